@@ -1,0 +1,106 @@
+"""What a skip list holds, as plain values."""
+
+from __future__ import annotations
+
+import re
+from pathlib import Path
+from typing import Literal
+
+from msgspec import Struct
+
+Role = Literal["file", "class", "platform", "reason", "label", "entry"]
+Match = Literal["keyword", "id", "file", "glob", "regex"]
+Keys = tuple[str, ...]
+Guard = tuple[str, ...]
+
+_LINK = r"https?://[^\s<>\"'`]*[^\s<>\"'`.,;:!?)\]]|(?:\b[\w.-]+/[\w.-]+|(?<![\w&]))#\d+\b"
+
+
+def links(text: str) -> tuple[str, ...]:
+    """The URLs and ``#123`` references in a text, as written."""
+    return tuple(dict.fromkeys(re.findall(_LINK, text)))
+
+
+class Entry(Struct, frozen=True):
+    """One pattern of a list."""
+
+    file: Path
+    line: int
+    keys: Keys
+    pattern: str
+    reason: str = ""
+    variable: str = ""
+    guard: Guard = ()
+    """The conditions of the ``if`` and ``except`` blocks around it."""
+    keep: bool = False
+    """Marked ``# skiplist: keep``."""
+    lost: bool = False
+    """Written, but overwritten or subtracted before the runner sees it."""
+
+    @property
+    def key(self) -> str:
+        return ":".join(self.keys)
+
+    @property
+    def issues(self) -> tuple[str, ...]:
+        return links(self.reason)
+
+    @property
+    def identity(self) -> tuple[Keys, str, Guard]:
+        """What the copies of an entry share, and what no other edit changes."""
+        return self.keys, self.pattern, self.guard
+
+
+class Section(Struct, frozen=True):
+    """A key of a list, with the entries directly under it."""
+
+    line: int
+    keys: Keys
+    kind: str
+    """``tuple``, ``list``, ``set``, ``dict``, ``none``, ``string`` or ``unread``."""
+    entries: tuple[Entry, ...] = ()
+    guard: Guard = ()
+    replaced_at: int = 0
+    """The line where the same key is set again, which loses this section."""
+
+    @property
+    def key(self) -> str:
+        return ":".join(self.keys)
+
+
+class Unread(Struct, frozen=True):
+    """A part of a list that only running the module could give."""
+
+    line: int
+    code: str
+
+
+class Joined(Struct, frozen=True):
+    """An entry that Python made of several strings with no comma between them."""
+
+    entry: Entry
+    parts: tuple[str, ...]
+
+
+class Contents(Struct, frozen=True):
+    """All that was read from one variable."""
+
+    entries: tuple[Entry, ...] = ()
+    sections: tuple[Section, ...] = ()
+    unread: tuple[Unread, ...] = ()
+    joined: tuple[Joined, ...] = ()
+    is_dict: bool = False
+    entry_depth: int | None = None
+    """The dict level whose keys are entries, as in an id-to-reason dict."""
+    pinned: dict[str, int] = {}
+    """Patterns that the module needs to find, since it deletes them: their lines."""
+
+
+class Addition(Struct, frozen=True):
+    """An entry to write. With no pattern, only its key."""
+
+    keys: Keys
+    pattern: str | None
+    reason: str = ""
+    guard: Guard | None = None
+    keep: bool = False

@@ -1,0 +1,69 @@
+"""The ways in which runners spell a test's id."""
+
+from __future__ import annotations
+
+import re
+
+from msgspec import Struct
+
+_MODULE = re.compile(r"tests?(_|$)|.*_tests?$")
+
+
+def split(test: str) -> tuple[str, str]:
+    """An id as (scope, name): ``a/b.py::C::t[1]`` is ``a/b.py::C`` and ``t[1]``."""
+    first = test.find("::")
+    bracket = test.find("[", first + 1)
+    stop = len(test) if bracket < 0 else bracket
+    if first >= 0:
+        cut = test.rfind("::", 0, stop)
+        return test[:cut], test[cut + 2 :]
+    cut = test.rfind(".", 0, stop)
+    return test[: max(cut, 0)], test[cut + 1 :]
+
+
+def path_parts(path: str) -> tuple[str, ...]:
+    """A file's path as JUnit spells it: split at dots too, with no ``.py``."""
+    return tuple(filter(None, re.split(r"[/\\.]", path.removesuffix(".py"))))
+
+
+class Scope(Struct, frozen=True):
+    """The folders, module and classes around a test."""
+
+    parts: tuple[str, ...]
+    path: str | None
+    """The file, where the id spells it out. A dotted name does not."""
+    module_size: int
+    """How many of the parts lead to the module; for a dotted name, by convention."""
+
+    @classmethod
+    def parse(cls, scope: str) -> Scope:
+        head, *classes = scope.split("::")
+        if head.endswith(".py"):
+            module = path_parts(head)
+            return cls((*module, *classes), head.replace("\\", "/"), len(module))
+        parts = (*filter(None, head.split(".")), *classes)
+        size = len(parts)
+        while size and parts[size - 1].lstrip("_")[:1].isupper():
+            size -= 1
+        return cls(parts, None, size)
+
+    @property
+    def file(self) -> str | None:
+        """The path, read off a dotted name if need be."""
+        if self.path or not self.module_size:
+            return self.path
+        return "/".join(self.parts[: self.module_size]) + ".py"
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.parts[self.module_size :]
+
+    @property
+    def names_a_test_module(self) -> bool:
+        return self.module_size > 0 and bool(_MODULE.match(self.parts[self.module_size - 1]))
+
+    def node_id(self, name: str) -> str:
+        return "::".join(filter(None, (self.file, *self.classes, name)))
+
+    def dotted(self, name: str) -> str:
+        return ".".join(filter(None, (*self.parts, name)))

@@ -1,0 +1,1 @@
+"""Running tests: the pytest plugin and ``verify``."""

@@ -1,0 +1,1 @@
+"""Text to model (with ast), and edits back to text (with libcst)."""

@@ -1,0 +1,83 @@
+"""What comments say: reasons for people, and directives for tools."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+
+from msgspec import Struct
+
+_TOOLS = (
+    r"(?:noqa|NOQA|nosec)\b|(?:type|fmt|ruff|isort|pylint|pyright|flake8|mypy|pragma):"
+)
+_DIRECTIVE = re.compile(
+    rf"#\s*(?:(?:{_TOOLS})[^#]*|skiplist:\s*(?:ignore\[[^]]*\]|keep\s*(?=#|$)))"
+)
+_KEEP = re.compile(r"skiplist:\s*keep\b", re.IGNORECASE)
+
+
+class Note(Struct, frozen=True):
+    """The meaning of some comments."""
+
+    reason: str = ""
+    keep: bool = False
+
+    def __add__(self, other: Note) -> Note:
+        reason = "\n".join(filter(None, (self.reason, other.reason)))
+        return Note(reason, self.keep or other.keep)
+
+    def within(self, outer: Note) -> Note:
+        """This note, falling back on that of the enclosing key or statement."""
+        return Note(self.reason or outer.reason, self.keep or outer.keep)
+
+
+NO_NOTE = Note()
+
+
+def read_note(comments: Iterable[str]) -> Note:
+    lines, keep = [], False
+    for comment in comments:
+        keep = keep or marks_keep(comment)
+        text = _DIRECTIVE.sub("", comment).strip()
+        if not text[1:2].isdigit():  # the "#" of "#4947" belongs to the reference
+            text = text.lstrip("#").strip()
+        if text:
+            lines.append(text)
+    return Note("\n".join(lines), keep)
+
+
+def marks_keep(text: str) -> bool:
+    return bool(_KEEP.search(text))
+
+
+def is_for_tools(comment: str) -> bool:
+    """Whether a comment only instructs another tool, and so belongs to no entry."""
+    return not _DIRECTIVE.sub("", comment).strip() and "skiplist:" not in comment
+
+
+def ignored_rules(comment: str) -> set[str]:
+    """The rules that ``# skiplist: ignore[a, b]`` names."""
+    groups = re.findall(r"skiplist:\s*ignore\[([^]]*)\]", comment)
+    return {rule.strip() for group in groups for rule in group.split(",")}
+
+
+def reason_lines(reason: str) -> list[str]:
+    """A reason as lines of printable text."""
+    lines = (
+        "".join(c if c.isprintable() else " " for c in line).strip()
+        for line in reason.splitlines()
+    )
+    return [line for line in lines if line]
+
+
+def write_note(note: Note) -> list[str]:
+    """Comment lines for a note. Text that reads as a directive is quoted."""
+    comments = []
+    for line in reason_lines(note.reason):
+        comment = f"# {line}"
+        if _DIRECTIVE.search(comment):
+            comment = "# `" + re.sub(r"#(?!\d)", "", line) + "`"
+        comments.append(comment)
+    if note.keep and not marks_keep(note.reason):
+        comments.append("# skiplist: keep")
+    return comments

@@ -1,0 +1,71 @@
+"""Where in the text each part of a list is. The reader records it for the editor."""
+
+from __future__ import annotations
+
+from msgspec import Struct
+
+from skiplist.model import Contents, Guard, Keys
+from skiplist.source.comments import NO_NOTE, Note
+from skiplist.source.pieces import Piece
+from skiplist.source.text import Span
+
+
+class Item(Struct, eq=False):
+    """An element of a literal: an entry, a key with its value, or unread code."""
+
+    literal: Literal
+    index: int
+    start: int
+    end: int
+    line: int
+    end_line: int
+    text: str | None = None
+    """The pattern or the key."""
+    is_entry: bool = False
+    group: Note = NO_NOTE
+    """The comment run that an entry written right after this one would be under."""
+    parts: tuple[Span, ...] = ()
+    """The strings of an entry that lacks commas."""
+    key_span: Span = (0, 0)
+    value: Literal | None = None
+    """A key's value, where that is a single literal."""
+
+
+class Literal(Struct, eq=False):
+    """A collection, or what stands in its place.
+
+    Besides the kinds of a section, ``kind`` can be ``statement``: a piece such as
+    ``V.append("x")`` or ``V["k"] = ...``, whose one item spans the statement.
+    """
+
+    kind: str
+    start: int
+    end: int
+    keys: Keys
+    guard: Guard
+    piece: Piece
+    holder: Item | None
+    """The key that this is the value of, or a part of the value of."""
+    items: list[Item] = []
+    bracketed: bool = True
+    is_whole: bool = False
+    """It is the whole value of its key or statement."""
+    call: Span | None = None
+    """The inside of the parentheses of a call whose only argument it is."""
+    inherited: Note = NO_NOTE
+    lost: bool = False
+
+    @property
+    def depth(self) -> int:
+        return self.holder.literal.depth + 1 if self.holder else 0
+
+
+class Layout(Struct, eq=False):
+    """A variable's contents, and their places in the same order."""
+
+    contents: Contents
+    entry_items: list[Item]
+    section_items: list[Item]
+    literals: list[Literal]
+    groups: list[list[Piece]]
+    """Neighbouring statements that share the comment above the first."""
