@@ -1,0 +1,283 @@
+"""The pytest plugin that runs the planned tests for ``verify`` and reports on them.
+
+It is copied into environments that lack skiplist, and sent to other hosts, so it
+needs only Python 3.8 and pytest 7. There it is imported early: PYTEST_DONT_REWRITE.
+"""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+import sys
+import time
+from collections.abc import Generator, Iterable
+from pathlib import Path
+from typing import Any, Protocol
+
+import pytest
+from _pytest.mark import KeywordMatcher
+
+FOLDER_VARIABLE = "SKIPLIST_WORKER_FOLDER"
+_PLAN_WAIT = 600
+
+# Options of the suite that would end the run early, hide tests or wait for a person.
+_OVERRIDES = {
+    "maxfail": 0,
+    "continue_on_collection_errors": True,
+    "lf": False,
+    "stepwise": False,
+    "stepwise_skip": False,
+    "looponfail": False,
+    "usepdb": False,
+    "trace": False,
+}
+
+# The first of these that any report of a test gives is the test's outcome.
+_PRECEDENCE = ("timeout", "failed", "error", "skipped", "xfailed", "xpassed", "passed")
+
+
+def keywords(item: pytest.Item) -> tuple[str, ...]:
+    """The names that ``-k`` matches for a test, besides the parts of its node id."""
+    return beyond_id(_matched_names(item), item.nodeid)
+
+
+def beyond_id(names: Iterable[str], test: str) -> tuple[str, ...]:
+    """The names that are not parts of a test's id."""
+    path, _, rest = test.partition("::")
+    scopes, bracket, parameters = rest.partition("[")
+    *classes, name = scopes.split("::")
+    parts = {path, *path.split("/"), *classes, name + bracket + parameters}
+    return tuple(sorted(set(names) - parts))
+
+
+def _matched_names(item: pytest.Item) -> Iterable[str]:
+    return KeywordMatcher.from_item(item)._names
+
+
+class Link(Protocol):
+    """The way to the supervisor."""
+
+    def send(self, event: dict[str, Any]) -> None: ...
+
+    def receive(self) -> Any: ...
+
+
+class FileLink:
+    """A link through files, which no stray child can hold open as it can a pipe."""
+
+    def __init__(self, name: str) -> None:
+        self.folder = Path(os.environ[FOLDER_VARIABLE])
+        self._plan = self.folder / f"{name}.plan"
+        self._events = open(self.folder / f"{name}.events", "ab")  # noqa: SIM115
+        self._encode = json.JSONEncoder().encode  # a test may patch `json`
+
+    def settings(self) -> Any:
+        return json.loads((self.folder / "settings.json").read_bytes())
+
+    def send(self, event: dict[str, Any]) -> None:
+        self._events.write(self._encode(event).encode() + b"\n")
+        self._events.flush()
+
+    def receive(self) -> Any:
+        deadline = time.monotonic() + _PLAN_WAIT
+        while not self._plan.exists() and time.monotonic() < deadline:
+            time.sleep(0.005)
+        return json.loads(self._plan.read_bytes())
+
+
+def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
+    """Start at the earliest hook, so as to see a ``conftest.py`` fail."""
+    if remote := sys.modules.get("skiplist_remote"):
+        reporter = Reporter(remote.link, remote.settings, local=False)
+    else:
+        link = FileLink(str(os.getpid()))
+        reporter = Reporter(link, link.settings(), local=True)
+    pluginmanager.register(reporter, "skiplist_reporter")
+
+
+class Reporter:
+    """Tells the supervisor what this process collects and runs."""
+
+    def __init__(self, link: Link, settings: dict[str, Any], local: bool) -> None:
+        self._link = link
+        self._settings = settings
+        self._getpid = os.getpid
+        self._clock = time.perf_counter
+        self._pid = os.getpid()
+        self._folder = os.getcwd()
+        self._paths: dict[Path, str] = {}
+        self._tests: dict[pytest.Item, tuple[str, str]] = {}
+        self._reports: list[pytest.TestReport] = []
+        self._attempts = 0
+        self._send("hello", pid=self._pid if local else None)
+
+    def _send(self, event: str, **fields: object) -> None:
+        # A fork of a test may fall back into pytest and run on.
+        if self._getpid() == self._pid:
+            self._link.send({"event": event, **fields})
+
+    def _relative(self, path: Path) -> str:
+        """A path in a form that means the same on the supervisor's host."""
+        if path not in self._paths:
+            try:
+                self._paths[path] = Path(os.path.relpath(path, self._folder)).as_posix()
+            except ValueError:  # on another drive
+                self._paths[path] = path.as_posix()
+        return self._paths[path]
+
+    @pytest.hookimpl(hookwrapper=True)
+    def pytest_load_initial_conftests(self) -> Generator[None, Any, None]:
+        error = _raised((yield))
+        if error and not isinstance(error, pytest.UsageError):
+            self._send("broken", message=_describe(error.__cause__ or error))
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, Any, None]:
+        vars(config.option).update(_OVERRIDES)
+        yield
+        self._send("end")
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_sessionstart(self, session: pytest.Session) -> None:
+        # Not `-o cache_dir`, which a suite that turns the cache off may reject.
+        if cache := getattr(session.config, "cache", None):
+            cache._cachedir = Path(self._settings["cache"])
+
+    @pytest.hookimpl(tryfirst=True, specname="pytest_make_collect_report")
+    def pytest_pass_over_fatal_file(
+        self, collector: pytest.Collector
+    ) -> pytest.CollectReport | None:
+        if self._relative(collector.path) in self._settings["fatal_files"]:
+            return pytest.CollectReport(collector.nodeid, "passed", None, [])
+        return None
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_make_collect_report(
+        self, collector: pytest.Collector
+    ) -> Generator[None, Any, None]:
+        path = self._relative(collector.path)
+        if isinstance(collector, pytest.File):
+            self._send("collecting", path=path)
+        result = yield
+        if error := _raised(result):
+            self._send("broken", path=path, message=_describe(error))
+        elif not (report := result.get_result()).passed:
+            outcome = "skipped" if report.skipped else "collect-error"
+            self._send("broken", path=path, outcome=outcome, message=_message(report))
+
+    def pytest_itemcollected(self, item: pytest.Item) -> None:
+        name = item.nodeid.partition("::")[2] or item.name
+        self._tests[item] = self._relative(item.path), name
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collection_modifyitems(
+        self, config: pytest.Config, items: list[pytest.Item]
+    ) -> Generator[None, Any, None]:
+        self._send("collecting", path=None)
+        # Keywords are read afterwards, since `-k` sees markers that a conftest adds.
+        if error := _raised((yield)):
+            if isinstance(error, pytest.UsageError):
+                self._send("rejected", message=str(error))
+            else:
+                self._send("broken", message=_describe(error))
+            items.clear()
+            return
+        selected = set(items)
+        self._send(
+            "inventory",
+            tests=[
+                (*test, list(_matched_names(item)), item in selected)
+                for item, test in self._tests.items()
+            ],
+            whole=not any("::" in str(argument) for argument in config.args),
+            version=_torch_version(),
+        )
+        every = list(self._tests)
+        planned = {every[index] for index in self._link.receive()}
+        items[:] = [item for item in items if item in planned]
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
+        path, name = self._tests[item]
+        self._reports, self._attempts = [], 0
+        self._send("start", path=path, name=name)
+        start = self._clock()
+        if error := _raised((yield)):
+            result = {"outcome": "crashed", "message": _describe(error)}
+        else:
+            result = _conclude(self._reports, self._attempts)
+        seconds = round(self._clock() - start, 4)
+        self._send("result", seconds=seconds, version=_torch_version(), **result)
+
+    @pytest.hookimpl(tryfirst=True)
+    def pytest_runtest_setup(self) -> None:
+        self._attempts += 1
+
+    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+        self._reports.append(report)
+
+
+def _raised(result: Any) -> BaseException | None:
+    """What the hooks inside a wrapper raised."""
+    return result.excinfo[1] if result.excinfo else None
+
+
+def _torch_version() -> str:
+    return str(getattr(sys.modules.get("torch"), "__version__", ""))
+
+
+def _conclude(reports: list[pytest.TestReport], attempts: int) -> dict[str, Any]:
+    """One result from the reports of a test's phases, subtests and reruns."""
+    reruns = [report for report in reports if str(report.outcome) == "rerun"]
+    final = [report for report in reports if str(report.outcome) != "rerun"]
+    if not final:
+        return {"outcome": "skipped", "message": "a plugin kept it from running"}
+    worst = min(final, key=lambda report: _PRECEDENCE.index(_outcome(report)))
+    outcome, message = _outcome(worst), _message(worst)
+    if outcome == "passed":
+        if not any(report.when == "call" for report in final):
+            outcome, message = "skipped", "it was set up but not called"
+        elif reruns or attempts > 1:
+            outcome, message = "flaky", _message(reruns[0]) if reruns else ""
+    unexpected_pass = outcome == "failed" and all(
+        re.match(r"\[XPASS\(strict\)\]|(Failed: )?Unexpected success", _message(report))
+        for report in final
+        if report.failed
+    )
+    return {"outcome": outcome, "message": message, "unexpected_pass": unexpected_pass}
+
+
+def _outcome(report: pytest.TestReport) -> str:
+    if report.failed:
+        if re.match(r"Failed: Timeout \(?>", _message(report)):  # from pytest-timeout
+            return "timeout"
+        return "failed" if report.when == "call" else "error"
+    if hasattr(report, "wasxfail"):
+        return "xfailed" if report.skipped else "xpassed"
+    return "passed" if report.passed else "skipped"
+
+
+def _message(report: pytest.TestReport | pytest.CollectReport) -> str:
+    """The exception line of a failure, or the reason for a skip."""
+    detail = report.longrepr
+    if hasattr(report, "wasxfail"):
+        text = str(report.wasxfail)
+    elif isinstance(detail, tuple):
+        text = re.sub("^Skipped: ", "", detail[2])
+    elif crash := getattr(detail, "reprcrash", None):
+        text = crash.message
+    else:
+        text = str(detail or "")
+        marked = re.findall(r"^E {3}(\S.*)|^E +(fixture .*)", text, re.MULTILINE)
+        text = "".join(marked[-1]) if marked else text
+    return _first_line(text)
+
+
+def _describe(error: BaseException) -> str:
+    return _first_line(f"{type(error).__name__}: {error}").rstrip(": ")
+
+
+def _first_line(text: str) -> str:
+    line = re.sub(r"\x1b\[[\d;]*m", "", text).strip().partition("\n")[0][:500]
+    return line.encode(errors="backslashreplace").decode()  # lone surrogates
