@@ -70,6 +70,10 @@ class Run(Struct):
     artifact: str = ""
     """The path that the user gave."""
     structured: bool = False
+    excerpt: bool = False
+    """It is a piece of a log, as people paste them."""
+    fingerprint: str = ""
+    """Equal for the same run in two copies of a file; empty if not from a file."""
 
 
 class Result(Struct, frozen=True):

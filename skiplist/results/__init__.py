@@ -1,0 +1,1 @@
+"""Test results: one reader for each format, and the table that picks one."""

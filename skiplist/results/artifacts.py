@@ -1,0 +1,176 @@
+"""Reads whatever a user points at: a file, a folder, a zip or standard input."""
+
+from __future__ import annotations
+
+import codecs
+import io
+import os
+import zlib
+from collections.abc import Callable
+from contextlib import closing
+from functools import cache
+from typing import IO, TYPE_CHECKING
+
+from msgspec import Struct
+
+from skiplist.errors import ResultsError, count, shown, some
+from skiplist.results import formats
+from skiplist.results.collection import Results
+from skiplist.results.files import File, Files
+from skiplist.results.records import Run, Wanted
+from skiplist.results.tally import narrow
+from skiplist.results.workers import Advance, run_all
+
+if TYPE_CHECKING:
+    from _typeshed import WriteableBuffer
+
+    from skiplist.results.environment import Environment
+
+# These may quote a whole log, but it is seldom this machine's.
+_DOCUMENTS = (".md", ".markdown", ".rst", ".html", ".htm", ".py", ".patch", ".diff")
+_HINT = "give JUnit XML (pytest --junitxml=FILE) or the output of pytest -v"
+
+
+class _Content(Struct):
+    runs: list[Run] = []
+    environment: Environment | None = None
+
+
+def read(
+    path: str | os.PathLike[str],
+    *,
+    platform: str = "",
+    version: str = "",
+    wanted: Wanted | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Results:
+    """The results at a path, labelled with a platform and a version if given.
+
+    ``wanted`` limits the records that are kept. ``progress`` is called with the
+    bytes done and the bytes in all.
+    """
+    artifact, wanted = os.fspath(path), wanted and cache(wanted)
+    with closing(Files()) as disk:
+        files = disk.under(artifact)
+
+        def job(index: int, advance: Advance) -> _Content:
+            with disk.open(files[index]) as stream:
+                meter = _Meter(stream, advance)
+                content = _content(files[index], meter, wanted)
+            advance(max(files[index].size - meter.size, 0))
+            return content
+
+        contents = run_all(job, [file.size for file in files], progress)
+
+    found = list(zip(files, contents, strict=True))
+    if not any(run.total for content in contents for run in content.runs):
+        raise _no_results(artifact, found)
+    reports = [(f, c.environment) for f, c in found if c.environment and _is_report(f)]
+    if reports or any(content.environment for content in contents):
+        _describe_machines(found, reports)
+    for file, content in found:
+        for run in content.runs:
+            run.artifact, run.folders = artifact, file.folders
+            run.platform = platform or run.platform
+            run.version = version or run.version
+    return Results(
+        (run for content in contents for run in content.runs),
+        (
+            f.source
+            for f, c in found
+            if not (c.runs or (c.environment and _is_report(f)))
+        ),
+    )
+
+
+def _content(file: File, meter: _Meter, wanted: Wanted | None) -> _Content:
+    stream = io.BufferedReader(meter, formats.HEAD)
+    head = stream.peek()
+    if reader := formats.structured_reader(head):
+        content = _Content(reader(stream, file.source, wanted))
+        for run in content.runs:
+            run.structured = True
+    else:
+        content = _log(file, head, stream)
+    for place, run in enumerate(content.runs):
+        run.fingerprint = f"{meter.fingerprint}-{place}"
+        if wanted:
+            narrow(run, wanted)
+    return content
+
+
+def _log(file: File, head: bytes, stream: IO[bytes]) -> _Content:
+    from skiplist.results import console
+
+    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = head.decode("utf-16", errors="replace")
+        if file.named or "test session starts" in text or "<testsuite" in text:
+            raise ResultsError("is in UTF-16; save it as UTF-8", file.source)
+        return _Content()
+    if file.named:
+        return _Content(*console.read(stream, file.source))
+    binary = b"\0" in head[:64] or head.count(0) > len(head) // 16
+    if binary or (file.source.lower().endswith(_DOCUMENTS) and not _is_report(file)):
+        return _Content()
+    runs, environment = console.read(stream, file.source)
+    return _Content([run for run in runs if not run.excerpt], environment)
+
+
+def _is_report(file: File) -> bool:
+    return file.source.rpartition("/")[2].startswith("collect_env")
+
+
+def _describe_machines(
+    found: list[tuple[File, _Content]], reports: list[tuple[File, Environment]]
+) -> None:
+    from skiplist.results.environment import Reports
+
+    nearby = Reports(
+        [(file.folders, report) for file, report in reports],
+        [file.folders for file, content in found if content.runs],
+    )
+    for file, content in found:
+        if content.runs and (report := content.environment or nearby.of(file.folders)):
+            for run in content.runs:
+                run.environment = run.environment or report.markers
+                run.version = run.version or report.version
+
+
+def _no_results(artifact: str, found: list[tuple[File, _Content]]) -> ResultsError:
+    hint = _HINT
+    if any(run.cut_short for _, content in found for run in content.runs):
+        hint = "the run ended before its first test"
+    elif found and not found[0][0].named:
+        names = some(file.source.rpartition("/")[2] for file, _ in found)
+        hint = (
+            f"ignored {count(len(found), 'file')} ({names}); {hint}, "
+            "and name an excerpt of a log directly"
+        )
+    source = "<stdin>" if artifact == "-" else shown(artifact)
+    return ResultsError(f"holds no test results; {hint}", source)
+
+
+class _Meter(io.RawIOBase):
+    """Reports and fingerprints the bytes that pass through it."""
+
+    def __init__(self, stream: IO[bytes], advance: Advance) -> None:
+        self._stream, self._advance = stream, advance
+        # Two cheap checksums, since a cryptographic hash would slow the reading.
+        self.size, self._crc, self._adler = 0, 0, 1
+
+    @property
+    def fingerprint(self) -> str:
+        return f"{self.size:x}-{self._crc:08x}{self._adler:08x}"
+
+    def readable(self) -> bool:
+        return True
+
+    def readinto(self, buffer: WriteableBuffer) -> int:
+        view = memoryview(buffer)
+        data = self._stream.read(len(view))
+        view[: len(data)] = data
+        self.size += len(data)
+        self._crc = zlib.crc32(data, self._crc)
+        self._adler = zlib.adler32(data, self._adler)
+        self._advance(len(data))
+        return len(data)

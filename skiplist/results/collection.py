@@ -1,0 +1,76 @@
+"""The runs that a user gave, with nothing counted twice."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import cached_property
+
+from msgspec.structs import replace
+
+from skiplist.errors import count
+from skiplist.results.records import Result, Run
+
+
+class Results:
+    """Test results from any number of files. Immutable; join them with ``+``."""
+
+    def __init__(self, runs: Iterable[Run] = (), ignored: Iterable[str] = ()) -> None:
+        self._given = tuple(runs)
+        self._ignored = tuple(dict.fromkeys(ignored))
+
+    @property
+    def runs(self) -> tuple[Run, ...]:
+        return self._settled
+
+    @property
+    def ignored(self) -> tuple[str, ...]:
+        """The files in folders and archives that were passed over."""
+        return self._ignored
+
+    def relabel(self, platform_of: Callable[[Run], str]) -> Results:
+        """The same results, with the platform that the function gives each run."""
+        runs = (replace(run, platform=platform_of(run)) for run in self._given)
+        return Results(runs, self._ignored)
+
+    def __add__(self, other: Results) -> Results:
+        if not isinstance(other, Results):
+            return NotImplemented
+        return Results(self._given + other._given, self._ignored + other._ignored)
+
+    def __len__(self) -> int:
+        return sum(len(run.records) for run in self.runs)
+
+    def __iter__(self) -> Iterator[Result]:
+        for run in self.runs:
+            origin = run.platform, run.version, run.source
+            for r in run.records:
+                yield Result(r.test, r.outcome, r.seconds, *origin, r.message)
+
+    def __repr__(self) -> str:
+        return (
+            f"<Results: {count(len(self), 'result')} of {count(len(self.runs), 'run')}>"
+        )
+
+    @cached_property
+    def _settled(self) -> tuple[Run, ...]:
+        # Both steps depend on the platform, so they wait until it is final.
+        structured = {
+            (run.artifact, run.platform)
+            for run in self._given
+            if run.structured and run.total and not run.inventory
+        }
+        runs: dict[object, Run] = {}
+        for place, run in enumerate(self._given):
+            key = (run.fingerprint or place, run.platform, run.version)
+            if not run.structured and (run.artifact, run.platform) in structured:
+                runs[key] = _without_passes(runs.get(key, run))
+            else:
+                runs.setdefault(key, run)
+        return tuple(runs.values())
+
+
+def _without_passes(log: Run) -> Run:
+    """A log beside structured files repeats their passes, but may know of a crash."""
+    if log.inventory:
+        return log
+    return replace(log, records=[r for r in log.records if r.outcome != "passed"])

@@ -1,0 +1,93 @@
+"""The machine and the version, from PyTorch's ``collect_env`` report."""
+
+from __future__ import annotations
+
+import re
+
+from msgspec import Struct
+
+Folders = tuple[str, ...]
+
+_SYSTEMS = {
+    "Linux": ("Linux", "linux", "posix"),
+    "Windows": ("Windows", "win32", "nt"),
+    "macOS": ("Darwin", "darwin", "posix"),
+    "Darwin": ("Darwin", "darwin", "posix"),
+}
+_FIELD = re.compile(
+    r"^ *(PyTorch version|OS|Python version|Python platform|Architecture): +(.+)",
+    re.MULTILINE,
+)
+_MACHINE = re.compile(r"\((\w+)\)$")
+_PLATFORM_MACHINE = re.compile(r"-(\w+)-with-|^macOS-[\d.]+-(\w+)")
+_PYTHON = re.compile(r"(\d+\.\d+)(\.\w+)?")
+
+
+class Environment(Struct):
+    """The fields of the first report in a file."""
+
+    fields: dict[str, str] = {}
+
+    def __bool__(self) -> bool:
+        return "PyTorch version" in self.fields
+
+    def scan(self, text: str) -> None:
+        """Take what these whole lines hold."""
+        if "Architecture" in self.fields or not (self or "PyTorch version:" in text):
+            return
+        for name, value in _FIELD.findall(text):
+            if self or name == "PyTorch version":
+                self.fields.setdefault(name, value.strip())
+
+    @property
+    def version(self) -> str:
+        version = self.fields.get("PyTorch version", "")
+        return version.split()[0] if version[:1].isdigit() else ""
+
+    @property
+    def markers(self) -> dict[str, str]:
+        """Values for the environment markers of PEP 508, as far as they are known."""
+        markers = {}
+        platform = self.fields.get("Python platform", "")
+        os_name = self.fields.get("OS", "")
+        for word, values in _SYSTEMS.items():
+            if platform.startswith(word) or (not platform and word in os_name):
+                names = "platform_system", "sys_platform", "os_name"
+                markers.update(zip(names, values, strict=True))
+        if found := _PLATFORM_MACHINE.search(platform) or _MACHINE.search(os_name):
+            markers["platform_machine"] = found[found.lastindex or 0]
+        elif self.fields.get("Architecture", "").isidentifier():
+            markers["platform_machine"] = self.fields["Architecture"]
+        if python := _PYTHON.match(self.fields.get("Python version", "")):
+            markers["python_version"] = python[1]
+            if python[2]:
+                markers["python_full_version"] = python[0]
+        return markers
+
+
+class Reports:
+    """Says which of an artifact's reports describes the results in a folder."""
+
+    def __init__(
+        self, reports: list[tuple[Folders, Environment]], results: list[Folders]
+    ) -> None:
+        busy = {
+            folders[:size] for folders in results for size in range(len(folders) + 1)
+        }
+        self._by_folder: dict[Folders, list[Environment]] = {}
+        for folders, report in reports:
+            # One in a side folder (job/env/) speaks for its job. The folders right
+            # under the top may be other jobs, so it never rises above those.
+            while folders not in busy and len(folders) > 2:
+                folders = folders[:-1]
+            self._by_folder.setdefault(folders, []).append(report)
+
+    def of(self, folders: Folders) -> Environment | None:
+        """The nearest report; none if several are as near and disagree."""
+        for size in range(len(folders), -1, -1):
+            if reports := self._by_folder.get(folders[:size]):
+                first = reports[0]
+                facts = first.version, first.markers
+                agree = all((r.version, r.markers) == facts for r in reports)
+                return first if agree else None
+        return None

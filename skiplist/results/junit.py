@@ -1,0 +1,209 @@
+"""JUnit XML, streamed through expat. ``junit_cases`` knows the dialects."""
+
+from __future__ import annotations
+
+import re
+from itertools import pairwise
+from pyexpat import ExpatError, ParserCreate, errors
+from typing import IO
+
+from msgspec.structs import replace
+
+from skiplist.errors import ResultsError
+from skiplist.names import split
+from skiplist.results import junit_cases
+from skiplist.results.junit_cases import Attributes, Child
+from skiplist.results.junit_sieve import Sieve
+from skiplist.results.records import Run, Wanted
+from skiplist.results.tally import Tally, moment
+from skiplist.results.text import chunks, opening
+
+MAX_DEPTH = 200
+MAX_TAG = 64 << 20
+_MAX_TEXT = 1 << 20
+
+_PROLOG = re.compile(rb"\s*(?:<\?.*?\?>|<!--.*?-->)", re.DOTALL)
+_ROOT = re.compile(rb"\s*<(?:!DOCTYPE\s+)?testsuites?(?![\w:.-])")
+_SUITE_EDGE = re.compile(r"</?testsuite")
+_CUT_OFF = {
+    errors.codes[message]
+    for message in (
+        errors.XML_ERROR_NO_ELEMENTS,
+        errors.XML_ERROR_UNCLOSED_TOKEN,
+        errors.XML_ERROR_UNCLOSED_CDATA_SECTION,
+    )
+}
+
+
+def recognise(head: bytes) -> bool:
+    head, at = opening(head), 0
+    while prolog := _PROLOG.match(head, at):
+        at = prolog.end()
+    if _ROOT.match(head, at):
+        return True
+    # Cut off before its root element: it may have been meant to hold failures.
+    rest = head[at:].strip()
+    return head.startswith(b"<?xml") and (b"<testsuite".startswith(rest) or not at)
+
+
+def read_wanted(stream: IO[bytes], source: str, wanted: Wanted | None) -> list[Run]:
+    document = _Document(source, wanted)
+    try:
+        started = False
+        for text in chunks(stream):
+            document.feed(text if started else text.lstrip())
+            started = True
+        return document.close()
+    except ExpatError as error:
+        cause = (
+            "the XML is cut off; the run or the download did not finish"
+            if error.code in _CUT_OFF
+            else f"malformed XML: {errors.messages[error.code]}"
+        )
+        raise ResultsError(cause, source, error.lineno + document.lines_lost) from None
+
+
+class _Suite:
+    """The testcases of one run."""
+
+    def __init__(self, source: str, *, by_pytest: bool, declared: str = "") -> None:
+        self.run = Run(source, "junit")
+        self.tally = Tally()
+        self.by_pytest = by_pytest
+        self.declared = int(declared) if re.fullmatch("[0-9]{1,12}", declared) else None
+        self.dropped: set[int] = set()
+
+    def close(self) -> Run:
+        run, records = self.run, self.tally.records
+        if self.dropped:
+            self.dropped.difference_update(hash(split(test)) for test in records)
+        run.total = len(self.dropped)
+        if self.declared is not None and self.declared < run.total + len(records):
+            # A failed attempt is an empty testcase too, and only goes uncounted.
+            run.cut_short = True
+            self.tally.distrust(records, "the file holds more tests than it counts")
+        return self.tally.fill(run)
+
+
+class _Document:
+    def __init__(self, source: str, wanted: Wanted | None) -> None:
+        self.lines_lost = 0
+        self._source = source
+        self._sieve = wanted and Sieve(wanted)
+        self._suites = [_Suite(source, by_pytest=False)]
+        self._root: Attributes = {}
+        self._suite_name = ""
+        self._depth = 0
+        self._case: Attributes | None = None
+        self._case_depth = 0
+        self._children: list[Child] = []
+        self._fed = 0
+        self._parser = parser = ParserCreate("utf-8")
+        parser.buffer_text = True
+        parser.StartElementHandler = self._start
+        parser.EndElementHandler = self._end
+        parser.EntityDeclHandler = self._entity
+
+    def feed(self, text: str) -> None:
+        if "!" in text and (text[0] == "!" or "<!" in text):
+            # CDATA and comments can quote a testcase, and only expat can tell.
+            self._sieve = None
+        if not self._sieve:
+            self._parse(text)
+            return
+        edges = [0, *(edge.start() for edge in _SUITE_EDGE.finditer(text)), len(text)]
+        for start, stop in pairwise(edges):
+            piece = text[start:stop]
+            kept, dropped = self._sieve.sift(piece)
+            self._parse(kept)
+            self.lines_lost += piece.count("\n") - kept.count("\n")
+            suite = self._suites[-1]
+            suite.dropped.update(map(hash, dropped))
+            suite.run.scopes.update(scope for scope, _ in dropped)
+
+    def close(self) -> list[Run]:
+        self._parser.Parse(b"", True)
+        runs = [suite.close() for suite in self._suites]
+        if junit_cases.is_listing(self._root):
+            runs[0].inventory = "names"
+        return [run for run in runs if run.total or run.cut_short]
+
+    def _parse(self, text: str) -> None:
+        data = text.encode()
+        self._parser.Parse(data)
+        self._fed += len(data)
+        if self._fed - self._parser.CurrentByteIndex > MAX_TAG:
+            raise self._refusal(f"an XML tag is longer than {MAX_TAG >> 20} MiB")
+
+    def _refusal(self, cause: str) -> ResultsError:
+        line = self._parser.CurrentLineNumber + self.lines_lost
+        return ResultsError(cause, self._source, line)
+
+    def _entity(self, *_: object) -> None:
+        raise self._refusal("declares an XML entity, which no test runner does")
+
+    def _start(self, tag: str, attributes: Attributes) -> None:
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise self._refusal(f"the XML is nested more than {MAX_DEPTH} deep")
+        if self._case is not None:
+            if tag in junit_cases.OUTCOME_TAGS:
+                self._children.append(Child(tag, attributes))
+                self._parser.CharacterDataHandler = self._text
+        elif tag == "testcase":
+            self._case, self._case_depth = attributes, self._depth
+        elif tag == "testsuite":
+            self._start_suite(attributes)
+        elif tag == "testsuites":
+            self._root = attributes
+        elif tag == "property":
+            run, name = self._suites[-1].run, attributes.get("name")
+            if name == "skiplist_platform":
+                run.platform = attributes.get("value", "")
+            elif name == "skiplist_version":
+                run.version = attributes.get("value", "")
+
+    def _start_suite(self, attributes: Attributes) -> None:
+        self._suite_name = attributes.get("name", "")
+        # To pytest a suite is a whole run; to the others it is a class.
+        if junit_cases.is_by_pytest(self._root, attributes):
+            declared = attributes.get("tests", "")
+            self._suites.append(_Suite(self._source, by_pytest=True, declared=declared))
+        elif self._suites[-1].by_pytest:
+            self._suites.append(_Suite(self._source, by_pytest=False))
+        run = self._suites[-1].run
+        run.time = run.time or moment(
+            attributes.get("timestamp") or self._root.get("timestamp")
+        )
+
+    def _text(self, text: str) -> None:
+        child = self._children[-1]
+        child.text = (child.text + text)[-_MAX_TEXT:]
+
+    def _end(self, tag: str) -> None:
+        if self._case is not None:
+            if self._depth == self._case_depth:
+                self._end_case(self._case)
+                self._case, self._children = None, []
+            else:
+                self._parser.CharacterDataHandler = None
+        self._depth -= 1
+
+    def _end_case(self, case: Attributes) -> None:
+        suite = self._suites[-1]
+        if junit_cases.ends_the_run(case):
+            suite.run.cut_short = True
+            return
+        records = junit_cases.records(
+            case, self._children, self._suite_name, self._root
+        )
+        for record in records:
+            known = suite.tally.records.get(record.test)
+            if (
+                known
+                and suite.by_pytest
+                and known.outcome == record.outcome == "passed"
+            ):
+                # pytest-rerunfailures writes a failed attempt as an empty testcase.
+                record = replace(record, outcome="flaky")
+            suite.tally.add(record)

@@ -1,0 +1,101 @@
+"""One record for each test, out of all that a run says about it."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable, Iterable
+
+from msgspec.structs import replace
+
+from skiplist.names import split
+from skiplist.results.records import FAILURES, Record, Run, Wanted
+
+_WORST_LAST = (
+    "collected",
+    "passed",
+    "skipped",
+    "xfailed",
+    "xpassed",
+    "flaky",
+    "collect-error",
+    "error",
+    "failed",
+    "timeout",
+    "crashed",
+)
+_RANK = {outcome: rank for rank, outcome in enumerate(_WORST_LAST)}
+
+
+class Tally:
+    """Phases, subtests and reruns each have an outcome; the worst is the test's."""
+
+    def __init__(self) -> None:
+        self.records: dict[str, Record] = {}
+
+    def add(self, record: Record) -> None:
+        known = self.records.get(record.test)
+        self.records[record.test] = record if known is None else _merged(known, record)
+
+    def distrust(self, tests: Iterable[str], why: str) -> None:
+        """Take back the passes among these tests."""
+        for test in tests:
+            record = self.records.get(test)
+            if record and record.outcome == "passed":
+                self.records[test] = replace(record, outcome="collected", message=why)
+
+    def fill(self, run: Run) -> Run:
+        run.records = list(self.records.values())
+        run.total += len(run.records)
+        run.scopes.update(split(r.test)[0] for r in run.records if not r.is_file)
+        return run
+
+
+def _merged(old: Record, new: Record) -> Record:
+    worse, other = (new, old) if _RANK[new.outcome] > _RANK[old.outcome] else (old, new)
+    alike = other.outcome == worse.outcome
+    times = [r.seconds for r in (old, new) if r.seconds is not None]
+    return replace(
+        worse,
+        seconds=max(times, default=None),
+        message=worse.message or (other.message if alike else ""),
+        keywords=worse.keywords or other.keywords,
+        unexpected_pass=worse.unexpected_pass
+        and (other.unexpected_pass or other.outcome not in FAILURES - {"flaky"}),
+    )
+
+
+def narrow(run: Run, wanted: Wanted) -> None:
+    """Drop the records of tests that nobody asked about."""
+    by_scope: dict[str, Callable[[str, tuple[str, ...]], object] | None] = {}
+
+    def stays(record: Record) -> object:
+        scope, name = split(record.test)
+        if scope not in by_scope:
+            by_scope[scope] = wanted(scope)
+        test = by_scope[scope]
+        return test and test(name, record.keywords)
+
+    run.records = [r for r in run.records if r.is_file or stays(r)]
+
+
+def duration(text: str | None) -> float | None:
+    """``1.5``, ``1,200.5`` or ``1.5s`` in seconds."""
+    try:
+        seconds = float((text or "").replace(",", "").removesuffix("s"))
+    except ValueError:
+        return None
+    return seconds if math.isfinite(seconds) else None
+
+
+def moment(text: str | None) -> float | None:
+    """An ISO 8601 time in seconds since the epoch; local time if it has no zone."""
+    if not text:
+        return None
+    from datetime import datetime
+
+    try:
+        when = datetime.fromisoformat(text.replace("Z", "+00:00"))
+        # Runners date what never ran at the year 1 or 1970.
+        return when.timestamp() if when.year > 1970 else None
+    except (ValueError, OverflowError, OSError):
+        return None
