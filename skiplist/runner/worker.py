@@ -9,7 +9,9 @@ from __future__ import annotations
 import json
 import os
 import re
+import shutil
 import sys
+import tempfile
 import time
 from collections.abc import Generator, Iterable
 from pathlib import Path
@@ -20,6 +22,7 @@ from _pytest.mark import KeywordMatcher
 
 FOLDER_VARIABLE = "SKIPLIST_WORKER_FOLDER"
 _PLAN_WAIT = 600
+_APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND
 
 # Options of the suite that would end the run early, hide tests or wait for a person.
 _OVERRIDES = {
@@ -47,7 +50,7 @@ def beyond_id(names: Iterable[str], test: str) -> tuple[str, ...]:
     path, _, rest = test.partition("::")
     scopes, bracket, parameters = rest.partition("[")
     *classes, name = scopes.split("::")
-    parts = {path, *path.split("/"), *classes, name + bracket + parameters}
+    parts = {*path.split("/"), *classes, name + bracket + parameters}
     return tuple(sorted(set(names) - parts))
 
 
@@ -69,19 +72,23 @@ class FileLink:
     def __init__(self, name: str) -> None:
         self.folder = Path(os.environ[FOLDER_VARIABLE])
         self._plan = self.folder / f"{name}.plan"
-        self._events = open(self.folder / f"{name}.events", "ab")  # noqa: SIM115
-        self._encode = json.JSONEncoder().encode  # a test may patch `json`
+        self._events = os.open(self.folder / f"{name}.events", _APPEND)
+        # Held here because tests patch modules.
+        self._encode = json.JSONEncoder().encode
+        self._write = os.write
 
     def settings(self) -> Any:
         return json.loads((self.folder / "settings.json").read_bytes())
 
     def send(self, event: dict[str, Any]) -> None:
-        self._events.write(self._encode(event).encode() + b"\n")
-        self._events.flush()
+        self._write(self._events, self._encode(event).encode() + b"\n")
+
+    def has_answer(self) -> bool:
+        return self._plan.exists()
 
     def receive(self) -> Any:
         deadline = time.monotonic() + _PLAN_WAIT
-        while not self._plan.exists() and time.monotonic() < deadline:
+        while not self.has_answer() and time.monotonic() < deadline:
             time.sleep(0.005)
         return json.loads(self._plan.read_bytes())
 
@@ -89,7 +96,8 @@ class FileLink:
 def pytest_addoption(pluginmanager: pytest.PytestPluginManager) -> None:
     """Start at the earliest hook, so as to see a ``conftest.py`` fail."""
     if remote := sys.modules.get("skiplist_remote"):
-        reporter = Reporter(remote.link, remote.settings, local=False)
+        pluginmanager.register(remote.link, "skiplist_link")
+        reporter = Reporter(remote.link, remote.link.settings, local=False)
     else:
         link = FileLink(str(os.getpid()))
         reporter = Reporter(link, link.settings(), local=True)
@@ -142,7 +150,9 @@ class Reporter:
     def pytest_sessionstart(self, session: pytest.Session) -> None:
         # Not `-o cache_dir`, which a suite that turns the cache off may reject.
         if cache := getattr(session.config, "cache", None):
-            cache._cachedir = Path(self._settings["cache"])
+            folder = tempfile.mkdtemp(dir=os.environ.get(FOLDER_VARIABLE))
+            cache._cachedir = Path(folder)
+            session.config.add_cleanup(lambda: shutil.rmtree(folder, True))
 
     @pytest.hookimpl(tryfirst=True, specname="pytest_make_collect_report")
     def pytest_pass_over_fatal_file(
