@@ -66,7 +66,7 @@ def read(
     if not any(run.total for content in contents for run in content.runs):
         raise _no_results(artifact, found)
     reports = [(f, c.environment) for f, c in found if c.environment and _is_report(f)]
-    if reports or any(content.environment for content in contents):
+    if reports:
         _describe_machines(found, reports)
     for file, content in found:
         for run in content.runs:
@@ -113,7 +113,8 @@ def _log(file: File, head: bytes, stream: IO[bytes]) -> _Content:
     if binary or (file.source.lower().endswith(_DOCUMENTS) and not _is_report(file)):
         return _Content()
     runs, environment = console.read(stream, file.source)
-    return _Content([run for run in runs if not run.excerpt], environment)
+    whole = not all(run.excerpt for run in runs)
+    return _Content(runs if whole else [], environment)
 
 
 def _is_report(file: File) -> bool:
@@ -130,10 +131,8 @@ def _describe_machines(
         [file.folders for file, content in found if content.runs],
     )
     for file, content in found:
-        if content.runs and (report := content.environment or nearby.of(file.folders)):
-            for run in content.runs:
-                run.environment = run.environment or report.markers
-                run.version = run.version or report.version
+        if not content.environment and (report := nearby.of(file.folders)):
+            report.describe(content.runs)
 
 
 def _no_results(artifact: str, found: list[tuple[File, _Content]]) -> ResultsError:

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 
 from msgspec import Struct
+
+from skiplist.results.records import Run
 
 Folders = tuple[str, ...]
 
@@ -15,8 +18,7 @@ _SYSTEMS = {
     "Darwin": ("Darwin", "darwin", "posix"),
 }
 _FIELD = re.compile(
-    r"^ *(PyTorch version|OS|Python version|Python platform|Architecture): +(.+)",
-    re.MULTILINE,
+    r" *(PyTorch version|OS|Python version|Python platform|Architecture): +(.{1,400})"
 )
 _MACHINE = re.compile(r"\((\w+)\)$")
 _PLATFORM_MACHINE = re.compile(r"-(\w+)-with-|^macOS-[\d.]+-(\w+)")
@@ -24,20 +26,24 @@ _PYTHON = re.compile(r"(\d+\.\d+)(\.\w+)?")
 
 
 class Environment(Struct):
-    """The fields of the first report in a file."""
+    """The fields of the reports in a file, without those on which they disagree."""
 
     fields: dict[str, str] = {}
 
     def __bool__(self) -> bool:
-        return "PyTorch version" in self.fields
+        return bool(self.fields)
 
-    def scan(self, text: str) -> None:
-        """Take what these whole lines hold."""
-        if "Architecture" in self.fields or not (self or "PyTorch version:" in text):
-            return
-        for name, value in _FIELD.findall(text):
-            if self or name == "PyTorch version":
-                self.fields.setdefault(name, value.strip())
+    def feed(self, line: str) -> None:
+        found = _FIELD.match(line)
+        if found and (self or found[1] == "PyTorch version"):
+            name, value = found.groups()
+            if self.fields.setdefault(name, value) != value:
+                self.fields[name] = ""
+
+    def describe(self, runs: Iterable[Run]) -> None:
+        for run in runs:
+            run.environment = run.environment or self.markers
+            run.version = run.version or self.version
 
     @property
     def version(self) -> str:
@@ -47,7 +53,7 @@ class Environment(Struct):
     @property
     def markers(self) -> dict[str, str]:
         """Values for the environment markers of PEP 508, as far as they are known."""
-        markers = {}
+        markers: dict[str, str] = {}
         platform = self.fields.get("Python platform", "")
         os_name = self.fields.get("OS", "")
         for word, values in _SYSTEMS.items():

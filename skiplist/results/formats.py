@@ -18,7 +18,7 @@ Reader = Callable[[IO[bytes], str, Wanted | None], list[Run]]
 # `recognise(head)` and `read(stream, source)`; the rest are logs, tabled in `console`.
 _STRUCTURED = {
     b"<": ("junit",),
-    b"{": (),
+    b"{": ("saved", "report_log", "gtest_json"),
 }
 
 

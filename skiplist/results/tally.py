@@ -46,7 +46,9 @@ class Tally:
     def fill(self, run: Run) -> Run:
         run.records = list(self.records.values())
         run.total += len(run.records)
-        run.scopes.update(split(r.test)[0] for r in run.records if not r.is_file)
+        run.scopes.update(
+            r.test if r.is_file else split(r.test)[0] for r in run.records
+        )
         return run
 
 

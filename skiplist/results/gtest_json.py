@@ -1,0 +1,91 @@
+"""The file of ``--gtest_output=json``."""
+
+from __future__ import annotations
+
+import re
+from typing import IO
+
+import msgspec
+from msgspec import Struct
+
+from skiplist.errors import ResultsError
+from skiplist.results.records import Record, Run
+from skiplist.results.runners import gtest_message
+from skiplist.results.tally import Tally, duration, moment
+
+MAX_SIZE = 1 << 30
+
+_OPENING = re.compile(
+    rb'\{\s*"tests": *\d+,\s*"(?:failures": *\d+,\s*"disabled"|name": *"AllTests")'
+)
+
+
+class _Note(Struct):
+    failure: str = ""
+    message: str = ""
+
+
+class _Test(Struct):
+    name: str = ""
+    status: str = ""
+    result: str = "COMPLETED"
+    time: str = ""
+    failures: list[_Note] = []
+    skipped: list[_Note] = []
+
+
+class _Suite(Struct):
+    name: str
+    testsuite: list[_Test] = []
+
+
+class _Document(Struct):
+    testsuites: list[_Suite]
+    failures: int | None = None
+    timestamp: str = ""
+
+
+def recognise(head: bytes) -> bool:
+    return bool(_OPENING.search(head, 0, 400)) or (
+        b'"testsuites"' in head and b'"testsuite"' in head
+    )
+
+
+def read(stream: IO[bytes], source: str) -> list[Run]:
+    document = _decode(stream, source)
+    tally = Tally()
+    for suite in document.testsuites:
+        for test in suite.testsuite:
+            if test.name:  # a failed SetUpTestSuite has none
+                tally.add(_record(f"{suite.name}.{test.name}", test))
+    # GoogleTest writes local time, and puts a Z after it all the same.
+    run = Run(source, "gtest-json", time=moment(document.timestamp.removesuffix("Z")))
+    ran = any(test.status for suite in document.testsuites for test in suite.testsuite)
+    if document.failures is None and not ran:
+        run.inventory = "names"
+    return [tally.fill(run)]
+
+
+def _decode(stream: IO[bytes], source: str) -> _Document:
+    data = bytearray()
+    while chunk := stream.read(1 << 20):
+        data += chunk
+        if len(data) > MAX_SIZE:
+            raise ResultsError(f"the JSON is larger than {MAX_SIZE >> 30} GiB", source)
+    try:
+        return msgspec.json.decode(data.decode("utf-8-sig", "replace"), type=_Document)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise ResultsError(
+            f"the JSON is cut off or malformed: {error}", source
+        ) from None
+
+
+def _record(name: str, test: _Test) -> Record:
+    seconds = duration(test.time)
+    if test.failures:
+        return Record(name, "failed", seconds, gtest_message(test.failures[0].failure))
+    if test.status == "NOTRUN" or test.result in ("SKIPPED", "SUPPRESSED"):
+        reason = gtest_message(test.skipped[0].message) if test.skipped else ""
+        return Record(name, "skipped", seconds, reason)
+    ran = (test.status, test.result) == ("RUN", "COMPLETED")
+    return Record(name, "passed" if ran else "collected", seconds)

@@ -1,0 +1,158 @@
+"""The JSON Lines of ``pytest --report-log``."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+from typing import IO
+
+import msgspec
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from skiplist.errors import ResultsError
+from skiplist.results.messages import Traceback, failure, first_line
+from skiplist.results.records import Outcome, Record, Run
+from skiplist.results.runners import pytest_skip_reason
+from skiplist.results.tally import Tally
+
+MAX_LINE = 256 << 20
+_FINISHED = (0, 1, 5)  # pytest's exit codes: passed, failed, nothing to run
+
+
+class _Crash(Struct):
+    message: str = ""
+
+
+class _Representation(Struct):
+    reprcrash: _Crash | None = None
+
+
+class _Report(Struct):
+    kind: str = field(default="", name="$report_type")
+    nodeid: str | None = None
+    outcome: str = ""
+    when: str | None = None
+    duration: float = 0
+    start: float = 0
+    longrepr: _Representation | str | list[object] | None = None
+    wasxfail: str | None = None
+    keywords: dict[str, object] | list[str] = []
+    exitstatus: int = 0
+
+    @property
+    def message(self) -> str:
+        text = self.longrepr
+        if isinstance(text, _Representation):
+            return first_line(text.reprcrash.message) if text.reprcrash else ""
+        if isinstance(text, list):
+            return pytest_skip_reason(str(text[-1])) if text else ""
+        return Traceback.error_in(text or "")
+
+
+def recognise(head: bytes) -> bool:
+    return b'"$report_type"' in head or b'{"pytest_version"' in head[:100]
+
+
+def read(stream: IO[bytes], source: str) -> list[Run]:
+    runs: list[Run] = []
+    session = _Session(source)
+    for report in _reports(stream, source):
+        if report.kind == "SessionStart":
+            runs.append(session.finish())
+            session = _Session(source)
+        session.take(report)
+    return [run for run in (*runs, session.finish()) if run.total]
+
+
+def _reports(stream: IO[bytes], source: str) -> Iterator[_Report]:
+    decoder = msgspec.json.Decoder(_Report)
+    for number, data in enumerate(iter(lambda: stream.readline(MAX_LINE), b""), 1):
+        if len(data) == MAX_LINE:
+            raise ResultsError(
+                f"a line is longer than {MAX_LINE >> 20} MiB", source, number
+            )
+        if line := data.decode(errors="replace").lstrip("\ufeff").strip():
+            try:
+                yield _decode(decoder, line)
+            except (ValueError, RecursionError, msgspec.DecodeError) as error:
+                cause = f"the report log is cut off or malformed: {error}"
+                raise ResultsError(cause, source, number) from None
+
+
+def _decode(decoder: msgspec.json.Decoder[_Report], line: str) -> _Report:
+    try:
+        return decoder.decode(line)
+    except msgspec.DecodeError:
+        import json
+
+        # Python writes NaN and lone surrogates, which are not JSON.
+        return msgspec.convert(json.loads(line), _Report)
+
+
+class _Session:
+    def __init__(self, source: str) -> None:
+        self._run = Run(source, "report-log")
+        self._tally = Tally()
+        self._running: dict[str, float] = {}
+        """The seconds so far of each test that has not been torn down."""
+        self._status: int | None = None
+
+    def take(self, report: _Report) -> None:
+        test = report.nodeid
+        if report.kind == "SessionFinish":
+            self._status = report.exitstatus
+        elif report.kind == "CollectReport" and test and report.outcome != "passed":
+            skipped = report.outcome == "skipped"
+            self._tally.add(
+                Record(
+                    test,
+                    "skipped" if skipped else "collect-error",
+                    None,
+                    report.message,
+                    is_file=True,
+                )
+            )
+        elif report.kind.lower() in ("testreport", "subtestreport") and test:
+            self._run.time = self._run.time or report.start or None
+            seconds = self._running.pop(test, 0)
+            if report.kind == "TestReport":
+                seconds += report.duration
+            if report.when in ("setup", "call"):
+                self._running[test] = seconds
+            record = _record(report, test, seconds)
+            if test not in self._tally.records:
+                record = replace(record, keywords=_markers(report, test))
+            self._tally.add(record)
+
+    def finish(self) -> Run:
+        self._run.cut_short = self._status not in _FINISHED
+        if self._status is None:
+            for test, seconds in self._running.items():
+                self._tally.add(
+                    Record(test, "crashed", seconds, "the log ends during this test")
+                )
+        self._tally.distrust(self._running, "the run ended before its teardown")
+        return self._tally.fill(self._run)
+
+
+def _record(report: _Report, test: str, seconds: float) -> Record:
+    if report.outcome == "failed":
+        outcome: Outcome = "error" if report.when in ("setup", "teardown") else "failed"
+        return failure(test, outcome, seconds, report.message)
+    if report.outcome == "rerun":
+        return Record(test, "flaky", seconds, report.message)
+    if report.wasxfail is not None:
+        passed = report.outcome == "passed"
+        return Record(
+            test, "xpassed" if passed else "xfailed", seconds, report.wasxfail
+        )
+    if report.outcome == "skipped":
+        return Record(test, "skipped", seconds, report.message)
+    ran = (report.kind, report.when, report.outcome) == ("TestReport", "call", "passed")
+    return Record(test, "passed" if ran else "collected", seconds)
+
+
+def _markers(report: _Report, test: str) -> tuple[str, ...]:
+    """The keywords that the id does not show."""
+    return tuple(sys.intern(word) for word in report.keywords if word not in test)
