@@ -63,10 +63,12 @@ def nearest(name: str, known: Iterable[str]) -> str:
     return f"; did you mean {close[0]!r}?" if close else ""
 
 
-def unknown(kind: str, name: str, known: Iterable[str]) -> str:
+def unknown(kind: str, name: str, known: Iterable[str], listed: bool = True) -> str:
     """The cause to give for a name that is not among the known ones."""
     names = list(known)
-    hint = nearest(name, names) or f"; known: {some(names, 12) or 'none'}"
+    hint = nearest(name, names)
+    if listed and not hint:
+        hint = f"; known: {some(names, 12) or 'none'}"
     return f"unknown {kind} {name!r}{hint}"
 
 

@@ -13,7 +13,9 @@ Match = Literal["keyword", "id", "file", "glob", "regex"]
 Keys = tuple[str, ...]
 Guard = tuple[str, ...]
 
-_LINK = r"https?://[^\s<>\"'`]*[^\s<>\"'`.,;:!?)\]]|(?:\b[\w.-]+/[\w.-]+|(?<![\w&]))#\d+\b"
+_LINK = (
+    r"https?://[^\s<>\"'`]*[^\s<>\"'`.,;:!?)\]]|(?:\b[\w.-]+/[\w.-]+|(?<![\w&]))#\d+\b"
+)
 
 
 def links(text: str) -> tuple[str, ...]:
@@ -60,8 +62,9 @@ class Section(Struct, frozen=True):
     """``tuple``, ``list``, ``set``, ``dict``, ``none``, ``string`` or ``unread``."""
     entries: tuple[Entry, ...] = ()
     guard: Guard = ()
-    replaced_at: int = 0
-    """The line where the same key is set again, which loses this section."""
+    end_line: int = 0
+    repeated_at: int = 0
+    """The line where the same dict has the key again, which loses this section."""
 
     @property
     def key(self) -> str:

@@ -60,7 +60,9 @@ class Scope(Struct, frozen=True):
 
     @property
     def names_a_test_module(self) -> bool:
-        return self.module_size > 0 and bool(_MODULE.match(self.parts[self.module_size - 1]))
+        return self.module_size > 0 and bool(
+            _MODULE.match(self.parts[self.module_size - 1])
+        )
 
     def node_id(self, name: str) -> str:
         return "::".join(filter(None, (self.file, *self.classes, name)))

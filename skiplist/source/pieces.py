@@ -59,8 +59,7 @@ def find_pieces(tree: ast.Module, source: Source) -> dict[str, list[Piece]]:
 
 def code_of(node: ast.expr | ast.stmt | ast.pattern, source: Source) -> str:
     """A node's own text, on one line."""
-    start = source.offset(node.lineno, node.col_offset)
-    end = source.offset(node.end_lineno or 0, node.end_col_offset or 0)
+    start, end = source.span(node)
     return " ".join(source.code[start:end].split())
 
 
@@ -124,7 +123,9 @@ class _Finder:
             elif isinstance(target, ast.Attribute):
                 name = target.attr
                 holder = code_of(target.value, self.source)
-                owner = scope.rpartition(".")[0] if holder in ("self", "cls") else holder
+                owner = (
+                    scope.rpartition(".")[0] if holder in ("self", "cls") else holder
+                )
             else:
                 continue
             self.pieces[name].append(
@@ -151,7 +152,9 @@ def _changes(node: ast.stmt) -> list[tuple[str, ast.expr, ast.expr | None]]:
             action = _METHODS.get(method.attr)
             if action is None:
                 return []
-            if isinstance(inner := method.value, ast.Call):  # V.setdefault(k, []).add(x)
+            if isinstance(
+                inner := method.value, ast.Call
+            ):  # V.setdefault(k, []).add(x)
                 if isinstance(inner.func, ast.Attribute):
                     return [("unread", inner.func.value, None)]
                 return []

@@ -87,7 +87,11 @@ class Reader:
             previous = statement.end_lineno or 0
             self._piece(piece, note)
         return Layout(
-            self._contents(), self.entry_items, self.section_items, self.literals, groups
+            self._contents(),
+            self.entry_items,
+            self.section_items,
+            self.literals,
+            groups,
         )
 
     def _contents(self) -> Contents:
@@ -124,8 +128,8 @@ class Reader:
             self._appended(value, place)
         elif piece.action == "set" and keys:
             item = self._statement(replace(place, keys=keys[:-1]))
-            item.key_span = self._span(piece.subscripts[-1])
-            floor = self.source.code.rfind("=", item.start, self._span(value)[0])
+            item.key_span = self.source.span(piece.subscripts[-1])
+            floor = self.source.code.rfind("=", item.start, self.source.span(value)[0])
             self._pair(item, keys[-1], value, floor, NO_NOTE)
         else:
             if piece.action == "set" and not self._extends(value):
@@ -135,7 +139,7 @@ class Reader:
 
     def _statement(self, place: _Place) -> Item:
         statement = place.piece.statement
-        literal = self._literal("statement", self._span(statement), place)
+        literal = self._literal("statement", self.source.span(statement), place)
         last = statement.end_lineno or 0
         item = Item(literal, 0, literal.start, literal.end, statement.lineno, last)
         literal.items.append(item)
@@ -191,14 +195,16 @@ class Reader:
         kind = KINDS.get(type(node))
         part = replace(place, is_whole=False, call=None)
         if isinstance(node, ast.Dict):
-            self._mapping(node, self._literal("dict", self._span(node), place))
+            self._mapping(node, self._literal("dict", self.source.span(node), place))
         elif kind and isinstance(node, ast.Tuple | ast.List | ast.Set):
-            self._sequence(node.elts, self._literal(kind, self._span(node), place))
+            self._sequence(
+                node.elts, self._literal(kind, self.source.span(node), place)
+            )
         elif isinstance(node, ast.Call) and (kind := _wrapper(node)):
             if node.args:
                 self._value(node.args[0], replace(part, call=self._inside(node)))
             else:
-                self._literal(kind, self._span(node), place).bracketed = False
+                self._literal(kind, self.source.span(node), place).bracketed = False
         elif isinstance(node, ast.BinOp) and isinstance(node.op, ast.Sub):
             since = len(self.entries)
             self._value(node.left, part)
@@ -211,7 +217,7 @@ class Reader:
             self._value(node.body, replace(part, guard=(*place.guard, test)))
             self._value(node.orelse, replace(part, guard=(*place.guard, negated(test))))
         elif isinstance(node, ast.Constant) and node.value is None and place.keys:
-            self._literal("none", self._span(node), place).bracketed = False
+            self._literal("none", self.source.span(node), place).bracketed = False
         elif code_of(node, self.source) != code_of(place.piece.target, self.source):
             self._skip(node)
 
@@ -219,7 +225,9 @@ class Reader:
         if len(place.keys) > MAX_DEPTH:
             line = self.source.line_of(span[0])
             raise ReadError(f"keys are nested over {MAX_DEPTH} deep", self.file, line)
-        literal = Literal(kind, *span, place.keys, place.guard, place.piece, place.holder)
+        literal = Literal(
+            kind, *span, place.keys, place.guard, place.piece, place.holder
+        )
         literal.is_whole, literal.call = place.is_whole, place.call
         literal.inherited = place.note
         if place.holder and place.is_whole:
@@ -230,11 +238,11 @@ class Reader:
     def _sequence(self, nodes: list[ast.expr], literal: Literal) -> None:
         source, items = self.source, literal.items
         if nodes and literal.kind == "tuple":
-            literal.bracketed = self._span(nodes[0])[0] > literal.start
+            literal.bracketed = self.source.span(nodes[0])[0] > literal.start
         floor = literal.start + literal.bracketed
         previous, group = source.line_of(literal.start), NO_NOTE
         for node in nodes:
-            span = start, end = self._span(node)
+            span = start, end = self.source.span(node)
             line, end_line = node.lineno, node.end_lineno or 0
             if literal.kind != "string" and "(" in source.code[floor:start]:
                 start, end = source.widen(start, end, floor)
@@ -277,8 +285,8 @@ class Reader:
                 start = source.code.index("**", floor)
                 key_span = start, start + 2
             else:
-                key_span = start, _ = source.widen(*self._span(key), floor)
-            _, end = source.widen(*self._span(value), key_span[1])
+                key_span = start, _ = source.widen(*self.source.span(key), floor)
+            _, end = source.widen(*self.source.span(value), key_span[1])
             line, end_line = source.line_of(start), source.line_of(end)
             if line > previous + 1:
                 group = self._above(line, previous, group)
@@ -313,14 +321,18 @@ class Reader:
         names_a_test = text.startswith(("test_", "Test", "_")) and " " not in text
         return not (key.endswith(".py") and names_a_test)
 
-    def _pair(self, item: Item, key: str, value: ast.expr, floor: int, run: Note) -> None:
+    def _pair(
+        self, item: Item, key: str, value: ast.expr, floor: int, run: Note
+    ) -> None:
         literal = item.literal
         if not self._is_entry(len(literal.keys), key, value):
             self._section(item, key, value, floor, run)
             return
         self.entry_depth = len(literal.keys)
         reason = self.strings.value(next(iter(getattr(value, "elts", ())), value)) or ""
-        self._entry(item, key, Note(reason, marks_keep(reason)) + run + self._beside(item))
+        self._entry(
+            item, key, Note(reason, marks_keep(reason)) + run + self._beside(item)
+        )
 
     def _section(
         self, item: Item, key: str, value: ast.expr, floor: int, run: Note
@@ -333,22 +345,32 @@ class Reader:
             inner = [value]
         taken = {n for x in inner if x for n in (x.lineno, x.end_lineno)}
         lines = sorted({item.line, value.lineno, item.end_line} - taken)
-        note = run + read_note(source.comments[n] for n in lines if n in source.comments)
+        note = run + read_note(
+            source.comments[n] for n in lines if n in source.comments
+        )
         if self._is_reason(len(outer.keys), key):
             note = Note(key, marks_keep(key)) + note
         keys = (*outer.keys, key)
-        place = _Place(outer.piece, keys, outer.guard, note.within(outer.inherited), item)
+        place = _Place(
+            outer.piece, keys, outer.guard, note.within(outer.inherited), item
+        )
         if outer.kind == "dict" or not self._extends(value):
-            self._override(place, item.line)
-        index, entries, literals = len(self.sections), len(self.entries), len(self.literals)
+            self._override(place, item)
+        index, entries, literals = (
+            len(self.sections),
+            len(self.entries),
+            len(self.literals),
+        )
         self.live[keys, outer.guard].append(index)
-        self.sections.append(Section(item.line, keys, "unread", guard=outer.guard))
+        self.sections.append(
+            Section(item.line, keys, "unread", (), outer.guard, item.end_line)
+        )
         self.section_items.append(item)
         self.extents.append((range(0), range(0)))
         if is_string:
-            span = source.widen(*self._span(value), floor)
+            span = source.widen(*self.source.span(value), floor)
             literal = self._literal("string", span, place)
-            literal.bracketed = span != self._span(value)
+            literal.bracketed = span != self.source.span(value)
             self._sequence([value], literal)
         else:
             self._value(value, place)
@@ -363,11 +385,14 @@ class Reader:
             return " " in key and not key.rstrip().endswith(".py")
         return self.roles[depth : depth + 1] == ("reason",)
 
-    def _override(self, place: _Place, line: int) -> None:
+    def _override(self, place: _Place, key: Item) -> None:
         """Lose the earlier sections of a key that is set again."""
         waiting = self.live.pop((place.keys, place.guard), [])
         for index in waiting:
-            self.sections[index] = replace(self.sections[index], replaced_at=line)
+            if self.section_items[index].literal is key.literal:
+                self.sections[index] = replace(
+                    self.sections[index], repeated_at=key.line
+                )
             entries, literals = self.extents[index]
             self._lose(entries, literals, place)
             for inner in literals:
@@ -378,7 +403,9 @@ class Reader:
         literal = item.literal
         item.text, item.is_entry = pattern, True
         if literal.inherited is not NO_NOTE:
-            if literal.keys and self._is_reason(len(literal.keys) - 1, literal.keys[-1]):
+            if literal.keys and self._is_reason(
+                len(literal.keys) - 1, literal.keys[-1]
+            ):
                 note = literal.inherited + note
             else:
                 note = note.within(literal.inherited)
@@ -420,16 +447,9 @@ class Reader:
         lines = range(item.line, item.end_line + 1)
         return read_note(comments[n] for n in lines if n in comments)
 
-    def _span(self, node: ast.expr | ast.stmt) -> Span:
-        offset = self.source.offset
-        return (
-            offset(node.lineno, node.col_offset),
-            offset(node.end_lineno or 0, node.end_col_offset or 0),
-        )
-
     def _inside(self, call: ast.Call) -> Span:
-        opening = self.source.code.index("(", self._span(call.func)[1])
-        return opening + 1, self._span(call)[1] - 1
+        opening = self.source.code.index("(", self.source.span(call.func)[1])
+        return opening + 1, self.source.span(call)[1] - 1
 
     def _skip(self, node: ast.expr | ast.stmt) -> None:
         self.unread.append(Unread(node.lineno, code_of(node, self.source)))

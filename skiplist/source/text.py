@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from bisect import bisect_right
 from collections.abc import Iterable
@@ -50,6 +51,12 @@ class Source:
         if not self._ascii and not self.lines[line].isascii():
             column = len(self.lines[line].encode()[:column].decode())
         return self.starts[line] + column
+
+    def span(self, node: ast.expr | ast.stmt | ast.pattern) -> Span:
+        return (
+            self.offset(node.lineno, node.col_offset),
+            self.offset(node.end_lineno or 0, node.end_col_offset or 0),
+        )
 
     def line_of(self, offset: int) -> int:
         return min(bisect_right(self.starts, offset), len(self.lines)) - 1
@@ -123,7 +130,9 @@ class Splices:
         return "".join(pieces) + self._text[start:end]
 
     def _within(self, start: int, end: int) -> Span:
-        return bisect_right(self._starts, start - 1), bisect_right(self._starts, end - 1)
+        return bisect_right(self._starts, start - 1), bisect_right(
+            self._starts, end - 1
+        )
 
 
 def runs(numbers: Iterable[int]) -> list[Span]:

@@ -1,0 +1,144 @@
+"""Reading results, and checking lists against them."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from skiplist import versions
+from skiplist.evidence import gather
+from skiplist.lists import SkipList
+from skiplist.matching import Matcher
+from skiplist.model import Entry
+from skiplist.project import Project
+from skiplist.results import artifacts
+from skiplist.results.collection import Results
+from skiplist.selection import Lists, as_lists, project_of
+from skiplist.verdicts import Judgement, Policy, Verdict, judge, lists_only
+
+VERDICTS: tuple[Verdict, ...] = (
+    "stale",
+    "dead",
+    "partial",
+    "flaky",
+    "failing",
+    "unverified",
+    "kept",
+)
+
+
+def read_results(
+    path: str | os.PathLike[str],
+    platform: str | None = None,
+    version: str | None = None,
+    *,
+    only: Lists | None = None,
+    progress: Callable[[int, int], None] | None = None,
+) -> Results:
+    """Read a result file, a folder, a zip, or ``-`` for standard input.
+
+    With ``only``, just the tests that those lists cover are kept, which is much faster.
+    """
+    return artifacts.read(
+        path,
+        platform=platform or "",
+        version=versions.checked(version or ""),
+        wanted=None if only is None else Matcher(as_lists(only)).wanted,
+        progress=progress,
+    )
+
+
+def combined(results: Results | Iterable[Results], project: Project) -> Results:
+    """Results as one, each run on the platform that the project gives it."""
+    every = results if isinstance(results, Results) else sum(results, Results())
+    return every.relabel(project.platforms.of_run)
+
+
+class Report(Struct, frozen=True):
+    """The verdicts of a check."""
+
+    judgements: tuple[Judgement, ...]
+    lists: tuple[SkipList, ...]
+    results: Results
+
+    def having(self, verdict: Verdict) -> tuple[Entry, ...]:
+        return tuple(j.entry for j in self.judgements if j.verdict == verdict)
+
+    @property
+    def stale(self) -> tuple[Entry, ...]:
+        return self.having("stale")
+
+    @property
+    def dead(self) -> tuple[Entry, ...]:
+        return self.having("dead")
+
+    @property
+    def counts(self) -> dict[Verdict, int]:
+        found = Counter(j.verdict for j in self.judgements)
+        return {verdict: found[verdict] for verdict in VERDICTS if found[verdict]}
+
+    def suggested_requires(self) -> dict[tuple[str, ...], int]:
+        """For some platforms, how many entries blame them and lack evidence only elsewhere."""
+        found: Counter[tuple[str, ...]] = Counter()
+        for j in self.judgements:
+            if j.verdict == "unverified" and not j.doubt:
+                named = [
+                    platform
+                    for platform in j.standings
+                    if re.search(
+                        rf"(?i)(?<![\w-]){re.escape(platform)}(?!\w)", j.entry.reason
+                    )
+                ]
+                if named and all(p and j.standings[p].state == "passed" for p in named):
+                    found[tuple(named)] += 1
+        return dict(found)
+
+
+def check(
+    lists: Lists,
+    results: Results | Iterable[Results],
+    *,
+    entries: Collection[Entry] | None = None,
+    require: Iterable[str] = (),
+    min_passes: int | None = None,
+    timeout: float = 600,
+    complete: bool = False,
+    ages: bool = False,
+) -> Report:
+    """Give a verdict to each entry, or to those in ``entries``. Nothing is written.
+
+    With ``ages``, git is asked for the date of every entry, not only where it matters.
+    """
+    chosen = as_lists(lists)
+    project = project_of(chosen)
+    named = [require] if isinstance(require, str) else list(require)
+    required = tuple(map(project.platforms.known, named or project.config.require))
+    labelled = combined(results, project)
+    runs = labelled.runs
+    labels = [run.platform for run in runs if run.platform or not lists_only(run)]
+    labels = list(dict.fromkeys([*labels, *required])) or [""]
+    globs = ("*",) if complete else tuple(project.config.complete)
+    policy = Policy(required, min_passes, timeout, globs)
+    judgements = [judge(e, policy) for e in gather(chosen, entries, runs, labels, ages)]
+    return Report(_hold_copies(judgements, chosen), tuple(chosen), labelled)
+
+
+def _hold_copies(
+    judgements: list[Judgement], lists: list[SkipList]
+) -> tuple[Judgement, ...]:
+    """An entry is removed with its copies, so it can go only if they all can."""
+    staying = [j.entry for j in judgements if j.verdict not in ("stale", "dead")]
+    staying += [entry for skips in lists for entry in skips.entries if entry.keep]
+    held = {(e.file, e.variable, e.identity): e for e in staying}
+    for index, j in enumerate(judgements):
+        if j.verdict in ("stale", "dead"):
+            if copy := held.get((j.entry.file, j.entry.variable, j.entry.identity)):
+                why = f"its copy at line {copy.line} has to stay."
+                verdict: Verdict = "kept" if copy.keep else "unverified"
+                judgements[index] = replace(j, verdict=verdict, why=why, doubt=why)
+    return tuple(judgements)

@@ -1,0 +1,96 @@
+"""The command line: argument parsing over the public API, and exit codes."""
+
+from __future__ import annotations
+
+import gc
+import io
+import os
+import sys
+from importlib import import_module
+
+# Start-up and reading make many objects and next to no cycles: collecting only costs.
+COLLECT_AFTER = 1_000_000
+
+COMMANDS = {
+    "list": "inspect",
+    "why": "inspect",
+    "export": "inspect",
+    "outcomes": "inspect",
+    "add": "edit",
+    "remove": "edit",
+    "rename": "edit",
+    "init": "edit",
+    "lint": "lint",
+    "check": "judge",
+    "prune": "judge",
+    "verify": "judge",
+}
+
+
+def run() -> None:
+    """The ``skiplist`` program."""
+    gc.set_threshold(COLLECT_AFTER)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        status = main(sys.argv[1:])
+        sys.stdout.flush()
+    except KeyboardInterrupt:
+        status = 130
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 141
+    except OSError as error:
+        print(
+            f"skiplist: {error.filename or 'output'}: {error.strerror}", file=sys.stderr
+        )
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        status = 2
+    gc.freeze()  # spares the collection at exit
+    sys.exit(status)
+
+
+def main(arguments: list[str]) -> int:
+    import click
+
+    from skiplist.errors import SkipListError
+
+    class Commands(click.Group):
+        """Imports only the command that is run."""
+
+        def list_commands(self, ctx: click.Context) -> list[str]:
+            return list(COMMANDS)
+
+        def get_command(
+            self, ctx: click.Context, cmd_name: str
+        ) -> click.Command | None:
+            if cmd_name not in COMMANDS:
+                return None
+            module = import_module(f"{__name__}.{COMMANDS[cmd_name]}")
+            command: click.Command = getattr(module, f"{cmd_name}_command")
+            return command
+
+    @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
+    @click.version_option(package_name="skiplist")
+    def group() -> None:
+        """Read, lint, check and prune lists of skipped tests.
+
+        \b
+        Example:
+          skiplist prune skip_list_common.py -r bmg=junit.xml
+        """
+
+    try:
+        with group.make_context("skiplist", arguments) as context:
+            return int(group.invoke(context) or 0)
+    except click.exceptions.Exit as stop:
+        return stop.exit_code
+    except click.ClickException as error:
+        error.show()
+        return 2
+    except SkipListError as error:
+        from skiplist.reports.text import printable
+
+        click.echo(f"skiplist: {printable(str(error))}", err=True)
+        return 2

@@ -1,0 +1,272 @@
+"""Commands that weigh evidence: ``check``, ``prune`` and ``verify``."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import click
+
+import skiplist
+from skiplist.checking import Report
+from skiplist.cli import arguments, terminal
+from skiplist.errors import shown
+from skiplist.lists import SkipList
+from skiplist.reports import FORMATS
+from skiplist.results.collection import Results
+from skiplist.results.records import Record
+
+judging = arguments.together(
+    arguments.selectors,
+    click.option(
+        "--require",
+        metavar="P",
+        multiple=True,
+        help="Need passes only on this platform. Repeats.",
+    ),
+    click.option(
+        "--min-passes",
+        type=click.IntRange(1),
+        metavar="N",
+        help="Passes needed of each test.  [default: 1, or 10 if the reason says flaky]",
+    ),
+    click.option(
+        "--timeout",
+        type=click.FloatRange(0, min_open=True),
+        metavar="SECONDS",
+        default=600,
+        help="A test's time limit; a pass over half of it does not count.  [default: 600]",
+    ),
+    click.option(
+        "--complete",
+        is_flag=True,
+        help="The results hold every test that the entries select.",
+    ),
+    click.option(
+        "--issues",
+        "states",
+        metavar="FILE",
+        help="The output of `gh issue list --state all --json number,state,url`.",
+    ),
+    click.option("-v", "--verbose", is_flag=True, help="Show every entry."),
+    arguments.formats(*FORMATS),
+)
+
+
+def _check(
+    lists: Sequence[SkipList], results: Results, options: dict[str, Any]
+) -> Report:
+    report = skiplist.check(
+        lists,
+        results,
+        entries=arguments.selected(lists, options),
+        require=options["require"],
+        min_passes=options["min_passes"],
+        timeout=options["timeout"],
+        complete=options["complete"],
+        ages=options["form"] == "html",
+    )
+    terminal.warn_unread(lists)
+    return report
+
+
+def _states(options: dict[str, Any]) -> skiplist.IssueStates | None:
+    return skiplist.IssueStates(options["states"]) if options["states"] else None
+
+
+def _show(report: Report, options: dict[str, Any]) -> int:
+    form = options["form"]
+    text = skiplist.render(
+        report, form, issues=_states(options), verbose=options["verbose"]
+    )
+    (terminal.say if form == "text" else terminal.emit)(text)
+    return int(bool(report.stale or report.dead))
+
+
+def _prune(report: Report, options: dict[str, Any], verbose: bool) -> None:
+    form, diff = options["form"], options["diff"]
+    changes = skiplist.prune(
+        report, dead=options.get("dead", False), narrow=options.get("narrow", False)
+    )
+
+    def text() -> str:
+        return skiplist.render(
+            report,
+            form,
+            changes=changes,
+            issues=_states(options),
+            verbose=verbose,
+            applied=not diff,
+        )
+
+    terminal.apply(changes, diff, form, text)
+
+
+@click.command("check")
+@arguments.lists
+@arguments.results(required=True)
+@judging
+def check_command(
+    references: tuple[str, ...],
+    config: str | None,
+    sources: tuple[str, ...],
+    **options: Any,
+) -> int:
+    """Give each entry a verdict from test results. Exits 1 if one is stale or dead.
+
+    \b
+    Examples:
+      skiplist check skip_list_common.py -r bmg=junit.xml
+      skiplist check -r artifacts/ --format html > report.html
+    """
+    lists = arguments.open_lists(references, config)
+    return _show(
+        _check(lists, arguments.read_sources(sources, lists), options), options
+    )
+
+
+@click.command("prune")
+@arguments.lists
+@arguments.results(required=True)
+@click.option("--dead", is_flag=True, help="Also remove entries that match no test.")
+@click.option(
+    "--narrow",
+    is_flag=True,
+    help="Cut partial entries down to the tests and platforms that need them.",
+)
+@arguments.diff
+@judging
+def prune_command(
+    references: tuple[str, ...],
+    config: str | None,
+    sources: tuple[str, ...],
+    **options: Any,
+) -> None:
+    """Remove the entries whose tests pass again.
+
+    \b
+    Examples:
+      skiplist prune skip_list_common.py -r bmg=junit.xml --diff
+      skiplist prune -r artifacts/ --dead --narrow --format markdown > body.md
+    """
+    lists = arguments.open_lists(references, config)
+    report = _check(lists, arguments.read_sources(sources, lists), options)
+    _prune(report, options, options["verbose"])
+
+
+class _PassesOn(click.Command):
+    """Keeps what follows ``--`` apart from the lists."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        cut = args.index("--") if "--" in args else len(args)
+        passed_on = args[cut + 1 :]
+        rest = super().parse_args(ctx, args[:cut])
+        ctx.params["pytest_args"] = passed_on
+        return rest
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- PYTEST_ARGS]"]
+
+
+@click.command("verify", cls=_PassesOn)
+@arguments.lists
+@click.option(
+    "--platform", metavar="P[@VERSION]", default="", help="The platform that this is."
+)
+@click.option(
+    "--repeat",
+    type=click.IntRange(1),
+    metavar="N",
+    help="Run each test at least N times.",
+)
+@click.option(
+    "-n",
+    "--workers",
+    type=click.IntRange(0),
+    metavar="N",
+    default=0,
+    help="Use N xdist workers.",
+)
+@click.option(
+    "--python",
+    metavar="PATH",
+    default=sys.executable,
+    help="The interpreter that runs the suite.",
+)
+@click.option(
+    "-o",
+    "--save",
+    metavar="FILE",
+    help="Where results go.  [default: a new file in skiplist-results/]",
+)
+@click.option("--prune", is_flag=True, help="Remove the stale entries afterwards.")
+@arguments.diff
+@arguments.results()
+@judging
+def verify_command(
+    references: tuple[str, ...],
+    config: str | None,
+    sources: tuple[str, ...],
+    **options: Any,
+) -> int:
+    """Run the skipped tests here, each shielded from the others, then check.
+
+    \b
+    Examples:
+      skiplist verify skip_list_common.py --issue 4947 --timeout 120
+      skiplist verify --platform bmg -n 4 --prune -- -p no:randomly
+    """
+    lists = arguments.open_lists(references, config)
+    _states(options)  # bad input should not wait for the end of a long run
+    others = arguments.read_sources(sources, lists)
+    report = _check(lists, _run(lists, options) + others, options)
+    if not options["prune"]:
+        return _show(report, options)
+    _prune(report, options, verbose=True)
+    return int(bool(report.dead or (options["diff"] and report.stale)))
+
+
+def _run(lists: list[SkipList], options: dict[str, Any]) -> Results:
+    from skiplist.reports.text import printable
+    from skiplist.runner.verify import default_path
+
+    platform, _, version = options["platform"].partition("@")
+    save = options["save"] or default_path(platform)
+    done = total = 0
+
+    def on_plan(more: int) -> None:
+        nonlocal total
+        total += more
+
+    def on_record(record: Record) -> None:
+        nonlocal done
+        done += not record.is_file
+        if sys.stderr.isatty():
+            show(done, total)
+        if not sys.stderr.isatty() or record.outcome != "passed":
+            print(
+                printable(f"[{done}/{total}] {record.outcome} {record.test}"),
+                file=sys.stderr,
+            )
+
+    with terminal.bar("Running", "tests") as show:
+        try:
+            return skiplist.verify(
+                lists,
+                entries=arguments.selected(lists, options),
+                platform=platform,
+                version=version,
+                timeout=options["timeout"],
+                repeat=options["repeat"],
+                min_passes=options["min_passes"],
+                workers=options["workers"],
+                python=options["python"],
+                pytest_args=options["pytest_args"],
+                save=save,
+                on_plan=on_plan,
+                on_record=on_record,
+            )
+        finally:
+            if done:
+                print(f"Results are in {shown(save)}; -r reads them.", file=sys.stderr)

@@ -1,0 +1,219 @@
+"""What the results, the disk and git know about each entry."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from msgspec import Struct
+
+from skiplist import git, keywords, versions
+from skiplist.keyfiles import KeyFile, distinct_files
+from skiplist.lists import SkipList
+from skiplist.matching import Hit, Matcher, Rule
+from skiplist.model import Entry
+from skiplist.names import Scope, split
+from skiplist.platforms import Placer
+from skiplist.results.records import Outcome, Record, Run
+
+_DEFINITION = r"(?m)^[ \t]*(?:async def|def|class) +((?:test|Test)\w*)"
+
+
+class Sighting(Struct, frozen=True, gc=False):
+    """A result of a test that an entry covers."""
+
+    hit: Hit
+    record: Record
+    run: Run
+    outcome: Outcome
+    """For a list of expected failures, what the outcome means for that list."""
+
+
+class Evidence(Struct):
+    entry: Entry
+    skips: SkipList
+    platforms: tuple[str, ...]
+    """Those that it applies to."""
+    doubt: str
+    """What stands in the way of removing it, whatever the results."""
+    sightings: list[Sighting] = []
+    inventories: list[Run] = []
+    """The inventories of its file."""
+    needs_markers: bool = False
+    """Only an inventory with markers can show that it matches nothing."""
+    troubles: list[tuple[Run, Record]] = []
+    """Its file failing to collect, or being skipped whole."""
+    rivals: Sequence[str] = ()
+    """The files in the results that fit its key, if several do."""
+    longer_names: list[str] = []
+    """Tests on disk that it also skips, and that have no result."""
+    date: float | None = None
+
+
+def gather(
+    lists: Sequence[SkipList],
+    entries: Collection[Entry] | None,
+    runs: Sequence[Run],
+    labels: Sequence[str],
+    all_dates: bool = False,
+) -> list[Evidence]:
+    matcher = Matcher(lists, entries)
+    placers = {skips: Placer(skips, labels) for skips in lists}
+    found: dict[Rule, Evidence] = {}
+    for rule in matcher.rules:
+        placement = placers[rule.skips](rule.entry)
+        doubt = _doubt(rule) or placement.doubt
+        found[rule] = Evidence(rule.entry, rule.skips, placement.platforms, doubt)
+    files = _Files(matcher, runs)
+    for run in runs:
+        for record in run.records:
+            if record.is_file:
+                files.add_trouble(run, record)
+                continue
+            for hit in matcher.match(record.test, record.keywords):
+                spec = hit.rule.skips.spec
+                if versions.within(run.version, spec.versions) is not False:
+                    outcome = (
+                        _as_xfail(record) if spec.action == "xfail" else record.outcome
+                    )
+                    found[hit.rule].sightings.append(
+                        Sighting(hit, record, run, outcome)
+                    )
+    for rule, evidence in found.items():
+        files.describe(rule, evidence)
+    _add_longer_names(matcher, found)
+    _add_dates(list(found.values()), all_dates)
+    return list(found.values())
+
+
+def _doubt(rule: Rule) -> str:
+    skips = rule.skips
+    if skips.shape.guessed:
+        return (
+            "the meaning of this list is only a guess; if it is right, put this in "
+            f"skiplist.yaml: {skips.needed_configuration()}"
+        )
+    if line := skips.contents.pinned.get(rule.entry.pattern):
+        return f"line {line} deletes it from the list, and would fail if it were gone"
+    if rule.match == "keyword" and not keywords.is_word(rule.text):
+        if keywords.deselects(rule.text) and (fault := keywords.fault(rule.text)):
+            return f"its pattern {fault}"
+    return ""
+
+
+def _as_xfail(record: Record) -> Outcome:
+    if record.outcome == "xpassed" or record.unexpected_pass:
+        return "passed"
+    return "failed" if record.outcome == "xfailed" else record.outcome
+
+
+class _Files:
+    """What the results say about whole files."""
+
+    def __init__(self, matcher: Matcher, runs: Sequence[Run]) -> None:
+        self.matcher, self.runs = matcher, runs
+        self.modules: dict[KeyFile, set[tuple[str, ...]]] = defaultdict(set)
+        self.inventories: dict[KeyFile, dict[int, Run]] = defaultdict(dict)
+        self.troubles: dict[KeyFile | None, list[tuple[Run, Record]]] = defaultdict(
+            list
+        )
+        self.rivals: dict[KeyFile, list[str]] = {}
+        for run in runs:
+            for scope in run.scopes:
+                for fit in matcher.fits(scope):
+                    self.modules[fit.file].add(fit.module)
+                    if run.inventory and not fit.doubtful:
+                        self.inventories[fit.file][id(run)] = run
+        for file, modules in self.modules.items():
+            if len(distinct := distinct_files(file, modules)) > 1:
+                self.rivals[file] = distinct
+
+    def add_trouble(self, run: Run, record: Record) -> None:
+        for file in (None, *(fit.file for fit in self.matcher.fits(record.test))):
+            self.troubles[file].append((run, record))
+
+    def describe(self, rule: Rule, evidence: Evidence) -> None:
+        evidence.troubles = self.troubles[rule.file]
+        if rule.file:
+            listing = list(self.inventories[rule.file].values())
+            evidence.rivals = self.rivals.get(rule.file, ())
+        elif evidence.sightings:
+            listing = [run for run, _ in self.containers]
+        else:
+            # With no file to go by, only the class or suite in its id places an entry.
+            home = rule.text.rpartition(".")[0] if rule.match == "id" else None
+            listing = [run for run, homes in self.containers if home in homes]
+        broken = {id(run) for run, _ in evidence.troubles}
+        evidence.inventories = [
+            run
+            for run in listing
+            if id(run) not in broken
+            and versions.within(run.version, rule.skips.spec.versions)
+        ]
+        evidence.needs_markers = rule.match == "keyword" and not (
+            keywords.is_word(rule.text) and rule.text.startswith("test")
+        )
+
+    @cached_property
+    def containers(self) -> list[tuple[Run, set[str]]]:
+        """Each inventory, with the dotted names of its classes and modules."""
+        found = []
+        for run in self.runs:
+            if run.inventory:
+                every = [Scope.parse(scope).parts for scope in run.scopes]
+                names = {".".join(p[i:j]) for p in every for i, j in _ends(len(p))}
+                found.append((run, names))
+        return found
+
+
+def _ends(size: int) -> list[tuple[int, int]]:
+    return [(i, j) for i in range(size) for j in (size - 1, size) if i < j]
+
+
+def _add_longer_names(matcher: Matcher, found: dict[Rule, Evidence]) -> None:
+    """Look in the test files for what a whole name skips besides its own test."""
+    by_file: dict[KeyFile, set[Rule]] = defaultdict(set)
+    for rule, evidence in found.items():
+        if (
+            rule.match == "keyword"
+            and rule.file
+            and rule.file.path
+            and any(
+                s.hit.is_whole and s.outcome == "passed" for s in evidence.sightings
+            )
+        ):
+            by_file[rule.file].add(rule)
+    for file, rules in by_file.items():
+        try:
+            text = Path(file.path or "").read_text("utf-8", "replace")
+        except OSError:
+            continue
+        defined: dict[Rule, set[str]] = defaultdict(set)
+        for name in set(re.findall(_DEFINITION, text)):
+            for rule in matcher.table(file).words.find(name.lower()):
+                if rule in rules and len(name) > len(rule.text):
+                    defined[rule].add(name)
+        for rule, names in defined.items():
+            seen = set()
+            for sighting in found[rule].sightings:
+                scope, name = split(sighting.record.test)
+                # Generated tests and classes add a device and a type to the defined name.
+                for made in (name, *Scope.parse(scope).classes):
+                    own = (n for n in names if re.match(rf"{n}(?![a-z\d])", made))
+                    seen.add(max(own, key=len, default=""))
+            found[rule].longer_names = sorted(names - seen)
+
+
+def _add_dates(every: list[Evidence], all_dates: bool) -> None:
+    dates: dict[Path, dict[int, float]] = {}
+    for evidence in every:
+        skips = evidence.skips
+        dated = any(s.outcome == "passed" and s.run.time for s in evidence.sightings)
+        # A skip issue is a copy of a page: its file's history says nothing of its rows.
+        if (dated or all_dates) and not skips.is_issue:
+            if skips.path not in dates:
+                dates[skips.path] = git.line_dates(skips.path, skips.document.data)
+            evidence.date = dates[skips.path].get(evidence.entry.line)

@@ -1,0 +1,60 @@
+"""Findings that a project has accepted for now, kept beside its lists."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import msgspec
+
+from skiplist import storage
+from skiplist.errors import ConfigError
+from skiplist.linting.finding import Finding
+from skiplist.lists import SkipList
+
+NAME = "skiplist-baseline.json"
+
+
+def _read(folder: Path) -> tuple[bytes | None, list[tuple[str, ...]]]:
+    if not (path := folder / NAME).is_file():
+        return None, []
+    data = storage.read(path, 64 * storage.MIB, ConfigError)
+    try:
+        return data, msgspec.json.decode(
+            data.decode("utf-8-sig"), type=list[tuple[str, ...]]
+        )
+    except (msgspec.DecodeError, UnicodeError) as error:
+        cause = f"{error}; delete it and run `skiplist lint --accept` again"
+        raise ConfigError(cause, path) from None
+
+
+def unaccepted(findings: Iterable[Finding]) -> list[Finding]:
+    """The findings that are not in a baseline."""
+    accepted: dict[Path, Counter[tuple[str, ...]]] = {}
+    new = []
+    for finding in findings:
+        folder = finding.file.parent
+        if folder not in accepted:
+            accepted[folder] = Counter(_read(folder)[1])
+        accepted[folder][finding.fingerprint] -= 1
+        if accepted[folder][finding.fingerprint] < 0:
+            new.append(finding)
+    return new
+
+
+def accept(lists: Sequence[SkipList], findings: Sequence[Finding]) -> list[Path]:
+    """Make these the accepted findings of these lists. Returns the files that hold them."""
+    changes = []
+    for folder in sorted({skips.path.parent for skips in lists}):
+        own = {(s.path.name, s.variable) for s in lists if s.path.parent == folder}
+        old, rows = _read(folder)
+        rows = [row for row in rows if row[:2] not in own]
+        rows += [f.fingerprint for f in findings if f.file.parent == folder]
+        if rows or old:
+            lines = b",\n".join(
+                b"  " + msgspec.json.encode(row) for row in sorted(rows)
+            )
+            changes.append((folder / NAME, old, b"[\n" + lines + b"\n]\n"))
+    storage.save(changes)
+    return [path for path, _, _ in changes]

@@ -1,0 +1,65 @@
+"""What a lint rule reports."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from skiplist.errors import count
+from skiplist.lists import SkipList
+from skiplist.model import Entry, Keys, Section
+
+
+class Finding(Struct, frozen=True):
+    file: Path
+    line: int
+    rule: str
+    message: str
+    fixable: bool
+    variable: str
+    keys: Keys
+    pattern: str
+    cause: Path | None = None
+    """The other list that it depends on, for a rule that compares lists."""
+
+    @property
+    def fingerprint(self) -> tuple[str, ...]:
+        """What identifies it while lines move."""
+        return (
+            self.file.name,
+            self.variable,
+            self.rule,
+            ":".join(self.keys),
+            self.pattern,
+        )
+
+
+def found(
+    skips: SkipList,
+    at: Entry | Section,
+    rule: str,
+    message: str,
+    fixable: bool = False,
+    cause: SkipList | None = None,
+) -> Finding:
+    pattern = at.pattern if isinstance(at, Entry) else ""
+    other = cause.path if cause else None
+    return Finding(
+        skips.path,
+        at.line,
+        rule,
+        message,
+        fixable,
+        skips.variable,
+        at.keys,
+        pattern,
+        other,
+    )
+
+
+def never_applied(section: Section) -> str:
+    """What a dead key means for the user."""
+    if len(section.entries) > 1:
+        return f"these {count(len(section.entries), 'entry')} are never applied"
+    return "its entry is never applied" if section.entries else "its tests never run"

@@ -1,0 +1,89 @@
+"""Mistakes in keys: ``bad-key``, ``duplicate-key`` and ``missing-file``."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterator
+
+from skiplist.errors import count, nearest
+from skiplist.linting.finding import Finding, found, never_applied
+from skiplist.lists import SkipList
+from skiplist.model import Entry, Section
+
+
+def check(skips: SkipList) -> Iterator[Finding]:
+    yield from _duplicates(skips)
+    named: list[tuple[Entry | Section, str]] = []
+    for key, section in skips.files.items():
+        if fault := key_fault(key):
+            message = f"{key!r} {fault}, so {never_applied(section)}{_hint(skips, key)}"
+            yield found(skips, section, "bad-key", message)
+        else:
+            named.append((section, key))
+    if skips.shape.match == "file" and not skips.shape.guessed:
+        named += [(e, e.pattern.removesuffix(".py") + ".py") for e in skips.entries]
+    yield from _missing(skips, named)
+
+
+def key_fault(key: str) -> str | None:
+    if not key.isprintable():
+        return "has a backslash that Python reads as an escape"
+    file = key.partition("::")[0]
+    if not re.fullmatch(r"\S(.*[^/\\\s])?\.py", file):
+        return "is not the name of a test file"
+    return None
+
+
+def _hint(skips: SkipList, key: str) -> str:
+    # Undo the escape: "nn\test_x.py" was typed for nn/test_x.py.
+    typed = re.sub(r"\\+", "/", repr(key)[1:-1])
+    lists = (skips, *skips.project.neighbours(skips))
+    good = [other for x in lists for other in x.files if not key_fault(other)]
+    mended = re.sub(r"(\.p\w*)?$", ".py", typed.strip(), count=1)
+    if mended in good or not nearest(typed, good):
+        good = [mended]
+    return nearest(typed, good) + " `skiplist rename` changes it"
+
+
+def _duplicates(skips: SkipList) -> Iterator[Finding]:
+    places = {(s.keys, s.line): s for s in skips.sections}
+    for section in skips.sections:
+        if section.repeated_at:
+            at = places[section.keys, section.repeated_at]
+            lost = count(len(section.entries), "entry")
+            message = (
+                f"{section.key!r} is also at line {section.line}, and that section "
+                f"({lost}) is silently lost; merge the two"
+            )
+            fixable = "unread" not in (section.kind, at.kind) and not any(
+                section.line <= part.line <= section.end_line for part in skips.unread
+            )
+            yield found(skips, at, "duplicate-key", message, fixable)
+
+
+def _missing(
+    skips: SkipList, named: list[tuple[Entry | Section, str]]
+) -> Iterator[Finding]:
+    folder = str(skips.path.parent)
+    paths = [
+        os.path.join(folder, file.partition("::")[0].replace("\\", "/"))
+        for _, file in named
+    ]
+    missing = [
+        (at, file)
+        for (at, file), path in zip(named, paths, strict=True)
+        if not os.path.exists(path) and os.path.isdir(os.path.dirname(path))
+    ]
+    if not missing:
+        return
+    # If no key at all is on disk, this is a copy of the list and not a checkout.
+    bases = [stack[0] for stack in skips.project.stacks(skips)]
+    paths += [os.path.join(x.path.parent, key) for x in set(bases) for key in x.files]
+    if any(map(os.path.isfile, paths)):
+        for at, file in missing:
+            effect = (
+                never_applied(at) if isinstance(at, Section) else "it skips nothing"
+            )
+            message = f"{file} is not on disk, so {effect}; rename or delete it"
+            yield found(skips, at, "missing-file", message)

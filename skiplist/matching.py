@@ -1,0 +1,296 @@
+"""Which entries cover a test. ``check``, ``why``, ``verify`` and the plugin all ask here."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator
+from fnmatch import translate
+from os.path import isfile
+from pathlib import Path
+
+from msgspec import Struct
+
+from skiplist import keywords
+from skiplist.errors import ReadError
+from skiplist.keyfiles import Fit, KeyFile, KeyFiles
+from skiplist.lists import SkipList
+from skiplist.model import Entry, Match
+from skiplist.names import Scope, split
+from skiplist.substrings import Substrings
+
+
+class Rule(Struct, eq=False):
+    """An entry, taken apart for matching."""
+
+    entry: Entry
+    skips: SkipList
+    match: Match
+    text: str
+    """What is left of the pattern once its file is taken off."""
+    file: KeyFile | None = None
+    class_name: str | None = None
+
+
+class Hit(Struct, frozen=True):
+    rule: Rule
+    test: str
+    """The test, spelled the same whatever the format of the result."""
+    is_whole: bool
+    """The pattern is the test's whole name, not a part of it."""
+    fit: Fit | None
+
+
+class _Table:
+    """The rules of one file, or those of no file, indexed by kind."""
+
+    def __init__(self, rules: list[Rule]) -> None:
+        words: dict[str, list[Rule]] = defaultdict(list)
+        anchors: dict[str, list[Rule]] = defaultdict(list)
+        self.ids: dict[str, list[Rule]] = defaultdict(list)
+        self.everything: list[Rule] = []
+        self.predicates: dict[Rule, keywords.Predicate] = {}
+        self.expressions: dict[Rule, Callable[[str], object]] = {}
+        self.unanchored: list[Rule] = []
+        for rule in rules:
+            if rule.match == "file":
+                self.everything.append(rule)
+            elif rule.match == "id":
+                self.ids[rule.text].append(rule)
+            elif rule.match != "keyword":
+                self.expressions[rule], anchor = _expression(rule)
+                (anchors[anchor] if anchor else self.unanchored).append(rule)
+            elif not keywords.is_word(rule.text) and (
+                found := keywords.deselects(rule.text)
+            ):
+                self.predicates[rule] = found
+            elif rule.text:
+                words[rule.text.lower()].append(rule)
+        self.words = Substrings(words)
+        self.anchors = Substrings(anchors)
+
+
+class _View:
+    """A table as the tests of one class or module see it."""
+
+    def __init__(self, table: _Table, scope: Scope, fit: Fit | None) -> None:
+        self.table, self.scope, self.fit = table, scope, fit
+        size = len(fit.module) if fit else scope.module_size
+        self.classes = scope.parts[size:]
+        own = self.classes if fit else scope.parts
+        self.prefix = "".join(f"{part}." for part in own)
+        path = scope.path or ("/".join(scope.parts[:size]) + ".py" if size else "")
+        self.node = "".join(f"{part}::" for part in (path, *self.classes) if part)
+        self.names = "\0".join((*path.split("/"), *self.classes)).lower()
+        # An id may start at any part, as ``Class.test`` and ``module.Class.test`` do.
+        self.starts = ["".join(f"{p}." for p in own[i:]) for i in range(len(own))] or [
+            ""
+        ]
+        if fit:
+            self.starts = list(dict.fromkeys([self.prefix, ""]))
+        self.always = [*table.everything, *table.words.find(self.names)]
+        for start in self.starts if table.ids else ():
+            for dot in re.finditer(r"[./]", start):
+                self.always += table.ids.get(start[: dot.start()], ())
+
+    def match(self, name: str, extra: tuple[str, ...]) -> list[Hit]:
+        table, lowered = self.table, name.lower()
+        text = "\0".join((lowered, *extra)).lower() if extra else lowered
+        found = dict.fromkeys(self.always, False)
+        for rule in table.words.find(text):
+            found[rule] = rule.text.lower() == lowered
+        for rule, deselects in table.predicates.items():
+            if deselects(f"{self.names}\0{text}".__contains__):
+                found[rule] = False
+        if table.ids:
+            found.update(self._ids(name))
+        if table.expressions:
+            ids = (self.node + name, self.scope.dotted(name), self.prefix + name, name)
+            for rule in (*table.unanchored, *table.anchors.find("\0".join(ids))):
+                if any(map(table.expressions[rule], ids)):
+                    found[rule] = False
+        return [
+            Hit(rule, self.prefix + name, is_whole, self.fit)
+            for rule, is_whole in found.items()
+            if rule.class_name is None or self._in_class(rule.class_name)
+        ]
+
+    def _ids(self, name: str) -> Iterator[tuple[Rule, bool]]:
+        ids, bare = self.table.ids, re.split(r"[\[/]", name, maxsplit=1)[0]
+        for start in {*self.starts, ""}:
+            for text in (bare, name):
+                for rule in ids.get(start + text, ()):
+                    # A name with no class is a function's, unless a key gives its place.
+                    loose = rule.class_name or "::" not in rule.entry.pattern
+                    if start or not self.prefix or (loose and text.startswith("test")):
+                        yield rule, text == name
+
+    def _in_class(self, name: str) -> bool:
+        """Whether the test is in a class, or in its copy for a device (``...CUDA``)."""
+        name = name.rpartition(".")[2]
+        return any(
+            part.startswith(name)
+            and re.fullmatch(r"(?:[A-Z]{3}[A-Z\d]*)?", part[len(name) :])
+            for part in self.classes
+        )
+
+
+class Matcher:
+    """Matches tests against some entries of some lists.
+
+    The keys of the lists' neighbours take part too, since the longest key wins.
+    ``root`` is a second folder that paths may be relative to, such as pytest's rootdir.
+    """
+
+    def __init__(
+        self,
+        lists: Iterable[SkipList],
+        entries: Collection[Entry] | None = None,
+        root: Path | None = None,
+    ) -> None:
+        self.files = KeyFiles()
+        self.rules: list[Rule] = []
+        self._root = root
+        self._views: dict[tuple[str, str | None], list[_View]] = {}
+        self._fits: dict[tuple[str, str | None], list[Fit]] = {}
+        self._tables: dict[KeyFile | None, _Table] = {}
+        self._by_file: dict[KeyFile | None, list[Rule]] = defaultdict(list)
+        self._keys: dict[tuple[str, Path, bool], KeyFile] = {}
+        chosen = None if entries is None else set(entries)
+        for skips in lists:
+            folder = skips.path.parent
+            for other in (
+                (skips, *skips.project.neighbours(skips)) if skips.files else ()
+            ):
+                for key in other.files:
+                    self.file(key, other.path.parent)
+            for entry in skips.entries:
+                rule = self._rule(entry, skips, folder)
+                if chosen is None or entry in chosen:
+                    self.rules.append(rule)
+                    self._by_file[rule.file].append(rule)
+
+    def file(self, key: str, folder: Path, dotted: bool = False) -> KeyFile:
+        if (found := self._keys.get((key, folder, dotted))) is None:
+            base, name = folder, key.removesuffix(".py") + ".py"
+            if self._root and not isfile(folder / name) and isfile(self._root / name):
+                base = self._root
+            found = self._keys[key, folder, dotted] = self.files.add(key, base, dotted)
+        return found
+
+    def _rule(self, entry: Entry, skips: SkipList, folder: Path) -> Rule:
+        shape, text = skips.shape, entry.pattern
+        rule = Rule(
+            entry, skips, shape.match, text, None, shape.key(entry.keys, "class")
+        )
+        if (key := shape.key(entry.keys, "file")) is not None:
+            rule.file = self.file(key, folder)
+        if rule.match == "keyword":
+            rule.text = text.strip(" \t")
+            if name := keywords.whole_file(rule.text):
+                rule.file = rule.file or self.file(name, folder)
+                if f"/{rule.file.key}".endswith("/" + name.replace("\\", "/")):
+                    rule.match = "file"
+        elif rule.match == "file" or (
+            rule.match == "id" and re.search(r"\.py(::)?$", text)
+        ):
+            rule.match, rule.file = "file", self.file(text.removesuffix("::"), folder)
+        elif rule.match == "id":
+            outer, name = split(text)
+            scope = Scope.parse(outer)
+            rule.text = scope.dotted(name)
+            is_module = not (
+                scope.path or scope.classes or name[:1].isupper() or "::" in text
+            )
+            if scope.file and (
+                scope.path or (scope.names_a_test_module and not is_module)
+            ):
+                rule.file = self.file(scope.file, folder, dotted=not scope.path)
+                rule.text = ".".join((*scope.classes, name))
+        elif rule.match == "glob" and (found := re.match(r"[^*?\[]+\.py(?=::)", text)):
+            rule.file = self.file(found[0], folder)
+            rule.text = "*.py" + text[found.end() :]
+        return rule
+
+    def views(self, scope: str, path: str | None = None) -> list[_View]:
+        if (views := self._views.get((scope, path))) is None:
+            parsed = Scope.parse(scope)
+            views = self._views[scope, path] = []
+            for fit in (*self.fits(scope, path), None):
+                if (file := fit.file if fit else None) in self._by_file:
+                    views.append(_View(self.table(file), parsed, fit))
+        return views
+
+    def table(self, file: KeyFile | None) -> _Table:
+        if file not in self._tables:
+            self._tables[file] = _Table(self._by_file[file])
+        return self._tables[file]
+
+    def fits(self, scope: str, path: str | None = None) -> list[Fit]:
+        """The files among the keys that a scope may belong to."""
+        if (scope, path) not in self._fits:
+            self._fits[scope, path] = self.files.fits(Scope.parse(scope), path)
+        return self._fits[scope, path]
+
+    def files_seen(self) -> set[KeyFile]:
+        """The files that the tests matched so far may be from."""
+        return {fit.file for fits in self._fits.values() for fit in fits}
+
+    def prefixes(self, folder: Path) -> set[tuple[str, ...]]:
+        """What the results seen so far put in front of the keys of a folder's lists."""
+        return {
+            fit.module[: -len(fit.file.parts)]
+            for fits in self._fits.values()
+            for fit in fits
+            if fit.file.folder == folder and not fit.file.key.startswith("..")
+        }
+
+    def match(
+        self, test: str, extra: tuple[str, ...] = (), path: str | None = None
+    ) -> list[Hit]:
+        """The entries that cover a test. ``extra`` holds its markers and other keywords."""
+        scope, name = split(test)
+        return [
+            hit for view in self.views(scope, path) for hit in view.match(name, extra)
+        ]
+
+    def wanted(self, scope: str) -> Callable[[str, tuple[str, ...]], object] | None:
+        """A quick test for readers, which may say yes too often but never too seldom."""
+        views = self.views(scope)
+        if not views:
+            return None
+        view, table = views[0], views[0].table
+        if (
+            len(views) > 1
+            or view.always
+            or table.ids
+            or table.predicates
+            or table.expressions
+        ):
+            return lambda name, extra: any(view.match(name, extra) for view in views)
+        find = table.words.find
+        return lambda name, extra: (
+            view.match(name, extra) if extra else find(name.lower())
+        )
+
+
+def _expression(rule: Rule) -> tuple[Callable[[str], object], str]:
+    """A glob or regex as a test of an id, and a text that every match must hold."""
+    text = rule.text
+    if rule.match == "glob":
+        # Brackets are a test's parameters more often than a character class.
+        forms = {translate(text), translate(text.replace("[", "[[]"))}
+        source, literals = "|".join(forms), re.split(r"\[.*\]|[*?]", text)
+    else:
+        source = text
+        plain = re.sub(r"\\.|.[*?]|.\{.*?\}", " ", text)
+        literals = (
+            [] if re.search(r"[|(\[]|\\[\dxuUN]", text) else re.findall(r"\w+", plain)
+        )
+    try:
+        compiled = re.compile(source)
+    except (re.error, RecursionError, OverflowError) as error:
+        cause = f"{text!r} is not a valid {rule.match}: {error}"
+        raise ReadError(cause, rule.entry.file, rule.entry.line) from None
+    test = compiled.match if rule.match == "glob" else compiled.search
+    return test, max(literals, key=len, default="")

@@ -1,0 +1,154 @@
+"""Turning verdicts into edits: removing stale entries, and narrowing partial ones."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+
+from skiplist.changes import Changes
+from skiplist.checking import Report
+from skiplist.lists import SkipList
+from skiplist.matching import Matcher
+from skiplist.model import Addition, Keys
+from skiplist.project import Project
+from skiplist.selection import project_of
+from skiplist.spelling import Speller
+from skiplist.verdicts import Judgement
+
+Place = tuple[SkipList, Keys]
+
+
+def prune(report: Report, *, dead: bool = False, narrow: bool = False) -> Changes:
+    """Remove the stale entries; with ``dead`` those too; with ``narrow``, narrow the partial."""
+    before = project = project_of(report.lists)
+    doomed = [*report.stale, *(report.dead if dead else ())]
+    lists, notes = list(report.lists), []
+    if narrow:
+        narrower = _Narrower(report, project)
+        for judgement in report.judgements:
+            if judgement.verdict == "partial":
+                if obstacle := narrower.narrow(judgement):
+                    notes.append(
+                        f"{judgement.entry.pattern} is not narrowed: {obstacle}"
+                    )
+                else:
+                    doomed.append(judgement.entry)
+        # A new entry may be the very text of an old one, which then has to stay.
+        needed = {
+            (*skips.address, (a.keys, a.pattern, a.guard))
+            for skips, additions in narrower.additions.items()
+            for a in additions
+        }
+        doomed = [e for e in doomed if (e.file, e.variable, e.identity) not in needed]
+        for skips, additions in narrower.additions.items():
+            project = project.replace(project.current(skips).extend(additions))
+            lists.append(skips)
+    return Changes(before, project.remove(doomed), lists, notes)
+
+
+class _Narrower:
+    def __init__(self, report: Report, project: Project) -> None:
+        self.project = project
+        self.lists = {skips.address: skips for skips in report.lists}
+        matcher = Matcher(report.lists)
+        self.spellers = {skips: Speller(skips, matcher) for skips in report.lists}
+        self.kept = {e.identity for s in report.lists for e in s.entries if e.keep}
+        self.additions: dict[SkipList, list[Addition]] = defaultdict(list)
+
+    def narrow(self, judgement: Judgement) -> str:
+        """Plan what replaces an entry. Returns the obstacle if nothing narrower is safe."""
+        entry = judgement.entry
+        if judgement.doubt or entry.lost or entry.identity in self.kept:
+            return judgement.doubt or "it is never applied, or a copy is marked to keep"
+        skips = self.lists[entry.file, entry.variable]
+        needs = {
+            platform: self._patterns(skips, judgement, platform)
+            for platform, standing in judgement.standings.items()
+            if standing.state != "passed"
+        }
+        home: Place = skips, entry.keys
+        places = dict.fromkeys(needs, home)
+        if len(needs) < len(judgement.standings):
+            places = self._overlays(home, judgement, list(needs)) or places
+        plan: dict[Place, set[str]] = defaultdict(set)
+        for platform, patterns in needs.items():
+            plan[places[platform]] |= patterns
+        if entry.pattern in plan.get(home, ()):
+            return self._obstacle(judgement, len(needs))
+        for (target, keys), patterns in plan.items():
+            for pattern in (
+                [entry.pattern] if entry.pattern in patterns else sorted(patterns)
+            ):
+                self.additions[target].append(
+                    Addition(keys, pattern, entry.reason, entry.guard)
+                )
+        return ""
+
+    @staticmethod
+    def _obstacle(judgement: Judgement, needing: int) -> str:
+        if needing < len(judgement.standings):
+            return "the platforms that still need it have no lists of their own"
+        if not all(standing.coverage for standing in judgement.standings.values()):
+            return "it may cover tests that have no result; add an inventory, or pass --complete"
+        return "no narrower pattern skips the tests that still need it"
+
+    def _patterns(
+        self, skips: SkipList, judgement: Judgement, platform: str
+    ) -> set[str]:
+        """What one platform needs in the entry's place."""
+        standing, old = judgement.standings[platform], judgement.entry.pattern
+        match = skips.shape.match
+        if not (standing.coverage and standing.passed) or match == "file":
+            return {old}
+        patterns = set()
+        for test, full_id in judgement.tests.items():
+            if test not in standing.passed:
+                new = self.spellers[skips].pattern(full_id, match)
+                # What is left of a name that -k cannot take may be no narrower.
+                is_part = match == "keyword" and new and not full_id.endswith(new)
+                if not new or (is_part and old.lower() not in new.lower()):
+                    return {old}
+                patterns.add(new)
+        return patterns or {old}
+
+    def _overlays(
+        self, home: Place, judgement: Judgement, needing: list[str]
+    ) -> dict[str, Place] | None:
+        """For each platform that needs an entry, a place that the others do not use."""
+        (skips, keys), project = home, self.project
+        shape = skips.shape
+        if "platform" in shape.roles and all(needing):
+            at = shape.roles.index("platform")
+            return {p: (skips, (*keys[:at], p, *keys[at + 1 :])) for p in needing}
+        if judgement.entry.guard:
+            return None
+        clear = set(judgement.standings) - set(needing)
+        places = {}
+        for platform in needing:
+            # With no configuration, nothing shows that a runner joins a sibling in.
+            layers = project.layers(platform) if project.platforms else []
+            fitting = [
+                layer
+                for layer in layers[1:]
+                if layer.name != skips.name
+                and not clear & set(project.platforms.using(layer.name))
+                and self._takes(layer, skips, keys, layers[0])
+            ]
+            if not fitting:
+                return None
+            narrowest = min(fitting, key=lambda s: len(project.platforms.using(s.name)))
+            places[platform] = narrowest, keys
+        return places
+
+    @staticmethod
+    def _takes(layer: SkipList, skips: SkipList, keys: Keys, base: SkipList) -> bool:
+        """Whether an entry of ``skips`` would do in ``layer`` just what it does now."""
+        same = layer.shape == skips.shape or not (layer.entries or layer.sections)
+        same = same and layer.contents.is_dict == skips.contents.is_dict
+        same = same and layer.spec.action == skips.spec.action
+        if keys and skips.files:
+            section = base.files.get(keys[-1])
+            same = same and (
+                section.kind != "none" if section else layer.spec.adds_keys
+            )
+        always = not layer.document.guard(layer.variable)
+        return same and always and layer.spec.versions in ("", skips.spec.versions)

@@ -1,0 +1,39 @@
+"""One self-contained page: entries by platform, with the evidence behind each cell."""
+
+from __future__ import annotations
+
+import time
+from typing import TYPE_CHECKING
+
+import jinja2
+
+from skiplist.errors import shown
+from skiplist.reports.review import grouped
+
+if TYPE_CHECKING:
+    from skiplist.reports.review import Review
+
+_DAY = 86_400
+
+
+def verdicts(review: Review) -> str:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("skiplist.reports", "."),
+        autoescape=True,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        undefined=jinja2.StrictUndefined,
+    )
+    now = time.time()
+    order = list(review.report.counts)
+    ranked = sorted(
+        review.report.judgements,
+        key=lambda j: (order.index(j.verdict), review.is_silent(j)),
+    )
+    return environment.get_template("page.html").render(
+        review=review,
+        groups=grouped(ranked),
+        removed={j.entry for j in review.removed},
+        shown=shown,
+        age=lambda date: f"{max(now - date, 0) // _DAY:,.0f} d" if date else "",
+    )

@@ -1,0 +1,86 @@
+"""JSON: one object, whose field names are a public contract."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from functools import lru_cache
+from typing import TYPE_CHECKING
+
+import msgspec
+
+from skiplist.errors import shown
+from skiplist.model import Entry, links
+
+if TYPE_CHECKING:
+    from skiplist.changes import Changes
+    from skiplist.reports.review import Review
+    from skiplist.results.collection import Results
+    from skiplist.verdicts import Judgement
+
+Row = dict[str, object]
+
+
+def dump(value: object) -> str:
+    return msgspec.json.encode(value).decode()
+
+
+def _rows(found: Iterable[Entry]) -> list[Row]:
+    file, issues = lru_cache(shown), lru_cache(links)
+    return [
+        {
+            "file": file(entry.file),
+            "line": entry.line,
+            "key": entry.key,
+            "pattern": entry.pattern,
+            "reason": entry.reason,
+            "issues": issues(entry.reason),
+        }
+        for entry in found
+    ]
+
+
+def entries(found: Iterable[Entry]) -> str:
+    return dump({"entries": _rows(found)})
+
+
+def _edit(made: Changes) -> Row:
+    # JSON cannot hold the bytes of a file that is not UTF-8.
+    diff = made.diff().encode("utf-8", "surrogateescape").decode("utf-8", "replace")
+    return {"added": _rows(made.added), "removed": _rows(made.removed), "diff": diff}
+
+
+def changes(made: Changes) -> str:
+    return dump(_edit(made))
+
+
+def _judged(review: Review, judgements: Iterable[Judgement]) -> list[Row]:
+    every = list(judgements)
+    rows = _rows(j.entry for j in every)
+    for row, j in zip(rows, every, strict=True):
+        row |= {"verdict": j.verdict, "why": j.why, "platforms": j.platforms}
+        if review.issues:
+            row["closed_issues"] = review.closed(j)
+    return rows
+
+
+def verdicts(review: Review) -> str:
+    """After a prune, the edit; and the verdicts too only if all is asked for."""
+    fields = _edit(review.changes) if review.changes else {}
+    if review.verbose or not review.changes:
+        fields["entries"] = _judged(review, review.report.judgements)
+    return dump(fields)
+
+
+def outcomes(results: Results) -> str:
+    rows = [
+        {
+            "test": result.test,
+            "outcome": result.outcome,
+            "seconds": result.seconds,
+            "platform": result.platform or None,
+            "version": result.version or None,
+            "source": result.source,
+        }
+        for result in results
+    ]
+    return dump({"results": rows})

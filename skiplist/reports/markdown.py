@@ -1,0 +1,118 @@
+"""Markdown for a pull request or a job summary."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from skiplist.errors import count, shown
+from skiplist.reports.review import grouped
+from skiplist.reports.text import printable
+
+if TYPE_CHECKING:
+    from skiplist.reports.review import Review
+    from skiplist.verdicts import Judgement
+
+LIMIT = 65_536
+"""The longest body that GitHub takes."""
+
+
+def plain(text: str, most: int = 400) -> str:
+    """Text in which nothing is markup, a mention or a line break."""
+    text = printable(" ".join(text.split()))
+    text = text[: most - 3] + "..." if len(text) > most else text
+    text = re.sub(
+        r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])",
+        r"\\\g<0>",
+        text.replace("&", "&amp;"),
+    )
+    text = text.replace("<", "&lt;").replace(">", "&gt;").replace("@", "@&#8203;")
+    return re.sub(r"^:", "&#58;", text)
+
+
+def code(text: str) -> str:
+    """A name in a table cell."""
+    if re.fullmatch(r"[\w./:\[\]=, +-]{1,400}", text):
+        return f"`{text}`"
+    return plain(text)
+
+
+def link(reference: str) -> str:
+    if re.fullmatch(r"https?://[^\s<>|\\]{1,400}", reference):
+        return f"<{reference}>"
+    return reference if re.fullmatch(r"[\w./-]*#\d+", reference) else plain(reference)
+
+
+def verdicts(review: Review) -> str:
+    head = [
+        f"## Skip lists: {plain(review.headline)}",
+        "",
+        f"Read {plain(review.sources)}.",
+        "",
+    ]
+    head += [f"- {line}" for line in review.advice()[:20]]
+    if closable := review.closable:
+        head += [
+            "",
+            "### Issues that can close",
+            "",
+            "No entry cites these any more:",
+            "",
+        ]
+        head += [f"- {link(reference)}" for reference in closable[:100]]
+        head += [f"- and {len(closable) - 100:,} more"] if closable[100:] else []
+    text = "\n".join(head)[: LIMIT // 2] + "\n"
+    lines = list(_body(review))
+    # Counted in bytes, which is never fewer than GitHub's characters.
+    room = LIMIT - len(text.encode()) - 200
+    for index, line in enumerate(lines):
+        room -= len(line.encode()) + 1
+        if room < 0:
+            rest = sum(
+                x.startswith("| ") and not x.startswith("| Entry")
+                for x in lines[index:]
+            )
+            lines[index:] = [
+                "",
+                f"And {count(rest, 'more entry')}; `--format html` shows all.",
+            ]
+            break
+    return text + "\n".join(lines)
+
+
+def _body(review: Review) -> Iterator[str]:
+    gone = {j.entry for j in review.removed}
+    yield from _section("Removed" if review.applied else "To remove", review.removed)
+    if review.changes and review.changes.added:
+        yield from ("", f"### Added in their place ({len(review.changes.added):,})", "")
+        yield from ("| Entry | List | Key |", "|---|---|---|")
+        for entry in review.changes.added:
+            yield f"| {code(entry.pattern)} | {code(shown(entry.file))} | {plain(entry.key)} |"
+    yield from _section("Worth verifying: the issue is closed", review.worth_verifying)
+    for verdict in review.report.counts:
+        found = [
+            j
+            for j in review.report.judgements
+            if j.verdict == verdict and j.entry not in gone and not review.is_silent(j)
+        ]
+        yield from _section(verdict.capitalize(), found)
+
+
+def _section(title: str, judgements: Sequence[Judgement]) -> Iterator[str]:
+    if judgements:
+        yield from ("", f"### {title} ({len(judgements):,})")
+    for group in grouped(judgements):
+        first = group[0].entry
+        yield from (
+            "",
+            f"**{code(shown(first.file))}** {code(first.key) if first.key else ''}",
+        )
+        reason = first.reason
+        for reference in first.issues:
+            reason = reason.replace(reference, "")
+        if first.reason:
+            yield " ".join(["Reason:", plain(reason), *map(link, first.issues[:10])])
+        yield from ("", "| Entry | Evidence |", "|---|---|")
+        for j in group:
+            yield f"| {code(j.entry.pattern)} | {plain(j.why)} |"

@@ -1,0 +1,166 @@
+"""Reports for a terminal or a CI log.
+
+Users' text never starts a line, where GitHub Actions would take ``::`` for a command.
+"""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+from skiplist.errors import count, shown, some
+from skiplist.model import Entry
+
+if TYPE_CHECKING:
+    from skiplist.changes import Changes
+    from skiplist.reports.review import Review
+    from skiplist.results.collection import Results
+    from skiplist.verdicts import Judgement
+
+MOST = 25
+"""Rows of a verdict that calls for no action, unless all are asked for."""
+_CELLS = {"no results": "-", "failing": "FAIL", "passed": "pass", "unproven": "?"}
+
+
+def printable(text: str) -> str:
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def joined(lines: Iterable[str]) -> str:
+    return "\n".join(printable(line).rstrip() for line in lines).strip("\n")
+
+
+def entries(found: Sequence[Entry], beside: Sequence[str] = ()) -> list[str]:
+    """Entries under their file, key and reason."""
+    lines: list[str] = []
+    last: Entry | None = None
+    width = min(max((len(entry.pattern) for entry in found), default=0), 60)
+    for index, entry in enumerate(found):
+        place = entry.file, entry.variable, entry.key, entry.guard
+        new_place = not last or place != (
+            last.file,
+            last.variable,
+            last.key,
+            last.guard,
+        )
+        if new_place:
+            guard = f"  (if {' and '.join(entry.guard)})" if entry.guard else ""
+            lines.append(f"{shown(entry.file)}: {entry.key or entry.variable}{guard}")
+        if new_place or (last and last.reason != entry.reason):
+            blank = [] if new_place else ["(no reason)"]
+            lines += [f"  # {line}" for line in entry.reason.splitlines() or blank]
+        note = beside[index] if beside else "(never applied)" * entry.lost
+        lines.append(f"  {entry.line:>5}  {entry.pattern:<{width}}  {note}")
+        last = entry
+    return lines
+
+
+def changes(made: Changes, applied: bool, listed: bool = True) -> list[str]:
+    """What an edit did, or would do."""
+    lines = []
+    for verb, done, found in (
+        ("remove", "Removed", made.removed),
+        ("add", "Added", made.added),
+    ):
+        if found and listed:
+            what = done if applied else f"Would {verb}"
+            lines += [f"{what} {count(len(found), 'entry')}:", *entries(found), ""]
+    verb = "Deleted" if applied else "Would delete"
+    lines += [
+        f"{verb} comment in {shown(p)}: {text}" for p, text in made.deleted_comments
+    ]
+    lines += [f"Note: {note}" for note in made.notes]
+    if applied and made.after.changed:
+        lines.append(f"Saved {some((shown(d.path) for d in made.after.changed), 20)}.")
+    return lines
+
+
+def verdicts(review: Review) -> str:
+    lines = [review.headline, f"Read {review.sources}.", ""]
+    made, gone = review.changes, {j.entry for j in review.removed}
+    if gone:
+        what = "Removed" if review.applied else "Would remove"
+        lines += [f"{what} {count(len(gone), 'entry')}:", *_rows(review.removed), ""]
+    if made and made.added:
+        lines += ["In their place:", *entries(made.added), ""]
+    for verdict in review.report.counts if review.verbose or not gone else ():
+        found = [
+            j
+            for j in review.report.judgements
+            if j.verdict == verdict
+            and j.entry not in gone
+            and (review.verbose or not (review.is_silent(j) or verdict == "kept"))
+        ]
+        if found:
+            most = (
+                None
+                if review.verbose or verdict in ("stale", "dead", "partial")
+                else MOST
+            )
+            found.sort(key=lambda j: not j.platforms if verdict == "unverified" else 0)
+            lines += [f"{verdict} ({len(found):,})", *_rows(found[:most])]
+            lines += (
+                [f"  and {len(found) - most:,} more; -v shows all"]
+                if most and found[most:]
+                else []
+            )
+            lines.append("")
+    if review.worth_verifying:
+        closed = [f"{some(review.closed(j))} is closed" for j in review.worth_verifying]
+        lines.append(f"worth verifying ({len(closed):,})")
+        lines += [*entries([j.entry for j in review.worth_verifying], closed), ""]
+    if made:
+        lines += changes(made, review.applied, listed=False)
+        lines += [f"No entry cites {link} any more." for link in review.closable]
+    return joined([*lines, *review.advice()])
+
+
+def _rows(judgements: Sequence[Judgement]) -> list[str]:
+    """Entries with their evidence: as a table by platform if there are several."""
+    platforms = list(dict.fromkeys(p for j in judgements for p in j.standings))
+    found = [j.entry for j in judgements]
+    whys = [
+        "likewise" if i and j.why == judgements[i - 1].why else j.why
+        for i, j in enumerate(judgements)
+    ]
+    if len(platforms) < 2:
+        return entries(found, whys)
+    widths = {p: max(len(p), 7) for p in platforms}
+    cells = []
+    for j, why in zip(judgements, whys, strict=True):
+        states = {p: _CELLS.get(s.state, s.state) for p, s in j.standings.items()}
+        row = " ".join(f"{states.get(p, ''):<{width}}" for p, width in widths.items())
+        cells.append(f"{row}  {why}")
+    indent = min(max(len(entry.pattern) for entry in found), 60) + 11
+    header = " " * indent + " ".join(
+        f"{p or '?':<{width}}" for p, width in widths.items()
+    )
+    return [header, *entries(found, cells)]
+
+
+def outcomes(results: Results) -> str:
+    lines = []
+    for run in results.runs:
+        facts = [
+            run.format,
+            run.platform,
+            run.version,
+            run.environment.get("platform_machine"),
+        ]
+        facts += ["inventory" * bool(run.inventory), "cut short" * run.cut_short]
+        lines.append(
+            f"from {run.source} ({', '.join(dict.fromkeys(filter(None, facts)))})"
+        )
+        for record in run.records:
+            seconds = "" if record.seconds is None else f"{record.seconds:.2f} s"
+            lines.append(f"  {record.outcome:<13} {seconds:>9}  {record.test}")
+    lines += [f"ignored {name}" for name in results.ignored]
+    counts = Counter(record.outcome for run in results.runs for record in run.records)
+    totals = ", ".join(f"{n:,} {outcome}" for outcome, n in counts.most_common())
+    ignored = (
+        f"; {count(len(results.ignored), 'file')} ignored" if results.ignored else ""
+    )
+    return joined([*lines, f"{count(len(results), 'result')}: {totals}{ignored}"])

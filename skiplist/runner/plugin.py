@@ -1,0 +1,36 @@
+"""The pytest plugin's options. pytest imports this on every run, so it does nothing else."""
+
+from __future__ import annotations
+
+import pytest
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    group = parser.getgroup("skiplist", "skip tests as a skip list says")
+    group.addoption(
+        "--skiplist",
+        action="append",
+        metavar="PATH",
+        help="a skip list (FILE or FILE:VARIABLE; repeats) or a skiplist.yaml",
+    )
+    group.addoption(
+        "--skiplist-platform",
+        metavar="P[@VERSION]",
+        help="the platform whose layers apply; also recorded in JUnit output",
+    )
+    group.addoption(
+        "--skiplist-mode",
+        choices=["skip", "deselect", "xfail", "only"],
+        default="skip",
+        help="what to do with the listed tests (default: skip)",
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    # Under `skiplist verify`, the listed tests are the very ones to run.
+    if config.getoption("skiplist") and not config.pluginmanager.has_plugin(
+        "skiplist_worker"
+    ):
+        from skiplist.runner.session import activate
+
+        activate(config)

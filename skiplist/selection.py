@@ -1,0 +1,157 @@
+"""Choosing lists and entries: by selector, by platform, or by the test that they skip."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+
+from skiplist.errors import EditError, ReadError, some, unknown
+from skiplist.lists import SkipList
+from skiplist.model import Entry
+from skiplist.project import Project
+
+Lists = SkipList | Project | Iterable[SkipList]
+
+
+def as_lists(lists: Lists) -> list[SkipList]:
+    if isinstance(lists, Project):
+        return list(lists.lists.values())
+    return [lists] if isinstance(lists, SkipList) else list(lists)
+
+
+def project_of(lists: Sequence[SkipList]) -> Project:
+    """The one project that holds these lists as they are."""
+    if not lists:
+        raise ReadError(
+            "there is no list to work on; name one, or add it to skiplist.yaml"
+        )
+    project = lists[0].project
+    for skips in lists[1:]:
+        if skips.project.path != project.path:
+            cause = f"it has another skiplist.yaml than {lists[0].label}; give them one by one"
+            raise ReadError(cause, skips.path)
+        project = project.replace(skips)
+    return project
+
+
+def select(
+    lists: Lists,
+    *,
+    keys: Sequence[str] = (),
+    patterns: Sequence[str] = (),
+    issues: Sequence[str] = (),
+) -> list[Entry]:
+    """The entries that fit one of each kind of selector given. ``patterns`` are globs."""
+    chosen = as_lists(lists)
+    entries = [entry for skips in chosen for entry in skips.entries]
+    if keys:
+        known = {s.key for x in chosen for s in x.sections} | {e.key for e in entries}
+        for key in keys:
+            if key not in known:
+                raise ReadError(unknown("key", key, sorted(known)), chosen[0].path)
+        entries = [
+            e for e in entries if any(f"{e.key}:".startswith(f"{k}:") for k in keys)
+        ]
+    if patterns:
+        globs = [form for glob in patterns for form in (glob, glob.replace("[", "[[]"))]
+        entries = [e for e in entries if any(fnmatchcase(e.pattern, g) for g in globs)]
+    if issues:
+        from skiplist.issues import cites
+
+        entries = [e for e in entries if any(cites(e, issue) for issue in issues)]
+    return entries
+
+
+def exactly(
+    skips: SkipList, entries: list[Entry], patterns: Sequence[str]
+) -> list[Entry]:
+    """Those of the entries with these very patterns, each of which must have one key."""
+    by_pattern: dict[str, list[Entry]] = {}
+    for entry in entries:
+        by_pattern.setdefault(entry.pattern, []).append(entry)
+    found = []
+    for pattern in patterns:
+        if skips.is_issue and pattern not in by_pattern and set(pattern) & {",", "."}:
+            pattern = skips.document.spell((), pattern)[1]
+        if pattern not in by_pattern:
+            raise EditError(
+                unknown("entry", pattern, by_pattern, listed=False), skips.path
+            )
+        found += by_pattern[pattern]
+    return found
+
+
+def refuse_ambiguous(skips: SkipList, entries: list[Entry]) -> None:
+    keys: dict[str, dict[str, None]] = {}
+    for entry in entries:
+        roles = zip(entry.keys, (*skips.shape.roles, *entry.keys), strict=False)
+        place = ":".join(key for key, role in roles if role != "reason")
+        keys.setdefault(entry.pattern, {})[place] = None
+    for pattern, under in keys.items():
+        if len(under) > 1:
+            cause = f"{pattern!r} is under several keys ({some(under, 6)}); choose with --key"
+            raise EditError(cause, skips.path)
+
+
+def on_platform(
+    lists: Lists, platform: str, version: str = ""
+) -> dict[SkipList, list[Entry]]:
+    """All that a platform uses: the layers that these lists belong to, with their entries.
+
+    Entries under a condition that is not configured are included.
+    """
+    from skiplist import versions
+    from skiplist.platforms import Placer
+
+    given = as_lists(lists)
+    project = project_of(given)
+    if platform and project.platforms and all(skips.name for skips in given):
+        layers = project.layers(platform)
+    else:
+        if platform:
+            project.platforms.known(platform)
+        siblings = [x for skips in given if platform for x in project.siblings(skips)]
+        layers = list({s.address: s for s in (*given, *siblings)}.values())
+        layers.sort(key=lambda skips: "common" not in skips.path.stem)
+    found = {}
+    for skips in layers:
+        assume = not platform or bool(project.platforms and not skips.name)
+        place = Placer(skips, [platform], assume)
+        if (
+            place.reaches(platform)
+            and versions.within(version, skips.spec.versions) is not False
+        ):
+            found[skips] = [e for e in skips.entries if platform in place(e).platforms]
+    return found
+
+
+def why(lists: Lists, test: str) -> list[Entry]:
+    """The entries that skip a test, given as an id, or as a name in any file."""
+    from skiplist.matching import Matcher
+    from skiplist.names import Scope, split
+
+    matcher = Matcher(as_lists(lists))
+    hits = matcher.match(test)
+    scope, name = split(test)
+    if test.endswith(".py"):
+        hits = matcher.match(f"{test}::")
+    elif not Scope.parse(scope).file:
+        inner = "::".join((*Scope.parse(scope).parts, name))
+        homes = {
+            f"{rule.file.key}::{tail}"
+            for rule in matcher.rules
+            if rule.file
+            for tail in (
+                inner,
+                rule.text.replace(".", "::", rule.text.partition("[")[0].count(".")),
+            )
+            if tail == inner or (rule.match == "id" and tail.endswith(f"::{inner}"))
+        }
+        # That a whole file is skipped says nothing of a test whose file is not known.
+        hits += [
+            h for home in homes for h in matcher.match(home) if h.rule.match != "file"
+        ]
+    rules = {hit.rule for hit in hits}
+    return [
+        rule.entry for rule in matcher.rules if rule in rules and not rule.entry.lost
+    ]

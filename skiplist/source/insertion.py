@@ -1,0 +1,179 @@
+"""Decide where new entries and keys go, and how they are written."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable
+from itertools import pairwise
+
+from skiplist.errors import EditError
+from skiplist.model import Addition, Guard, Keys
+from skiplist.source.comments import Note, reason_lines, write_note
+from skiplist.source.editor import Editor
+from skiplist.source.layout import Literal
+from skiplist.source.rows import NewRow
+from skiplist.source.strings import quoted
+
+LONG = 6
+"""From this many rows on, sorted order is taken to be meant."""
+
+
+class Inserter:
+    """``entry_depth`` is the dict level at which a reason is written as a value."""
+
+    def __init__(
+        self, editor: Editor, entry_depth: int | None, file_keyed: bool
+    ) -> None:
+        self.editor = editor
+        self.entry_depth = entry_depth
+        self.file_keyed = file_keyed
+        self.quote = editor.style.quote
+        self.literals: dict[tuple[Keys, Guard], list[Literal]] = defaultdict(list)
+        for literal in editor.layout.literals:
+            if literal.kind != "statement" and not literal.lost:
+                self.literals[literal.keys, literal.guard].append(literal)
+
+    def add(self, additions: list[Addition]) -> None:
+        direct: dict[Literal, list[Addition]] = defaultdict(list)
+        deeper: dict[Literal, list[Addition]] = defaultdict(list)
+        groups: dict[Literal, dict[Note, int]] = {}
+        for addition in additions:
+            found = self._nearest(addition)
+            for literal in found:
+                if literal not in groups:
+                    groups[literal] = _groups(literal)
+            if found[0].keys != addition.keys:
+                deeper[found[0]].append(addition)
+            elif addition.pattern is not None:
+                note = _note(addition)
+                same = (x for x in found if note.reason and note in groups[x])
+                direct[next(same, found[0])].append(addition)
+        for literal, new in direct.items():
+            self._add_entries(literal, new, groups[literal])
+        for literal, new in deeper.items():
+            indent = self.editor.row_indent(literal)
+            order = _order(literal, commented=True)
+            for key, row in self._key_rows(new, len(literal.keys), indent):
+                self._put(
+                    literal, order(key) if order else len(literal.items) - 1, [row]
+                )
+
+    def _nearest(self, addition: Addition) -> list[Literal]:
+        """The literals of the addition's keys, or else of the closest level above."""
+        keys, layout = addition.keys, self.editor.layout
+        for size in range(len(keys), -1, -1):
+            wants_dict = size < len(keys) or self.entry_depth == size
+            found = self.literals.get((keys[:size], addition.guard or ()), [])
+            usable = [x for x in found if (x.kind == "dict") == wants_dict]
+            if usable or (found and addition.pattern is None and size == len(keys)):
+                return usable or found
+            if found:
+                raise EditError(
+                    f"the keys {':'.join(keys)!r} do not fit this list's levels"
+                )
+            for section in layout.contents.sections:
+                if section.keys == keys[:size] and section.kind == "unread":
+                    cause = (
+                        f"cannot add to {section.key!r}: its value is computed by code"
+                    )
+                    raise EditError(cause, None, section.line)
+        raise EditError(
+            "no literal of this list holds on every platform; add the entry by hand"
+        )
+
+    def _add_entries(
+        self, literal: Literal, new: list[Addition], groups: dict[Note, int]
+    ) -> None:
+        last, order = len(literal.items) - 1, _order(literal, commented=False)
+        started: list[Addition] = []
+        for addition in sorted(new, key=lambda a: a.pattern or "") if order else new:
+            note, pattern = _note(addition), addition.pattern or ""
+            if literal.kind == "dict":
+                # A comment above an entry would add to the reason of one placed under it.
+                index = order(pattern) if order else groups.get(Note(), -1)
+                self._put(
+                    literal, index, self._entry_rows([addition], len(literal.keys))
+                )
+                continue
+            if note == literal.inherited:
+                note = Note()
+            row = NewRow(quoted(pattern, self.quote))
+            if order and not (self.file_keyed and note.reason):
+                one_line = Note("; ".join(note.reason.splitlines()), note.keep)
+                row = NewRow(row.code, (), "  ".join(write_note(one_line)))
+                self._put(literal, order(pattern), [row])
+            elif note in groups or note == Note():
+                self._put(literal, groups.get(note, -1), [row])
+            else:
+                started.append(addition)
+        self._put(literal, last, self._entry_rows(started, len(literal.keys)))
+
+    def _put(self, literal: Literal, index: int, rows: list[NewRow]) -> None:
+        if rows:
+            self.editor.change(literal).insert.setdefault(index, []).extend(rows)
+
+    def _entry_rows(self, new: list[Addition], depth: int) -> list[NewRow]:
+        """Rows for entries, those with no reason first so that they take on none."""
+        groups: dict[Note, list[str]] = {Note(): []}
+        for addition in new:
+            if addition.pattern is not None:
+                code = quoted(addition.pattern, self.quote)
+                groups.setdefault(_note(addition), []).append(code)
+        rows = []
+        for note, codes in groups.items():
+            for position, code in enumerate(codes):
+                if depth == self.entry_depth:
+                    reason = quoted(" ".join(note.reason.splitlines()), self.quote)
+                    keep = "".join(write_note(Note(keep=note.keep)))
+                    rows.append(NewRow(f"{code}: {reason}", (), keep))
+                else:
+                    rows.append(NewRow(code, () if position else write_note(note)))
+        return rows
+
+    def _key_rows(
+        self, new: list[Addition], depth: int, indent: str
+    ) -> list[tuple[str, NewRow]]:
+        editor, by_key = self.editor, defaultdict(list)
+        for addition in new:
+            by_key[addition.keys[depth]].append(addition)
+        found = []
+        for key, under in by_key.items():
+            head, above = quoted(key, self.quote) + ": ", list[str]()
+            if len(under[0].keys) > depth + 1:
+                inner = self._key_rows(under, depth + 1, indent + editor.style.unit)
+                value = editor.fresh(
+                    "dict", [r for _, r in inner], indent + head, indent
+                )
+            elif rows := self._entry_rows(under, depth + 1):
+                kind = (
+                    "dict"
+                    if self.entry_depth == depth + 1
+                    else editor.style.section_kind
+                )
+                value = editor.fresh(kind, rows, indent + head, indent)
+            else:
+                value, above = "None", write_note(_note(under[0]))
+            found.append((key, NewRow(head + value, above)))
+        return found
+
+
+def _note(addition: Addition) -> Note:
+    return Note("\n".join(reason_lines(addition.reason)), addition.keep)
+
+
+def _groups(literal: Literal) -> dict[Note, int]:
+    """The last item of each comment group."""
+    return {item.group: item.index for item in literal.items}
+
+
+def _order(literal: Literal, commented: bool) -> Callable[[str], int] | None:
+    """For a long, sorted literal: the index of the item that a new text follows."""
+    texts = [item.text or "" for item in literal.items]
+    if len(texts) < LONG or not (commented or set(_groups(literal)) == {Note()}):
+        return None
+    for key in (str, str.lower):
+        ranks = [key(text) for text in texts]
+        if all(a <= b for a, b in pairwise(ranks)):
+            return lambda text: bisect_left(ranks, key(text)) - 1
+    return None

@@ -1,0 +1,144 @@
+"""Decide what goes with the entries that are removed: comments, keys, statements."""
+
+from __future__ import annotations
+
+import ast
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from typing import Literal as OneOf
+
+from skiplist.model import Keys
+from skiplist.source.comments import is_for_tools
+from skiplist.source.editor import Editor
+from skiplist.source.layout import Item, Literal
+from skiplist.source.pieces import Piece
+from skiplist.source.text import runs
+
+Fate = OneOf["none", "empty", "drop"]
+"""What an emptied section may become."""
+
+
+def remove(
+    editor: Editor, doomed: set[Item], fate: Callable[[Keys], Fate]
+) -> set[Keys]:
+    """Plan the removal of entries. Returns the keys that go with them."""
+    layout = editor.layout
+    by_literal: dict[Literal, set[int]] = defaultdict(set)
+    for item in layout.entry_items:
+        if item in doomed:
+            by_literal[item.literal].add(item.index)
+    uses = Counter(literal.keys for literal in layout.literals)
+    uses_none = any(literal.kind == "none" for literal in layout.literals)
+    statements: list[Piece] = []
+    dropped: set[Keys] = set()
+    for literal, indexes in by_literal.items():
+        emptied = len(indexes) == len(literal.items)
+        holder = literal.holder
+        if literal.kind == "statement" or (
+            emptied and _is_whole_piece(editor, literal)
+        ):
+            statements.append(literal.piece)
+            continue
+        to_none = False
+        # Another piece with the same key counts on this one being a collection.
+        if emptied and holder and literal.is_whole and uses[literal.keys] == 1:
+            decided = fate(literal.keys)
+            if decided == "drop" and _can_drop(editor, literal, holder):
+                editor.change(holder.literal).remove.add(holder.index)
+                dropped.add(literal.keys)
+                continue
+            to_none = decided == "none" and uses_none
+        change = editor.change(literal)
+        change.remove |= indexes
+        change.to_none = to_none
+    _drop_closing_comments(editor, doomed, set(by_literal), dropped)
+    _drop_statements(editor, statements)
+    return dropped
+
+
+def _is_whole_piece(editor: Editor, literal: Literal) -> bool:
+    """Whether a statement such as ``V += [...]`` is for nothing without its entries."""
+    adds = literal.piece.action == "many" and literal.holder is None
+    return adds and literal.is_whole and not editor.leftovers(literal)
+
+
+def _can_drop(editor: Editor, literal: Literal, key: Item) -> bool:
+    parent = key.literal
+    if parent.kind != "dict" or editor.leftovers(literal):
+        return False
+    return len(parent.items) - len(editor.change(parent).remove) > 1
+
+
+def _drop_closing_comments(
+    editor: Editor, doomed: set[Item], literals: set[Literal], dropped: set[Keys]
+) -> None:
+    """Delete a comment after a closing bracket once the entries on its line are gone."""
+    source = editor.source
+    staying = {
+        item.end_line for item in editor.layout.entry_items if item not in doomed
+    }
+    lines = set()
+    for literal in literals:
+        line, last = source.line_of(literal.end), literal.items[-1]
+        if last.end_line == line and last in doomed and literal.keys not in dropped:
+            lines.add(line)
+    for line in lines - staying:
+        if line in source.comments and not is_for_tools(source.comments[line]):
+            editor.splices.replace(*source.comment_span(line), "")
+
+
+def _drop_statements(editor: Editor, pieces: list[Piece]) -> None:
+    source, gone = editor.source, {piece.statement for piece in pieces}
+    lines: set[int] = set()
+    for piece in pieces:
+        node, last = piece.statement, piece.statement.end_lineno or 0
+        start, end = source.span(node)
+        alone = not (
+            source.before(start) + source.code[end : source.line_end(last)]
+        ).strip()
+        needed = (
+            node is piece.block[-1] and node.col_offset and gone.issuperset(piece.block)
+        )
+        if alone and not needed:
+            lines.update(range(node.lineno, last + 1))
+        else:
+            editor.splices.replace(
+                start, source.line_end(last) if alone else end, "pass"
+            )
+    for group in editor.layout.groups:
+        if all(piece.statement in gone for piece in group):
+            lines.update(_comment_above(editor, group[0].statement))
+    for first, last in runs(lines):
+        lines.update(_spare_blanks(editor, first, last))
+    for first, last in runs(lines):
+        start, end = source.starts[first], source.starts[last + 1]
+        if end == source.line_end(last) and first > 1:  # the file has no final newline
+            start = source.line_end(first - 1)
+        editor.splices.replace(start, end, "")
+
+
+def _comment_above(editor: Editor, node: ast.stmt) -> list[int]:
+    source, line, found = editor.source, node.lineno - 1, []
+    while source.is_comment(line):
+        if not is_for_tools(source.comments[line]):
+            found.append(line)
+        line -= 1
+    return found
+
+
+def _spare_blanks(editor: Editor, first: int, last: int) -> range:
+    """The blank lines that deleting ``first`` to ``last`` would double or strand."""
+    source, top, bottom = editor.source, first, last
+    while top > 1 and source.is_blank(top - 1):
+        top -= 1
+    while bottom + 1 < len(source.lines) and source.is_blank(bottom + 1):
+        bottom += 1
+    above, below = range(top, first), range(last + 1, bottom + 1)
+    if bottom + 1 == len(source.lines):
+        return above
+    if len(source.indent(bottom + 1)) < len(source.indent(first)):
+        return above
+    opens_block = source.code[source.starts[top - 1] : source.starts[top]].rstrip()
+    if top == 1 or opens_block.endswith(":"):
+        return below
+    return min(above, below, key=len)

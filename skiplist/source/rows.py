@@ -1,0 +1,247 @@
+"""The rows of one bracketed collection, rearranged with libcst.
+
+libcst's cost grows with the nodes that it builds, and an edit needs only the commas,
+comments and line ends near it. So each element, or run of untouched elements, is
+folded into one name before parsing and unfolded afterwards.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+
+import libcst as cst
+from msgspec import Struct
+
+from skiplist.source.comments import is_for_tools
+
+Lines = list[cst.EmptyLine]
+_NEWLINE = cst.TrailingWhitespace()
+
+
+class NewRow(Struct, frozen=True):
+    code: str
+    above: Sequence[str] = ()
+    beside: str = ""
+
+
+class Row(Struct, eq=False):
+    """An element with what surrounds it. The opening bracket is a row with no code."""
+
+    code: str
+    above: Lines = []
+    lead: str = ""
+    """The space before it: its indentation if it starts a line."""
+    end: cst.TrailingWhitespace | None = None
+    """The rest of its line, if it ends one."""
+    before_comma: str = ""
+
+
+class Rows:
+    """``gaps`` is the text before, between and after the ``cells``."""
+
+    def __init__(self, cells: Sequence[str], gaps: Sequence[str], newline: str) -> None:
+        skeleton = f"{newline}[{'_'.join(gaps)}]{newline}"
+        self.module = cst.parse_module(skeleton)
+        statement = cst.ensure_type(self.module.body[0], cst.SimpleStatementLine)
+        node = cst.ensure_type(
+            cst.ensure_type(statement.body[0], cst.Expr).value, cst.List
+        )
+        self.rows = [Row(code) for code in ("", *cells)]
+        self.closing = Row("")
+        self.trailing_comma = False
+        spaces = [[node.lbracket.whitespace_after]]
+        for row, element in zip(self.rows[1:], node.elements, strict=True):
+            spaces.append([])
+            self.trailing_comma = isinstance(element.comma, cst.Comma)
+            if isinstance(comma := element.comma, cst.Comma):
+                if isinstance(comma.whitespace_before, cst.SimpleWhitespace):
+                    row.before_comma = comma.whitespace_before.value
+                else:
+                    spaces[-1].append(comma.whitespace_before)
+                spaces[-1].append(comma.whitespace_after)
+        spaces[-1].append(node.rbracket.whitespace_before)
+        for (row, following), between in zip(self._pairs(), spaces, strict=True):
+            _share_out(between, row, following)
+
+    def _pairs(self) -> Iterable[tuple[Row, Row]]:
+        return zip(self.rows, [*self.rows[1:], self.closing], strict=True)
+
+    @property
+    def is_multiline(self) -> bool:
+        return any(row.end for row in self.rows)
+
+    def comments(self) -> list[str]:
+        """The comments between the elements, in order."""
+        nodes: list[cst.EmptyLine | cst.TrailingWhitespace | None] = []
+        for row in (*self.rows, self.closing):
+            nodes += [*row.above, row.end]
+        return [node.comment.value for node in nodes if node and node.comment]
+
+    def remove(self, doomed: dict[Row, bool]) -> None:
+        """Drop rows. The value says whether the rows below share a row's comment."""
+        kept: list[Row] = []
+        for row, following in list(self._pairs()):
+            if row not in doomed:
+                kept.append(row)
+                continue
+            previous, is_last = kept[-1], following is self.closing
+            if row.end is None and not is_last:
+                following.lead, following.above = row.lead, row.above
+            elif previous.end is not None:
+                shared = doomed[row] and not is_last
+                following.above = _close_up(row.above, following.above, shared)
+                if is_last or len(kept) == 1:
+                    following.above = _trim(row.above, following.above, is_last)
+                if row.end is None:
+                    following.lead = row.lead
+                    if not (previous.end.comment or following.above):
+                        previous.end, following.lead = None, ""
+            elif row.end is not None:
+                if len(kept) > 1:
+                    previous.end = row.end
+                elif following.above or is_last:
+                    previous.end = _NEWLINE
+                else:
+                    following.lead = row.lead
+        self.rows = kept
+
+    def explode(self, indent: str, unit: str, comment: str = "") -> None:
+        """Put each row of a one-line collection on a line of its own."""
+        self.rows[0].end, self.closing.lead = _NEWLINE, indent
+        for row in self.rows[1:]:
+            row.lead, row.end = indent + unit, _line_end(comment)
+        self.trailing_comma = True
+
+    def collapse(self) -> None:
+        """Put a lone row on the line of its brackets."""
+        for row in (*self.rows, self.closing):
+            row.lead, row.end, row.above = "", None, []
+
+    def insert(
+        self, after: dict[Row, list[NewRow]], indent: str, comment: str = ""
+    ) -> None:
+        """Add rows. ``comment`` is what followed a bracket that closes a row's line."""
+        lead, rows, waiting = indent, [], list[NewRow]()
+        multiline = self.is_multiline
+        lead = next((b.lead for a, b in self._pairs() if a.end and b.code), lead)
+        for row, following in list(self._pairs()):
+            rows.append(row)
+            waiting += after.get(row, [])
+            is_last = following is self.closing
+            if not multiline or (row.end is None and not is_last and _bare(waiting)):
+                rows += [Row(new.code, [], " ") for new in waiting]
+                if waiting and not row.code:
+                    rows[1].lead, following.lead = "", "" if is_last else " "
+                waiting = []
+            elif waiting and (row.end or is_last):
+                hugged = row.end is None
+                row.end = row.end or _line_end(comment)
+                for new in waiting:
+                    above = [_comment_line(lead, text) for text in new.above]
+                    rows.append(Row(new.code, above, lead, _line_end(new.beside)))
+                if hugged and not waiting[-1].beside:
+                    rows[-1].end = None
+                waiting = []
+            if row.end and following.code:
+                lead = following.lead
+        self.rows = rows
+
+    def last_line(self) -> list[Row]:
+        """The rows on the line of the closing bracket."""
+        rows: list[Row] = []
+        for row in reversed(self.rows[1:]):
+            if row.end:
+                break
+            rows.append(row)
+        return rows
+
+    def text(self, brackets: str, last_comma: bool) -> str:
+        """The collection as code."""
+        mark = f"_{os.urandom(8).hex()}_"
+        spaces = [_space(row, following) for row, following in self._pairs()]
+        elements = []
+        for index, row in enumerate(self.rows[1:], 1):
+            is_last = index == len(self.rows) - 1
+            comma: cst.Comma | cst.MaybeSentinel = cst.MaybeSentinel.DEFAULT
+            if last_comma or not is_last:
+                comma = cst.Comma(
+                    cst.SimpleWhitespace(row.before_comma),
+                    cst.SimpleWhitespace("") if is_last else spaces[index],
+                )
+            elements.append(cst.Element(cst.Name(f"{mark}{index}"), comma))
+        node = cst.List(
+            elements,
+            cst.LeftSquareBracket(spaces[0] if elements else cst.SimpleWhitespace("")),
+            cst.RightSquareBracket(spaces[-1]),
+        )
+        inside = self.module.code_for_node(node)[1:-1]
+        inside = re.sub(mark + r"(\d+)", lambda m: self.rows[int(m[1])].code, inside)
+        return brackets[0] + inside + brackets[1]
+
+
+def _share_out(
+    spaces: list[cst.BaseParenthesizableWhitespace], row: Row, following: Row
+) -> None:
+    """Give each of two neighbours its part of the white space between them."""
+    for space in spaces:
+        if isinstance(space, cst.ParenthesizedWhitespace):
+            if row.end is None:
+                row.end = space.first_line
+            elif comment := space.first_line.comment:
+                following.above.append(_comment_line(following.lead, comment.value))
+            following.above += space.empty_lines
+            following.lead = space.last_line.value
+        elif isinstance(space, cst.SimpleWhitespace) and row.end is None:
+            following.lead += space.value
+
+
+def _space(row: Row, following: Row) -> cst.BaseParenthesizableWhitespace:
+    lead = cst.SimpleWhitespace(following.lead)
+    if row.end is None:
+        return lead
+    return cst.ParenthesizedWhitespace(row.end, following.above, False, lead)
+
+
+def _close_up(upper: Lines, lower: Lines, shared: bool) -> Lines:
+    """What stands above a row once the row before it, under ``upper``, has gone."""
+    if shared and all(map(_is_for_tools, lower)):
+        return upper + lower
+    run = len(upper)
+    while run and upper[run - 1].comment:
+        run -= 1
+    upper = upper[:run] + [line for line in upper[run:] if _is_for_tools(line)]
+    if lower and not lower[0].comment:
+        while upper and not upper[-1].comment:
+            upper.pop()
+    return upper + lower
+
+
+def _trim(upper: Lines, lines: Lines, at_end: bool) -> Lines:
+    """Drop the blank lines that a removal has brought next to a bracket."""
+    if at_end:
+        while lines and not lines[-1].comment and any(lines[-1] is x for x in upper):
+            lines = lines[:-1]
+    elif not upper or upper[0].comment:
+        while lines and not lines[0].comment:
+            lines = lines[1:]
+    return lines
+
+
+def _is_for_tools(line: cst.EmptyLine) -> bool:
+    return line.comment is not None and is_for_tools(line.comment.value)
+
+
+def _bare(rows: list[NewRow]) -> bool:
+    return not any(row.above or row.beside or "\n" in row.code for row in rows)
+
+
+def _comment_line(indent: str, comment: str) -> cst.EmptyLine:
+    return cst.EmptyLine(False, cst.SimpleWhitespace(indent), cst.Comment(comment))
+
+
+def _line_end(comment: str) -> cst.TrailingWhitespace:
+    if not comment:
+        return _NEWLINE
+    return cst.TrailingWhitespace(cst.SimpleWhitespace("  "), cst.Comment(comment))

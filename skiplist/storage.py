@@ -1,0 +1,111 @@
+"""Read files within a limit, and replace them so that nothing can be lost."""
+
+from __future__ import annotations
+
+import os
+import stat
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+from skiplist.errors import ReadError, SaveError, SkipListError
+
+MIB = 1 << 20
+
+
+def absolute(path: str | os.PathLike[str]) -> Path:
+    """A path from the root. A linked file stays in the folder of the link."""
+    folder, name = os.path.split(os.fspath(path))
+    if name in ("", ".", ".."):
+        return Path(os.path.realpath(path))
+    return Path(os.path.realpath(folder), name)
+
+
+def relative(path: Path, folder: Path) -> str:
+    return os.path.relpath(path, folder).replace(os.sep, "/")
+
+
+def read(path: Path, limit: int, error: type[SkipListError] = ReadError) -> bytes:
+    try:
+        with open(path, "rb") as stream:
+            data = stream.read(limit + 1)
+    except OSError as problem:
+        raise error(f"cannot read it: {problem.strerror}", path) from None
+    if len(data) > limit:
+        raise error(f"larger than the limit of {limit // MIB} MiB", path)
+    return data
+
+
+def save(changes: Iterable[tuple[Path, bytes | None, bytes]]) -> None:
+    """Replace files, given as (path, bytes when read, new bytes); None for a new file.
+
+    All are checked and written out before the first takes its place.
+    """
+    targets = {Path(os.path.realpath(path)): (old, new) for path, old, new in changes}
+    staged: dict[Path, Path] = {}
+    path = Path()
+    try:
+        with ExitStack() as locks:
+            for path in sorted({target.parent for target in targets}):
+                locks.enter_context(_locked(path))
+            for path, (old, new) in targets.items():
+                if _needs_writing(path, old, new):
+                    staged[path] = path.with_name(
+                        f".skiplist-{os.urandom(6).hex()}.tmp"
+                    )
+                    _write(staged[path], new, path.stat() if old is not None else None)
+            for path, temporary in staged.items():
+                os.replace(temporary, path)
+    except OSError as problem:
+        raise SaveError(f"cannot save it: {problem.strerror}", path) from None
+    finally:
+        for temporary in staged.values():
+            with suppress(OSError):
+                temporary.unlink()
+
+
+def _needs_writing(path: Path, old: bytes | None, new: bytes) -> bool:
+    if old is None:
+        if path.exists():
+            raise SaveError("it exists already, and is left as it is", path)
+        return True
+    if old == new or (current := path.read_bytes()) == new:
+        return False
+    if current != old:
+        raise SaveError("it changed on disk since it was read; nothing was saved", path)
+    if not os.access(path, os.W_OK):
+        raise SaveError("it is read-only; nothing was saved", path)
+    return True
+
+
+def _write(path: Path, data: bytes, like: os.stat_result | None) -> None:
+    with open(path, "xb") as stream:
+        if like:
+            if sys.platform != "win32":
+                with suppress(OSError):  # only root may give a file away
+                    os.chown(path, like.st_uid, like.st_gid)
+            os.chmod(path, stat.S_IMODE(like.st_mode))
+        stream.write(data)
+        stream.flush()
+        os.fsync(stream.fileno())
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Keep other savers out between the check and the replacement.
+
+    The lock is on the folder, since the file itself is about to be replaced.
+    """
+    if sys.platform == "win32":
+        yield
+        return
+    import fcntl
+
+    descriptor = os.open(folder, os.O_RDONLY)
+    try:
+        with suppress(OSError):  # some network file systems have no locks
+            fcntl.flock(descriptor, fcntl.LOCK_EX)
+        yield
+    finally:
+        os.close(descriptor)

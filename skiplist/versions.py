@@ -1,0 +1,58 @@
+"""Which results a version or a date makes out of date."""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import TYPE_CHECKING
+
+from skiplist.errors import ResultsError
+
+if TYPE_CHECKING:
+    from packaging.version import Version
+
+    from skiplist.results.records import Run
+
+
+@cache
+def parse(text: str) -> Version | None:
+    """A version without its local part, which has no order. None if unknown."""
+    if not text:
+        return None
+    from packaging.version import InvalidVersion, Version
+
+    try:
+        return Version(text.partition("+")[0])
+    except InvalidVersion:
+        return None
+
+
+def checked(text: str) -> str:
+    if text and parse(text) is None:
+        raise ResultsError(
+            f"{text!r} is not a version such as 2.15 or 2.16.0.dev20261029"
+        )
+    return text
+
+
+@cache
+def within(text: str, versions: str) -> bool | None:
+    """Whether a version is in a range; a nightly counts as its release. None if unknown."""
+    if not versions:
+        return True
+    if (version := parse(text)) is None:
+        return None
+    from packaging.specifiers import SpecifierSet
+
+    spec = SpecifierSet(versions)
+    names_nightly = any(s.prereleases or "dev" in s.version for s in spec)
+    return spec.contains(
+        version if names_nightly else version.base_version, prereleases=True
+    )
+
+
+def supersedes(later: Run, earlier: Run) -> bool:
+    """Whether a pass in one run outweighs a failure in another on the same platform."""
+    new, old = parse(later.version), parse(earlier.version)
+    if new is None or old is None or new <= old:
+        return False
+    return later.time is None or earlier.time is None or later.time >= earlier.time
