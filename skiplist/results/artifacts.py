@@ -107,6 +107,10 @@ def _log(file: File, head: bytes, stream: IO[bytes]) -> _Content:
         if file.named or "test session starts" in text or "<testsuite" in text:
             raise ResultsError("is in UTF-16; save it as UTF-8", file.source)
         return _Content()
+    if file.name.endswith(".xml") and b"<testcase " in head and b"<testsuite " in head:
+        raise ResultsError(
+            "malformed JUnit XML: it does not start with <testsuites>", file.source, 1
+        )
     if file.named:
         return _Content(*console.read(stream, file.source))
     binary = b"\0" in head[:64] or head.count(0) > len(head) // 16
@@ -118,7 +122,7 @@ def _log(file: File, head: bytes, stream: IO[bytes]) -> _Content:
 
 
 def _is_report(file: File) -> bool:
-    return file.source.rpartition("/")[2].startswith("collect_env")
+    return file.name.startswith("collect_env") and not file.name.endswith(".py")
 
 
 def _describe_machines(
@@ -140,7 +144,7 @@ def _no_results(artifact: str, found: list[tuple[File, _Content]]) -> ResultsErr
     if any(run.cut_short for _, content in found for run in content.runs):
         hint = "the run ended before its first test"
     elif found and not found[0][0].named:
-        names = some(file.source.rpartition("/")[2] for file, _ in found)
+        names = some(file.name for file, _ in found)
         hint = (
             f"ignored {count(len(found), 'file')} ({names}); {hint}, "
             "and name an excerpt of a log directly"

@@ -57,7 +57,7 @@ class Results:
         structured = {
             (run.artifact, run.platform)
             for run in self._given
-            if run.structured and run.total and not run.inventory
+            if run.structured and run.total and run.inventory != "names"
         }
         runs: dict[object, Run] = {}
         for place, run in enumerate(self._given):

@@ -35,7 +35,7 @@ _LOGS: tuple[Callable[[str], Log], ...] = (
 
 # GitHub Actions' and Jenkins' timestamps; `gh` puts the job and the step before them.
 _PREFIX = re.compile(
-    r"(?:([^\t]*)\t[^\t]*\t|)\[?(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.\d+)?Z\]?(?: |$)"
+    r"(?:|([^\t]*)\t[^\t]*\t)\[?(\d{4}-\d\d-\d\dT\d\d:\d\d:\d\d)(?:\.\d+)?Z\]?(?: |$)"
 )
 
 

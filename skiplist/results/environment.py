@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from msgspec import Struct
 
@@ -20,6 +21,7 @@ _SYSTEMS = {
 _FIELD = re.compile(
     r" *(PyTorch version|OS|Python version|Python platform|Architecture): +(.{1,400})"
 )
+_SIDE_FOLDER = re.compile(r"(collect_)?env(ironment)?|info|logs?", re.IGNORECASE)
 _MACHINE = re.compile(r"\((\w+)\)$")
 _PLATFORM_MACHINE = re.compile(r"-(\w+)-with-|^macOS-[\d.]+-(\w+)")
 _PYTHON = re.compile(r"(\d+\.\d+)(\.\w+)?")
@@ -80,11 +82,17 @@ class Reports:
         busy = {
             folders[:size] for folders in results for size in range(len(folders) + 1)
         }
+        levels = zip(*results, *(folders for folders, _ in reports), strict=False)
+        top = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
         self._by_folder: dict[Folders, list[Environment]] = {}
         for folders, report in reports:
-            # One in a side folder (job/env/) speaks for its job. The folders right
-            # under the top may be other jobs, so it never rises above those.
-            while folders not in busy and len(folders) > 2:
+            # One in a side folder speaks for its job. Where the folders first part
+            # they may be different jobs, so there only a telling name lets it rise.
+            while (
+                folders
+                and folders not in busy
+                and (len(folders) > top + 1 or _SIDE_FOLDER.fullmatch(folders[-1]))
+            ):
                 folders = folders[:-1]
             self._by_folder.setdefault(folders, []).append(report)
 

@@ -14,11 +14,14 @@ from msgspec import Struct
 from skiplist.errors import ResultsError, shown
 
 if TYPE_CHECKING:
-    from zipfile import ZipFile
+    from zipfile import ZipFile, ZipInfo
 
-MAX_UNPACKED = 32 << 30
+MAX_UNPACKED = 16 << 30
 MAX_MEMBERS = 500_000
 MAX_NESTING = 4
+MAX_RATIO = 500
+ANY_RATIO_UP_TO = 256 << 20
+_STORED_OR_DEFLATED = (0, 8)
 
 
 class File(Struct, frozen=True):
@@ -31,6 +34,10 @@ class File(Struct, frozen=True):
     """Its place in the archive at ``path``. Names there need not be unique."""
     named: bool = False
     """The user named this very file."""
+
+    @property
+    def name(self) -> str:
+        return self.source.rpartition("/")[2]
 
 
 class Files:
@@ -104,12 +111,8 @@ class Files:
                 file = self._copy(stream, file.source, file.folders)
         with _reporting_zip(file.source):
             members = self._archive(file.path).infolist()
-        self._unpacked += sum(member.file_size for member in members)
-        self._members += len(members)
-        if self._unpacked > MAX_UNPACKED or self._members > MAX_MEMBERS:
-            most = f"{MAX_UNPACKED >> 30} GiB or {MAX_MEMBERS:,} files"
-            raise ResultsError(f"unpacks to more than {most}", file.source)
-        name = file.source.rpartition("/")[2]
+        self._admit(members, file.source)
+        name = file.name
         outer = () if file.named else file.folders
         folders = (*outer, name[:-4] if name.lower().endswith(".zip") else name)
         for place, member in enumerate(members):
@@ -119,6 +122,22 @@ class Files:
                 source = f"{file.source}/{inner}"
                 found = File(source, around, member.file_size, file.path, place)
                 yield from self._unpack(found, depth + 1)
+
+    def _admit(self, members: list[ZipInfo], source: str) -> None:
+        unpacked = sum(member.file_size for member in members)
+        packed = sum(member.compress_size for member in members)
+        self._unpacked += unpacked
+        self._members += len(members)
+        if self._unpacked > MAX_UNPACKED or self._members > MAX_MEMBERS:
+            most = f"{MAX_UNPACKED >> 30} GiB or {MAX_MEMBERS:,} files"
+            raise ResultsError(f"unpacks to more than {most}", source)
+        if unpacked > max(ANY_RATIO_UP_TO, MAX_RATIO * packed):
+            raise ResultsError(
+                f"unpacks to more than {MAX_RATIO} times its size", source
+            )
+        # zipfile unpacks the other methods with no bound on memory.
+        if any(member.compress_type not in _STORED_OR_DEFLATED for member in members):
+            raise ResultsError("is not packed with deflate; unpack it first", source)
 
     def _is_archive(self, file: File) -> bool:
         # In an artifact only the name will do: wheels and checkpoints are zips too.
@@ -181,8 +200,8 @@ def _reporting_zip(source: str) -> Iterator[None]:
     import zlib
     from zipfile import BadZipFile
 
-    # RuntimeError is how zipfile reports encryption and unknown compression.
-    damage = BadZipFile, zlib.error, EOFError, RuntimeError, ValueError
+    # RuntimeError is how zipfile reports encryption.
+    damage = BadZipFile, zlib.error, EOFError, RuntimeError, ValueError, OverflowError
     try:
         with _reporting(source):
             yield

@@ -39,7 +39,7 @@ class GoogleTestLog:
         """The running test's first complaint; empty while it is on the next line."""
 
     def feed(self, line: str, stamp: str) -> bool:
-        if "] " in line and self._feed_marked(line, stamp):
+        if ("[ " in line or "[=" in line) and self._feed_marked(line, stamp):
             return False
         if self._running and self._message == "":
             self._message = line.strip()

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from itertools import pairwise
 from pyexpat import ExpatError, ParserCreate, errors
 from typing import IO
@@ -13,7 +14,7 @@ from skiplist.errors import ResultsError
 from skiplist.names import split
 from skiplist.results import junit_cases
 from skiplist.results.junit_cases import Attributes, Child
-from skiplist.results.junit_sieve import Sieve
+from skiplist.results.junit_sieve import Dropped, sift
 from skiplist.results.records import Run, Wanted
 from skiplist.results.tally import Tally, moment
 from skiplist.results.text import chunks, opening
@@ -71,13 +72,14 @@ class _Suite:
         self.tally = Tally()
         self.by_pytest = by_pytest
         self.declared = int(declared) if re.fullmatch("[0-9]{1,12}", declared) else None
-        self.dropped: set[int] = set()
+        self.dropped: Dropped = defaultdict(set)
 
     def close(self) -> Run:
         run, records = self.run, self.tally.records
-        if self.dropped:
-            self.dropped.difference_update(hash(split(test)) for test in records)
-        run.total = len(self.dropped)
+        for scope, name in map(split, records if self.dropped else ()):
+            self.dropped.get(scope, set()).discard(hash(name))
+        run.scopes.update(self.dropped)
+        run.total = sum(map(len, self.dropped.values()))
         if self.declared is not None and self.declared < run.total + len(records):
             # A failed attempt is an empty testcase too, and only goes uncounted.
             run.cut_short = True
@@ -89,7 +91,7 @@ class _Document:
     def __init__(self, source: str, wanted: Wanted | None) -> None:
         self.lines_lost = 0
         self._source = source
-        self._sieve = wanted and Sieve(wanted)
+        self._wanted = wanted
         self._suites = [_Suite(source, by_pytest=False)]
         self._root: Attributes = {}
         self._suite_name = ""
@@ -107,19 +109,19 @@ class _Document:
     def feed(self, text: str) -> None:
         if "!" in text and (text[0] == "!" or "<!" in text):
             # CDATA and comments can quote a testcase, and only expat can tell.
-            self._sieve = None
-        if not self._sieve:
+            self._wanted = None
+        if not self._wanted:
             self._parse(text)
             return
         edges = [0, *(edge.start() for edge in _SUITE_EDGE.finditer(text)), len(text)]
         for start, stop in pairwise(edges):
-            piece = text[start:stop]
-            kept, dropped = self._sieve.sift(piece)
+            # The suite's tag goes first, so that what is dropped is counted in it.
+            first = max(text.find("<testcase", start, stop), start)
+            self._parse(text[start:first])
+            cases = text[first:stop]
+            kept = sift(cases, self._wanted, self._suites[-1].dropped)
             self._parse(kept)
-            self.lines_lost += piece.count("\n") - kept.count("\n")
-            suite = self._suites[-1]
-            suite.dropped.update(map(hash, dropped))
-            suite.run.scopes.update(scope for scope, _ in dropped)
+            self.lines_lost += cases.count("\n") - kept.count("\n")
 
     def close(self) -> list[Run]:
         self._parser.Parse(b"", True)

@@ -8,6 +8,7 @@ decides no outcome: whatever is wanted, or is not spelled exactly as expected, s
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Callable
 
 from skiplist.results.junit_cases import pytest_scope
@@ -20,35 +21,33 @@ _PLAIN_CASE = re.compile(
     r"(?: />|>[^<]*</skipped>)</testcase>))"
 )
 _Test = Callable[[str, tuple[str, ...]], object]
+Dropped = defaultdict[str, set[int]]
+"""The hashes of the names in each scope, which are enough to count the tests."""
 
 
-class Sieve:
-    def __init__(self, wanted: Wanted) -> None:
-        self._wanted = wanted
-        self._classes: dict[str, tuple[str, _Test | None]] = {}
-
-    def sift(self, xml: str) -> tuple[str, list[tuple[str, str]]]:
-        """What is left of the text, and the (scope, name) of each test taken out."""
-        parts = iter(_PLAIN_CASE.split(xml))
-        kept, dropped, classes = [next(parts)], [], self._classes
-        for case, classname, name, file, after in zip(*[parts] * 5, strict=True):
-            key = f"{classname} {file}" if file else classname
-            scope, test = classes.get(key) or self._learn(key, classname, file)
-            if "&" in name or (test and test(name, ())):
-                kept.append(case)
+def sift(xml: str, wanted: Wanted, dropped: Dropped) -> str:
+    """What is left of the text. The tests taken out are added to ``dropped``."""
+    parts = iter(_PLAIN_CASE.split(xml))
+    kept = [next(parts)]
+    last_class = last_file = None
+    test: _Test | None = None
+    names: set[int] = set()
+    for case, classname, name, file, after in zip(*[parts] * 5, strict=True):
+        if classname != last_class or file != last_file:
+            last_class, last_file = classname, file
+            scope = pytest_scope(classname, file or "")
+            if "&" in scope:  # only expat can read it
+                test = _always
             else:
-                dropped.append((scope, name))
-            if after:
-                kept.append(after)
-        return "".join(kept), dropped
+                test, names = wanted(scope), dropped[scope]
+        if "&" in name or (test and test(name, ())):
+            kept.append(case)
+        else:
+            names.add(hash(name))
+        if after:
+            kept.append(after)
+    return "".join(kept)
 
-    def _learn(
-        self, key: str, classname: str, file: str | None
-    ) -> tuple[str, _Test | None]:
-        scope = pytest_scope(classname, file or "")
-        escaped = "&" in key
-        self._classes[key] = (
-            scope,
-            (lambda *_: True) if escaped else self._wanted(scope),
-        )
-        return self._classes[key]
+
+def _always(name: str, keywords: tuple[str, ...]) -> bool:
+    return True

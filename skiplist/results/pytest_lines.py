@@ -37,7 +37,7 @@ _GLUED = re.compile(r"(PASSED|FAILED|ERROR)\S")
 _WORKER = re.compile(rf"\[(?P<worker>gw\d+)\] +(?:{_METER} +)?")
 _VERDICT = re.compile(
     rf"(?:[(\[].{{0,200}}?[)\]] |\(')??{_WORD}(?:', \{{[^{{}}]*\}}\))?{_SECONDS}"
-    r"(?P<note> ?[(\[].*?[)\]](?= [^(\[]))? (?P<rest>\S.*)"
+    r"(?P<note> ?[(\[].*?[)\]](?= [^(\[]))? (?:at \w+ of )?(?P<rest>\S.*)"
 )
 _FILE = r"(?:[A-Za-z]:)?[^\s:]*\.\w+::|::"
 _NAME = r"[^\s\[]+"
@@ -117,7 +117,7 @@ def _balanced(text: str) -> bool:
 def progress(line: str) -> tuple[str, Status | None, str] | None:
     """A line that starts with an id, as (id, status, the text after the id)."""
     plain = _ID.match(line)
-    head = plain or _SPACED_ID.match(line)
+    head = plain or (_ANY_WORD.search(line) and _SPACED_ID.match(line))
     if not head:
         return None
     ends = []
@@ -156,7 +156,7 @@ def worker_result(line: str) -> tuple[str, str, Status] | None:
 
 def summary(line: str) -> tuple[Status, str] | None:
     """``FAILED id - message``, as (status, all from the id on)."""
-    found = _VERDICT.match(line)
+    found = _ANY_WORD.search(line) and _VERDICT.match(line)
     if not found or (found["note"] and not found["word"].startswith("SUB")):
         return None  # `SKIPPED [2] file:line` names no test
     return _status(found, None, False), found["rest"]

@@ -19,7 +19,8 @@ _COUNT = re.compile(
     r"(\d{1,12}) (?:tests? )?"
     r"(passed|failed|error|skipped|xfailed|xpassed|rerun|deselected|collected|warning)"
 )
-_SIGN = re.compile(r"::|^\s*(?:=|ERROR |[.FEsxXR]+(?: |$))")
+_SIGN = re.compile(r"\s*(?:=|ERROR |[.FEsxXR]+(?: |$))")
+_ID = re.compile(r"\.\w{1,8}::|(?:^| )::\w")
 
 
 class PytestLog:
@@ -33,11 +34,11 @@ class PytestLog:
     def feed(self, line: str, stamp: str) -> bool:
         if line[-1] == "=" and _HEADER.search(line):
             self._begin(stamp)
-        elif " in " in line and (closing := _CLOSING.match(line.lstrip())):
+        elif line[-1] in "=s)" and (closing := _CLOSING.match(line.lstrip())):
             self._close(closing)
         elif self._open:
             self._open[-1].feed(line)
-        elif _SIGN.search(line):
+        elif _SIGN.match(line) or ("::" in line and _ID.search(line)):
             self._open.append(Session(self._source, stamp, headed=False))
             self._open[0].feed(line)
         if not self._open:
@@ -68,11 +69,9 @@ class PytestLog:
         outer, inner = self._open[0], self._open[-1]
         if inner.headed and not closing["rule"]:
             inner.forget_quoted_summary()
-        elif inner is outer or (
-            outer.fits(counts)
-            and inner.section == "progress"
-            and not inner.fits(counts)
-        ):
+        elif inner is outer or (inner.is_unfinished and outer.fits(counts)):
+            if inner is not outer:
+                outer.adopt_summary(inner)
             self._runs.append(outer.finish(counts))
             self._open, self._quoted = [], []
         else:

@@ -110,6 +110,14 @@ class Session:
         self._summary = [] if self.quoting else kept
         self.section = "failures" if self.quoting else "progress"
 
+    @property
+    def is_unfinished(self) -> bool:
+        return self.progress.victim() is not None
+
+    def adopt_summary(self, quoted: Session) -> None:
+        """A quoted session broke off, and took this one's summary for its own."""
+        self._summary += quoted._summary
+
     def fits(self, closing: Counter[str]) -> bool:
         """Whether these closing counts are those of the tests shown."""
         shown = self.progress.counts()
@@ -127,7 +135,7 @@ class Session:
                 tally.add(record)
         else:
             self._take_results(tally, summary, closing)
-        self._take_details(tally)
+        self._take_details(tally, summary)
         if doubt:
             tally.distrust(tally.records, doubt)
         tidy = Tally()
@@ -177,6 +185,8 @@ class Session:
         progress = self.progress
         listed = Counter(record.outcome for record in summary)
         listed["error"] += listed["collect-error"]
+        # A test that passed on a rerun is in two summaries.
+        listed["passed"] = len({r.test for r in summary if r.outcome == "passed"})
         progress.drop_printed(
             {record.test for record in summary if record.outcome in _FAILED_OR_ERROR},
             all_failures=closing is not None
@@ -235,9 +245,9 @@ class Session:
             "failed" if kind == "failed" else "error" for kind, _, _ in self._tracebacks
         )
 
-    def _take_details(self, tally: Tally) -> None:
+    def _take_details(self, tally: Tally, summary: list[Record]) -> None:
         """Replace the summary's messages, which are cut to the terminal's width."""
-        named = _by_heading(tally)
+        named = _by_heading(tally) if self._tracebacks else {}
         waiting: dict[tuple[str, str], deque[str]] = defaultdict(deque)
         for kind, name, traceback in self._tracebacks:
             if kind == "collect-error":
@@ -250,8 +260,8 @@ class Session:
                 )
                 key = crash[1] if crash else _resolve(name, named)
                 waiting[kind, key].append(traceback.error)
-        errored = {turn.test for turn in self.progress.turns if turn.shows("error")}
-        errored.update(r.test for r in self._summary_records() if r.outcome == "error")
+        broken = {t.test for t in self.progress.turns if t.shows("error", "xfailed")}
+        broken.update(r.test for r in summary if r.outcome in ("error", "xfailed"))
         for test, record in tally.records.items():
             kind = "failed" if record.outcome == "crashed" else record.outcome
             if kind in _FAILED_OR_ERROR:
@@ -260,7 +270,7 @@ class Session:
                 )
                 message = (errors.popleft() if errors else "") or record.message
                 record = failure(test, record.outcome, record.seconds, message)
-                if test in errored or ("error", heading_of(test)) in waiting:
+                if test in broken or ("error", heading_of(test)) in waiting:
                     record = replace(record, unexpected_pass=False)
                 tally.records[test] = record
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 
 from msgspec.structs import replace
 
@@ -24,6 +24,8 @@ _WORST_LAST = (
     "crashed",
 )
 _RANK = {outcome: rank for rank, outcome in enumerate(_WORST_LAST)}
+# Under an xfail marker, a teardown that raises is an expected failure.
+_BROKEN = (FAILURES | {"xfailed"}) - {"flaky"}
 
 
 class Tally:
@@ -62,19 +64,16 @@ def _merged(old: Record, new: Record) -> Record:
         message=worse.message or (other.message if alike else ""),
         keywords=worse.keywords or other.keywords,
         unexpected_pass=worse.unexpected_pass
-        and (other.unexpected_pass or other.outcome not in FAILURES - {"flaky"}),
+        and (other.unexpected_pass or other.outcome not in _BROKEN),
     )
 
 
 def narrow(run: Run, wanted: Wanted) -> None:
     """Drop the records of tests that nobody asked about."""
-    by_scope: dict[str, Callable[[str, tuple[str, ...]], object] | None] = {}
 
     def stays(record: Record) -> object:
         scope, name = split(record.test)
-        if scope not in by_scope:
-            by_scope[scope] = wanted(scope)
-        test = by_scope[scope]
+        test = wanted(scope)
         return test and test(name, record.keywords)
 
     run.records = [r for r in run.records if r.is_file or stays(r)]

@@ -23,6 +23,7 @@ _STATUS = re.compile(
     r"(?P<word>ok|FAIL|ERROR|expected failure|unexpected success|skip)"
     r"(?:ped ['\"](?P<reason>.*)['\"]|: .*)?(?: \((?P<seconds>\d+\.\d+)s\))?$"
 )
+_GLUED_OK = re.compile(r"ok(?: \(\d+\.\d+s\))?$")
 _DURATION = re.compile(rf"(?P<seconds>\d+\.\d+)s +{_TEST}$")
 _RAN = re.compile(r"Ran (\d{1,12}) tests? in \d")
 _CLOSING = re.compile(r"(?:OK|FAILED|NO TESTS RAN)(?: \(([a-z =,\d]{1,200})\))?$")
@@ -92,6 +93,7 @@ class _Session:
         """A test whose dots follow on the next line, after its docstring."""
         self._unclear: set[str] = set()
         """Tests whose status is mixed up with their output."""
+        self._quoted: set[str] = set()
         self._death = ""
         self._failures: list[tuple[re.Match[str], Traceback]] = []
         self._seconds: dict[str, float] = {}
@@ -130,7 +132,10 @@ class _Session:
 
     def _begin(self, start: re.Match[str]) -> None:
         self._current, self._answered, self._death = start, False, ""
-        self._tally.add(_record(start, "collected"))
+        record = _record(start, "collected")
+        self._tally.add(record)
+        if self._failures:
+            self._quoted.add(record.test)
 
     def _feed_output(self, test: re.Match[str], text: str) -> None:
         if status := _STATUS.match(text):
@@ -148,7 +153,7 @@ class _Session:
             )
         elif death := _DEATH.search(text):
             self._death = death[0]
-        elif text.endswith("ok") and not self._answered:
+        elif _GLUED_OK.search(text) and not self._answered:
             record = _record(test, "passed")
             self._unclear.add(record.test)
             self._tally.add(record)
@@ -173,6 +178,7 @@ class _Session:
             if self._death:
                 tally.add(_record(self._current, "crashed", self._death))
         run.excerpt = self.ran is None and not run.cut_short
+        tally.distrust(self._quoted, "it is quoted in the failure of another test")
         if closing is None or not self._accounts_for(closing, listed):
             tally.distrust(self._unclear, "its status is mixed up with its output")
         if closing is not None and not self._adds_up(closing, listed):

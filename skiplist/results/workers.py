@@ -9,6 +9,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from typing import IO, NoReturn, TypeVar
 
 from skiplist.errors import ResultsError
@@ -114,8 +115,9 @@ def _forked(
         return answers
     finally:
         for pid, pipe in children.items():
-            os.kill(pid, signal.SIGKILL)
-            os.waitpid(pid, 0)
+            with suppress(ProcessLookupError, ChildProcessError):  # SIGCHLD is ignored
+                os.kill(pid, signal.SIGKILL)
+                os.waitpid(pid, 0)
             pipe.close()
 
 

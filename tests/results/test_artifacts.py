@@ -1,0 +1,249 @@
+"""Folders, archives, labels, limits and errors."""
+
+import io
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+
+from skiplist.errors import ResultsError
+from skiplist.results import files, workers
+from skiplist.results.artifacts import read
+from skiplist.results.collection import Results
+
+LOG = """\
+=== test session starts ===
+a.py::test_a PASSED [ 50%]
+a.py::test_b FAILED [100%]
+=== 1 failed, 1 passed in 0.10s ===
+"""
+
+
+def junit(*names, inside=""):
+    cases = "".join(f'<testcase classname="a" name="{n}" time="1.5" />' for n in names)
+    return (
+        f'<testsuites><testsuite name="pytest">{inside}{cases}</testsuite></testsuites>'
+    )
+
+
+def report(version, machine="x86_64"):
+    return f"PyTorch version: {version}\nOS: Ubuntu 24.04 ({machine})\nPython platform: Linux-6.8-{machine}-with-glibc2.39\n"
+
+
+def zipped(members):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return data.getvalue()
+
+
+@pytest.fixture(autouse=True)
+def write(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def write(contents):
+        for name, content in contents.items():
+            (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+            data = content if isinstance(content, bytes) else content.encode()
+            (tmp_path / name).write_bytes(data)
+
+    return write
+
+
+def refusal(path, **options):
+    with pytest.raises(ResultsError) as error:
+        read(path, **options)
+    return str(error.value)
+
+
+def test_only_results_are_read_from_an_artifact(write):
+    noise = {
+        "ci/coverage.xml": '<?xml version="1.0"?><coverage/>',
+        "ci/data.json": '{"tests": 3}',
+        "ci/excerpt.txt": "a.py::test_x PASSED [ 1%]\n",
+        "ci/issue.md": LOG,
+        "ci/model.pt": b"\0\1\2" * 99,
+    }
+    write({**noise, "ci/run.log": LOG})
+    results = read("ci")
+    assert [result.source for result in results] == ["ci/run.log"] * 2
+    assert results.ignored == tuple(noise)
+    assert len(read("ci/excerpt.txt")) == 1
+
+
+def test_folders_of_each_run(write):
+    inner = zipped({"deep/c.xml": junit("c")})
+    write({"out/ci/job/a.xml": junit("a"), "out/ci/b.zip": zipped({"x/in.zip": inner})})
+    assert [(run.source, run.folders) for run in read("out/ci").runs] == [
+        ("out/ci/b.zip/x/in.zip/deep/c.xml", ("ci", "b", "x", "in", "deep")),
+        ("out/ci/job/a.xml", ("ci", "job")),
+    ]
+    assert read("out/ci/b.zip").runs[0].folders == ("b", "x", "in", "deep")
+    assert read("out/ci/job/a.xml").runs[0].folders == ("out", "ci", "job")
+
+
+@pytest.mark.parametrize(
+    "data", [LOG.encode(), zipped({"a.log": LOG})], ids=["log", "zip"]
+)
+def test_standard_input(monkeypatch, data):
+    monkeypatch.setattr(sys, "stdin", io.TextIOWrapper(io.BytesIO(data)))
+    assert [result.outcome for result in read("-")] == ["passed", "failed"]
+
+
+def test_a_file_given_twice_counts_once(write):
+    write(
+        {
+            "a.xml": junit("a"),
+            "b.zip": zipped({"b.xml": junit("a")}),
+            "two.log": LOG * 2,
+        }
+    )
+    both = read("a.xml") + read("b.zip")
+    assert len(both) == 1
+    assert len(both.relabel(lambda run: run.source)) == 2
+    assert len(both) == 1
+    assert len(read("a.xml", version="1") + read("a.xml", version="2")) == 2
+    assert len((read("two.log") + read("two.log")).runs) == 2
+    assert len(Results() + both) == 1
+
+
+def test_logs_beside_structured_files_add_only_failures(write):
+    write({"ci/x/a.xml": junit("test_a"), "ci/y/run.log": LOG})
+    assert [r.outcome for r in read("ci")] == ["passed", "failed"]
+    apart = read("ci").relabel(lambda run: run.folders[-1])
+    assert [r.outcome for r in apart] == ["passed", "passed", "failed"]
+
+
+def test_a_label_beats_a_property_beats_a_report(write):
+    properties = '<properties><property name="skiplist_platform" value="bmg"/><property name="skiplist_version" value="2"/></properties>'
+    write({"ci/a.xml": junit("a", inside=properties), "ci/b.xml": junit("b")})
+    write({"ci/collect_env.txt": report("1")})
+    assert [(r.platform, r.version) for r in read("ci")] == [("bmg", "2"), ("", "1")]
+    assert {(r.platform, r.version) for r in read("ci", platform="p", version="3")} == {
+        ("p", "3")
+    }
+    assert read("ci").ignored == ()
+
+
+def test_a_report_never_speaks_for_another_job(write):
+    write(
+        {
+            "ci/all/arm/machine/collect_env.log": report("2.1", "aarch64"),
+            "ci/all/arm/xml/a.xml": junit("a"),
+            "ci/all/died/collect_env.log": report("2.2"),
+            "ci/all/plain/b.xml": junit("b"),
+        }
+    )
+    arm, plain = read("ci").runs
+    assert (arm.version, arm.environment["platform_machine"]) == ("2.1", "aarch64")
+    assert (plain.version, plain.environment) == ("", {})
+
+
+def test_a_job_may_keep_its_report_in_a_side_folder(write):
+    write({"job/env/collect_env.txt": report("2.1"), "job/xml/a.xml": junit("a")})
+    assert read("job").runs[0].version == "2.1"
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (
+            junit("a")[:-20],
+            "f:1: the XML is cut off; the run or the download did not finish",
+        ),
+        (
+            '<?xml version="1.0"?>\n<test',
+            "f:2: the XML is cut off; the run or the download did not finish",
+        ),
+        ("<testsuite>\n</a>", "f:2: malformed XML: mismatched tag"),
+        (
+            '<!DOCTYPE testsuite [<!ENTITY a "b">]><testsuite/>',
+            "f:1: declares an XML entity, which no test runner does",
+        ),
+        ("<testsuite>" * 999, "f:1: the XML is nested more than 200 deep"),
+        (
+            '{"pytest_version": "9", "$report_type": "SessionStart"}\n{"nodeid',
+            "f:2: the report log is cut off or malformed: ",
+        ),
+        (
+            '{"tests": 1, "failures": 0, "disabled": 0, "tests',
+            "f: the JSON is cut off or malformed: ",
+        ),
+        (LOG.encode("utf-16"), "f: is in UTF-16; save it as UTF-8"),
+    ],
+    ids=range(8),
+)
+def test_a_damaged_file_is_refused_even_among_good_ones(write, content, message):
+    write({"ci/f": content, "ci/good.xml": junit("a")})
+    assert refusal("ci/f").startswith(f"ci/{message}")
+    assert refusal("ci", wanted=lambda scope: None).startswith(f"ci/{message}")
+
+
+def test_nothing_to_read(write):
+    write({"ci/notes.txt": "hello", "empty": "", "a.xml": junit("a")})
+    assert refusal("absent") == "absent: no such file or folder"
+    assert refusal("empty").startswith("empty: holds no test results; give JUnit XML")
+    assert refusal("ci").startswith(
+        "ci: holds no test results; ignored 1 file (notes.txt)"
+    )
+    assert read("a.xml", wanted=lambda scope: None).runs[0].total == 1
+
+
+def test_bad_archives(write, monkeypatch):
+    nested = zipped({"a.xml": junit("a")})
+    write({"cut.zip": nested[:-9], "big.zip": zipped({"a.log": "x" * 2_000_000})})
+    for _ in range(files.MAX_NESTING):
+        nested = zipped({"z.zip": nested})
+    write({"deep.zip": nested})
+    assert refusal("cut.zip").startswith("cut.zip: not a readable zip archive")
+    assert refusal("deep.zip").endswith("z.zip: archives are nested more than 4 deep")
+    monkeypatch.setattr(files, "ANY_RATIO_UP_TO", 0)
+    assert refusal("big.zip") == "big.zip: unpacks to more than 500 times its size"
+    monkeypatch.setattr(files, "MAX_UNPACKED", 0)
+    assert refusal("big.zip") == "big.zip: unpacks to more than 0 GiB or 500,000 files"
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs symbolic links")
+def test_a_loop_of_links_is_walked_once(write):
+    write({"ci/a.xml": junit("a")})
+    os.symlink(".", "ci/again")
+    assert len(read("ci")) == 1
+
+
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
+@pytest.mark.filterwarnings("ignore:.*multi-threaded")
+def test_workers_give_the_same_results_and_errors(write, monkeypatch):
+    members = {f"{n}.xml": junit(*(f"t{n}_{i}" for i in range(50))) for n in range(9)}
+    write({"ci/all.zip": zipped(members)})
+    options = {"wanted": lambda scope: lambda name, _: name.endswith("7")}
+    alone = read("ci", **options).runs
+    monkeypatch.setattr(workers, "BYTES_PER_WORKER", 1)
+    monkeypatch.setattr(workers, "_cores", lambda: 3)
+    steps = []
+    assert (
+        read("ci", **options, progress=lambda *step: steps.append(step)).runs == alone
+    )
+    assert steps == sorted(steps)
+    assert steps[-1] == (sum(map(len, members.values())),) * 2
+    for name, content in members.items():
+        write({"ci/all.zip": zipped({**members, name: content[:-5]})})
+        assert refusal("ci").startswith(f"ci/all.zip/{name}:1: the XML is cut off")
+
+
+def test_progress_within_one_file(write):
+    write({"a.log": "noise\n" * 200_000 + LOG})
+    steps = []
+    read("a.log", progress=lambda done, total: steps.append(done / total))
+    assert len({step for step in steps if 0 < step < 1}) > 2
+
+
+def test_junit_needs_no_heavy_import(write):
+    write({"a.xml": junit("a")})
+    code = (
+        "import sys; from skiplist.results.artifacts import read; read('a.xml');"
+        "print(*{'pytest', 'libcst', 'multiprocessing', 'skiplist.results.console'} & {*sys.modules})"
+    )
+    assert subprocess.check_output([sys.executable, "-c", code]).strip() == b""

@@ -1,0 +1,231 @@
+"""One suite, run by the real pytest in each of its styles of output."""
+
+import os
+import subprocess
+import sys
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from skiplist.results.artifacts import read
+
+LONG = "ValueError: the device ran out of memory while it was allocating a tensor of 12 GiB"
+SUITE = f"""
+import logging, subprocess, sys, time, unittest
+import pytest
+
+@pytest.fixture
+def leaky():
+    yield
+    raise OSError("leak")
+
+def test_good(): time.sleep(0.02)
+def test_long(): raise ValueError({LONG.partition(": ")[2]!r})
+def test_leak(leaky): pass
+def test_logs(): logging.error("FAILED to find a GPU")
+def test_liar():
+    print("PASSED\\ntest_gpu.py::test_ghost PASSED")
+    raise KeyError("lie")
+def test_alarmist(): print("\\nERROR")
+def test_chained():
+    try: {{}}["a"]
+    except KeyError: raise TypeError("second")
+@pytest.mark.xfail(strict=True)
+def test_strict(): pass
+@pytest.mark.xfail(strict=True)
+def test_strict_leak(leaky): pass
+@pytest.mark.xfail(reason="known")
+def test_known(): assert False
+@pytest.mark.parametrize("text", ["a b", "a] - [b", "a] PASSED [c"])
+def test_odd(text): assert text == "a b", "odd"
+
+tries = []
+@pytest.mark.flaky(reruns=1)
+def test_flaky():
+    tries.append(1)
+    assert len(tries) > 1
+
+class TestSub(unittest.TestCase):
+    def test_parts(self):
+        for i in range(2):
+            with self.subTest("part", i=i):
+                self.assertEqual(i, 0)
+"""
+EXPECTED = {
+    "test_good": "passed",
+    "test_long": "failed",
+    "test_leak": "error",
+    "test_logs": "passed",
+    "test_liar": "failed",
+    "test_alarmist": "passed",
+    "test_chained": "failed",
+    "test_strict": "failed",
+    "test_strict_leak": "failed",
+    "test_known": "xfailed",
+    "test_odd[a b]": "passed",
+    "test_odd[a] - [b]": "failed",
+    "test_odd[a] PASSED [c]": "failed",
+    "test_flaky": "flaky",
+    "test_parts": "failed",
+}
+STYLES = {
+    "v": "-v --junitxml=xunit2.xml --report-log=report.jsonl",
+    "vv-colour": "-vv --color=yes -rA --durations=0 -o junit_family=xunit1 --junitxml=xunit1.xml",
+    "native": "-v --tb=native -o console_output_style=count",
+    "times": "-v -o console_output_style=times",
+    "classic": "-v -o console_output_style=classic -rN",
+    "uncaptured": "-v -s",
+    "live": "-v -o log_cli=true",
+    "xdist": "-v -n2",
+    "quiet": "-q -rAR",
+}
+PYTHON = os.environ.get("SKIPLIST_TEST_PYTHON", sys.executable)
+
+
+def run_pytest(folder, options, name="out.log"):
+    plugins = ["pytest_rerunfailures", "pytest_reportlog.plugin"]
+    plugins += ["xdist.plugin"] * ("-n" in options)
+    command = [
+        PYTHON,
+        "-m",
+        "pytest",
+        "-pno:cacheprovider",
+        *(f"-p{p}" for p in plugins),
+    ]
+    environment = {k: v for k, v in os.environ.items() if not k.startswith("PYTEST_")}
+    environment.update(PYTEST_DISABLE_PLUGIN_AUTOLOAD="1", PYTHONDONTWRITEBYTECODE="1")
+    with (folder / name).open("wb") as log:
+        subprocess.run(
+            [*command, *options.split()],
+            cwd=folder,
+            env=environment,
+            stdout=log,
+            stderr=log,
+        )
+    return folder / name
+
+
+def by_name(path):
+    return {
+        r.test.rpartition("::")[2]: r for run in read(path).runs for r in run.records
+    }
+
+
+def outcomes(path):
+    return {name: record.outcome for name, record in by_name(path).items()}
+
+
+@pytest.fixture(scope="module", autouse=True)
+def plugins():
+    pytest.importorskip("pytest_rerunfailures")
+    pytest.importorskip("pytest_reportlog")
+
+
+@pytest.fixture(scope="module")
+def outputs(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("suite")
+    (folder / "test_gpu.py").write_text(SUITE)
+    (folder / "test_broken.py").write_text("def broken(:\n")
+    styles = {
+        **STYLES,
+        "listing": "--collect-only -q",
+        "some": "--collect-only -q -k odd",
+    }
+
+    def capture(name):
+        run_pytest(folder, f"--continue-on-collection-errors {styles[name]}", name)
+
+    with ThreadPoolExecutor(2) as pool:
+        list(pool.map(capture, styles))
+    return folder
+
+
+@pytest.mark.parametrize("name", [*STYLES, "xunit1.xml", "xunit2.xml", "report.jsonl"])
+def test_every_style_tells_the_same(outputs, name):
+    (run,) = read(outputs / name).runs
+    assert not run.cut_short
+    (broken,) = (r for r in run.records if r.is_file)
+    assert (broken.outcome, broken.message) == (
+        "collect-error",
+        "SyntaxError: invalid syntax",
+    )
+    records = {name: r for name, r in by_name(outputs / name).items() if not r.is_file}
+    assert {name: r.outcome for name, r in records.items()} == EXPECTED
+    assert records["test_long"].message == LONG
+    assert records["test_leak"].message == "OSError: leak"
+    assert records["test_chained"].message == "TypeError: second"
+    assert records["test_odd[a] - [b]"].message == "AssertionError: odd"
+    assert records["test_parts"].message == "AssertionError: 1 != 0"
+    assert [name for name, r in records.items() if r.unexpected_pass] == ["test_strict"]
+
+
+@pytest.mark.parametrize("name", ["vv-colour", "times", "xunit2.xml", "report.jsonl"])
+def test_durations(outputs, name):
+    assert 0.019 < by_name(outputs / name)["test_good"].seconds < 10
+
+
+def test_only_a_full_listing_is_an_inventory(outputs):
+    assert read(outputs / "listing").runs[0].inventory == "names"
+    assert by_name(outputs / "listing").keys() == {*EXPECTED, "test_broken.py"}
+    assert read(outputs / "some").runs[0].inventory == ""
+
+
+def test_several_runs_in_one_log(outputs, tmp_path):
+    names = ["v", "quiet", "v", "listing", "xdist", "uncaptured"]
+    (tmp_path / "all").write_bytes(
+        b"$ next\n".join((outputs / n).read_bytes() for n in names)
+    )
+    apart = [read(outputs / name).runs[0].records for name in names]
+    assert [run.records for run in read(tmp_path / "all").runs] == apart
+
+
+@pytest.mark.parametrize("name", ["v", "live", "xdist", "classic", "times"])
+def test_no_cut_makes_a_pass_of_a_failure(outputs, tmp_path, name):
+    lines = (outputs / name).read_bytes().splitlines(keepends=True)
+    first = next(n for n, line in enumerate(lines) if b"::" in line)
+    for size in range(first + 1, len(lines)):
+        (tmp_path / "cut").write_bytes(b"".join(lines[:size]))
+        passed = {n for n, o in outcomes(tmp_path / "cut").items() if o == "passed"}
+        assert all(EXPECTED[name] == "passed" for name in passed), size
+
+
+def test_a_quoted_session_is_not_a_run(tmp_path):
+    (tmp_path / "inner.py").write_text(
+        "def test_in(): pass\ndef test_bad(): assert 0\n"
+    )
+    (tmp_path / "dies.py").write_text("import os\ndef test_dies(): os._exit(1)\n")
+    (tmp_path / "test_out.py").write_text(
+        "import subprocess, sys, pytest\n"
+        "def test_ok(): pass\n"
+        "@pytest.mark.parametrize('how', ['-v inner.py', '-q inner.py', '-v dies.py'])\n"
+        "def test_out(how):\n"
+        "    subprocess.run([sys.executable, '-m', 'pytest', '-rA', *how.split()], check=True)\n"
+    )
+    log = run_pytest(tmp_path, "-v --tb=short")
+    assert [run.cut_short for run in read(log).runs] == [False]
+    assert outcomes(log) == {
+        "test_ok": "passed",
+        "test_out[-v inner.py]": "failed",
+        "test_out[-q inner.py]": "failed",
+        "test_out[-v dies.py]": "failed",
+    }
+
+
+@pytest.mark.parametrize(
+    ("body", "options", "outcome"),
+    [
+        ("assert False", "-x", "failed"),
+        ("raise KeyboardInterrupt", "", "collected"),
+        ("os._exit(1)", "", "crashed"),
+    ],
+)
+def test_a_run_that_stops_early_is_cut_short(tmp_path, body, options, outcome):
+    (tmp_path / "test_a.py").write_text(
+        f"import os\ndef test_a(): pass\ndef test_b(): {body}\ndef test_c(): pass\n"
+    )
+    log = run_pytest(tmp_path, f"-v --report-log=r.jsonl {options}")
+    assert read(log).runs[0].cut_short
+    # A report log keeps no trace of -x.
+    assert read(tmp_path / "r.jsonl").runs[0].cut_short == (options != "-x")
+    for path in (log, tmp_path / "r.jsonl"):
+        assert outcomes(path) == {"test_a": "passed", "test_b": outcome}
