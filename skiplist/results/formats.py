@@ -15,7 +15,8 @@ HEAD = 1 << 16
 Reader = Callable[[IO[bytes], str, Wanted | None], list[Run]]
 
 # By first character, so that only the likely readers are imported. Each module has
-# `recognise(head)` and `read(stream, source)`; the rest are logs, tabled in `console`.
+# `recognise(head)`, and `read(stream, source)` or, if it can leave tests out early,
+# `read_wanted(stream, source, wanted)`. All other files are logs; `console` has their table.
 _STRUCTURED = {
     b"<": ("junit",),
     b"{": ("saved", "report_log", "gtest_json"),
@@ -29,6 +30,5 @@ def structured_reader(head: bytes) -> Reader | None:
             break
     else:
         return None
-    # `read_wanted` is optional: a reader may use it to leave tests out early.
     eager: Reader | None = getattr(module, "read_wanted", None)
     return eager or (lambda stream, source, _: module.read(stream, source))

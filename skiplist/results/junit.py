@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from array import array
 from collections import defaultdict
 from itertools import pairwise
 from pyexpat import ExpatError, ParserCreate, errors
@@ -72,14 +73,17 @@ class _Suite:
         self.tally = Tally()
         self.by_pytest = by_pytest
         self.declared = int(declared) if re.fullmatch("[0-9]{1,12}", declared) else None
-        self.dropped: Dropped = defaultdict(set)
+        self.dropped: Dropped = defaultdict(lambda: array("q"))
 
     def close(self) -> Run:
         run, records = self.run, self.tally.records
+        # An unwanted test reaches the tally all the same if it failed.
+        tallied: defaultdict[str, set[int]] = defaultdict(set)
         for scope, name in map(split, records if self.dropped else ()):
-            self.dropped.get(scope, set()).discard(hash(name))
-        run.scopes.update(self.dropped)
-        run.total = sum(map(len, self.dropped.values()))
+            tallied[scope].add(hash(name))
+        for scope, names in self.dropped.items():
+            run.scopes.add(scope)
+            run.total += len(set(names) - tallied[scope])
         if self.declared is not None and self.declared < run.total + len(records):
             # A failed attempt is an empty testcase too, and only goes uncounted.
             run.cut_short = True

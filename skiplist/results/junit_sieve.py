@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, MutableSequence
 
 from skiplist.results.junit_cases import pytest_scope
 from skiplist.results.records import Wanted
@@ -21,7 +21,7 @@ _PLAIN_CASE = re.compile(
     r"(?: />|>[^<]*</skipped>)</testcase>))"
 )
 _Test = Callable[[str, tuple[str, ...]], object]
-Dropped = defaultdict[str, set[int]]
+Dropped = defaultdict[str, MutableSequence[int]]
 """The hashes of the names in each scope, which are enough to count the tests."""
 
 
@@ -31,7 +31,7 @@ def sift(xml: str, wanted: Wanted, dropped: Dropped) -> str:
     kept = [next(parts)]
     last_class = last_file = None
     test: _Test | None = None
-    names: set[int] = set()
+    names: MutableSequence[int] = []
     for case, classname, name, file, after in zip(*[parts] * 5, strict=True):
         if classname != last_class or file != last_file:
             last_class, last_file = classname, file
@@ -43,7 +43,7 @@ def sift(xml: str, wanted: Wanted, dropped: Dropped) -> str:
         if "&" in name or (test and test(name, ())):
             kept.append(case)
         else:
-            names.add(hash(name))
+            names.append(hash(name))
         if after:
             kept.append(after)
     return "".join(kept)

@@ -30,7 +30,7 @@ _METER = r"(?:\[ *\d+(?:%|/\d+)\]|(?P<time>\d+\.\d+[mu]?s|\d+m \d+s|\d+h \d+m))"
 
 _STATUS = re.compile(
     rf"(?:\(')?{_WORD}(?:', \{{[^{{}}]*\}}\))?{_SECONDS}"
-    rf"(?P<note> ?[(\[].{{0,2000}}?[^ ])??(?: +(?P<meter>{_METER})(?P<after>.*)|)$"
+    rf"(?P<note> ?[(\[].{{0,2000}}?[^ ])??(?: +(?P<meter>{_METER})(?!\)).*|)$"
 )
 _ANY_WORD = re.compile(_WORD)
 _GLUED = re.compile(r"(PASSED|FAILED|ERROR)\S")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter, defaultdict, deque
+from collections.abc import Callable
 from typing import Literal
 
 from msgspec.structs import replace
@@ -153,24 +154,8 @@ class Session:
         def known(test: str) -> bool:
             return test in shown or heading_of(test) in headings
 
-        records = []
-        for status, text in self._summary:
-            whole = status.outcome == "passed" and pytest_lines.whole_id(text)
-            if (
-                parts := (text, "")
-                if whole
-                else pytest_lines.id_and_message(text, known)
-            ):
-                records.append(
-                    Record(parts[0], status.outcome, status.seconds, parts[1])
-                )
-            elif status.outcome == "error":
-                file, _, message = text.partition(" - ")
-                if file.endswith(".py") or file in headings:
-                    records.append(
-                        Record(file, "collect-error", None, message, is_file=True)
-                    )
-        return records
+        records = (_summary_record(*entry, known, headings) for entry in self._summary)
+        return [record for record in records if record]
 
     def _take_listing(self, tally: Tally, closing: Counter[str]) -> None:
         for test in self._listed:
@@ -211,12 +196,9 @@ class Session:
         shown["failed"] += shown["crashed"]
         shown["error"] += listed["collect-error"]
         read = shown | listed
-        unnamed = closing is None or any(read[w] < closing[w] for w in _FAILED_OR_ERROR)
-        if unnamed:
+        if _lacks_failures(read, closing):
             read |= self._fail_by_heading(tally)
-            unnamed = closing is None or any(
-                read[w] < closing[w] for w in _FAILED_OR_ERROR
-            )
+        unnamed = _lacks_failures(read, closing)
         if unnamed:
             why = "the log does not say whether its subtests passed"
             tally.distrust(self.progress.has_subtests, why)
@@ -273,6 +255,24 @@ class Session:
                 if test in broken or ("error", heading_of(test)) in waiting:
                     record = replace(record, unexpected_pass=False)
                 tally.records[test] = record
+
+
+def _summary_record(
+    status: Status, text: str, known: Callable[[str], bool], headings: set[str]
+) -> Record | None:
+    if status.outcome == "passed" and pytest_lines.whole_id(text):
+        return Record(text, "passed", status.seconds)  # a pass has no message
+    if parts := pytest_lines.id_and_message(text, known):
+        return Record(parts[0], status.outcome, status.seconds, parts[1])
+    file, _, message = text.partition(" - ")
+    if status.outcome == "error" and (file.endswith(".py") or file in headings):
+        return Record(file, "collect-error", None, message, is_file=True)
+    return None
+
+
+def _lacks_failures(read: Counter[Outcome], closing: Counter[str] | None) -> bool:
+    """Whether there may be failures that no line has named."""
+    return closing is None or any(read[w] < closing[w] for w in _FAILED_OR_ERROR)
 
 
 def _by_heading(tally: Tally) -> dict[str, list[str]]:
