@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from collections import defaultdict
-from os.path import commonpath
 from pathlib import Path
 
 from msgspec import Struct
@@ -152,7 +151,8 @@ def _another_on_disk(
 
 def _shared(first: tuple[str, ...], second: tuple[str, ...]) -> int:
     """How many parts two paths share from the end."""
-    return len(commonpath([first[::-1], second[::-1]]))
+    pairs = enumerate(zip(first[::-1], second[::-1], strict=False))
+    return next((i for i, (a, b) in pairs if a != b), min(len(first), len(second)))
 
 
 def distinct_files(file: KeyFile, modules: set[tuple[str, ...]]) -> list[str]:

@@ -166,7 +166,7 @@ class SkipList:
         if self.is_issue:
             keys, pattern = self.document.spell(keys, pattern or "")
             return Addition(keys, pattern)
-        levels = self.shape.levels
+        levels: tuple[str, ...] = self.shape.levels
         if (
             not (self.entries or self.sections or self.spec.keys)
             and self.contents.is_dict

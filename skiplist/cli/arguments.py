@@ -79,9 +79,7 @@ def open_lists(
     projects: dict[object, Project] = {}
     found: list[SkipList] = []
     for reference in references:
-        if reference.endswith((".yaml", ".yml")) or (
-            os.sep in reference and os.path.isdir(reference)
-        ):
+        if _names_project(reference):
             found += Project.load(reference).lists.values()
             continue
         folder = storage.absolute(split_reference(reference)[0]).parent
@@ -90,6 +88,11 @@ def open_lists(
             projects[place] = Project.around(reference, path)
         found += projects[place].open_all(reference, every)
     return list({skips.address: skips for skips in found}.values())
+
+
+def _names_project(reference: str) -> bool:
+    is_folder = os.path.isfile(os.path.join(reference, configuration.NAME))
+    return is_folder or reference.endswith((".yaml", ".yml"))
 
 
 def open_list(reference: str, path: str | None) -> SkipList:

@@ -32,6 +32,7 @@ RULES = {
     "no-reason": reasons.check,
     "no-issue": reasons.check,
 }
+_MOOT_UNDER_BAD_KEY = {"missing-file", "unreachable-key", "none-extended", "too-long"}
 OFF_BY_DEFAULT = {"no-reason", "no-issue"}
 
 
@@ -79,7 +80,7 @@ def _lint(skips: SkipList, select: list[str], ignore: list[str]) -> list[Finding
     return [
         finding
         for finding in findings
-        if (finding.rule == "bad-key" or finding.keys not in bad)
+        if not (finding.keys in bad and finding.rule in _MOOT_UNDER_BAD_KEY)
         and finding.rule not in ignored_rules(comments.get(finding.line, ""))
     ]
 
