@@ -1,0 +1,23 @@
+- id: skiplist-lint
+  name: skiplist lint
+  description: Find mistakes in lists of skipped tests.
+  entry: skiplist lint --changed
+  language: python
+  require_serial: true
+  files: |
+    (?xi)(^|/)(
+      skiplist\.yaml
+    | # Tests, runners and helpers are often named after the lists that they use.
+      (?!(test|run|check|gen|generate|update|parse)_|conftest\.py|__\w+__\.py)
+      (?![^/]*_(test|utils?|helpers?|runner|parser)\.py)
+      (
+        ([^/]*[_-])?(
+          skip(ped)?[_-]?(list|dict|set|marker|test|case)s?
+        | (block|deny|black|exclude)[_-]?lists?
+        | xfails?(_?lists?)?
+        | (expected|known)_failures
+        )([_.-][^/]*)?
+      | ([^/]*_)?skips
+      | skip_?(tests|lists)/(?!test_|run_|conftest\.py|__\w+__\.py|utils?\.py|helpers?\.py)[^/]+
+      )\.py
+    )$
