@@ -146,6 +146,8 @@ class _Files:
             # With no file to go by, only the class or suite in its id places an entry.
             home = rule.text.rpartition(".")[0] if rule.match == "id" else None
             listing = [run for run, homes in self.containers if home in homes]
+        if not listing:
+            return
         broken = {id(run) for run, _ in evidence.troubles}
         evidence.inventories = [
             run
@@ -208,12 +210,16 @@ def _add_longer_names(matcher: Matcher, found: dict[Rule, Evidence]) -> None:
 
 
 def _add_dates(every: list[Evidence], all_dates: bool) -> None:
-    dates: dict[Path, dict[int, float]] = {}
+    dates: dict[SkipList, dict[int, float]] = {}
     for evidence in every:
         skips = evidence.skips
-        dated = any(s.outcome == "passed" and s.run.time for s in evidence.sightings)
-        # A skip issue is a copy of a page: its file's history says nothing of its rows.
-        if (dated or all_dates) and not skips.is_issue:
-            if skips.path not in dates:
-                dates[skips.path] = git.line_dates(skips.path, skips.document.data)
-            evidence.date = dates[skips.path].get(evidence.entry.line)
+        if skips not in dates:
+            dated = any(
+                s.outcome == "passed" and s.run.time for s in evidence.sightings
+            )
+            if not (dated or all_dates):
+                continue
+            # A skip issue is a copy of a page: its file's history says nothing of its rows.
+            data = skips.document.data
+            dates[skips] = {} if skips.is_issue else git.line_dates(skips.path, data)
+        evidence.date = dates[skips].get(evidence.entry.line)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from fnmatch import translate
 from os.path import isfile
 from pathlib import Path
@@ -15,7 +15,7 @@ from skiplist import keywords
 from skiplist.errors import ReadError
 from skiplist.keyfiles import Fit, KeyFile, KeyFiles
 from skiplist.lists import SkipList
-from skiplist.model import Entry, Match
+from skiplist.model import Entry, Keys, Match
 from skiplist.names import Scope, split
 from skiplist.substrings import Substrings
 
@@ -159,13 +159,20 @@ class Matcher:
         chosen = None if entries is None else set(entries)
         for skips in lists:
             folder = skips.path.parent
+            by_key: dict[Keys, KeyFile | None] = {}
             for other in (
                 (skips, *skips.project.neighbours(skips)) if skips.files else ()
             ):
+                home = other.path.parent
                 for key in other.files:
-                    self.file(key, other.path.parent)
+                    self.file(key, home)
             for entry in skips.entries:
-                rule = self._rule(entry, skips, folder)
+                if entry.keys not in by_key:
+                    name = skips.shape.key(entry.keys, "file")
+                    by_key[entry.keys] = (
+                        None if name is None else self.file(name, folder)
+                    )
+                rule = self._rule(entry, skips, folder, by_key[entry.keys])
                 if chosen is None or entry in chosen:
                     self.rules.append(rule)
                     self._by_file[rule.file].append(rule)
@@ -178,13 +185,13 @@ class Matcher:
             found = self._keys[key, folder, dotted] = self.files.add(key, base, dotted)
         return found
 
-    def _rule(self, entry: Entry, skips: SkipList, folder: Path) -> Rule:
+    def _rule(
+        self, entry: Entry, skips: SkipList, folder: Path, file: KeyFile | None
+    ) -> Rule:
         shape, text = skips.shape, entry.pattern
         rule = Rule(
-            entry, skips, shape.match, text, None, shape.key(entry.keys, "class")
+            entry, skips, shape.match, text, file, shape.key(entry.keys, "class")
         )
-        if (key := shape.key(entry.keys, "file")) is not None:
-            rule.file = self.file(key, folder)
         if rule.match == "keyword":
             rule.text = text.strip(" \t")
             if name := keywords.whole_file(rule.text):
@@ -254,24 +261,25 @@ class Matcher:
             hit for view in self.views(scope, path) for hit in view.match(name, extra)
         ]
 
-    def wanted(self, scope: str) -> Callable[[str, tuple[str, ...]], object] | None:
-        """A quick test for readers, which may say yes too often but never too seldom."""
+    def wanted(self, scope: str) -> Callable[[Sequence[str]], Iterable[int]] | None:
+        """For readers: which of a scope's tests, given by name, an entry may cover."""
         views = self.views(scope)
         if not views:
             return None
-        view, table = views[0], views[0].table
+        table = views[0].table
         if (
-            len(views) > 1
+            views[1:]
             or view.always
             or table.ids
             or table.predicates
             or table.expressions
         ):
-            return lambda name, extra: any(view.match(name, extra) for view in views)
-        find = table.words.find
-        return lambda name, extra: (
-            view.match(name, extra) if extra else find(name.lower())
-        )
+            return lambda names: [
+                i
+                for i, name in enumerate(names)
+                if any(v.match(name, ()) for v in views)
+            ]
+        return table.words.having
 
 
 def _expression(rule: Rule) -> tuple[Callable[[str], object], str]:

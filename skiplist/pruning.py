@@ -135,8 +135,9 @@ class _Narrower:
             ]
             if not fitting:
                 return None
-            narrowest = min(fitting, key=lambda s: len(project.platforms.using(s.name)))
-            places[platform] = narrowest, keys
+            # The widest, so that one entry serves as many platforms as it can.
+            widest = max(fitting, key=lambda s: len(project.platforms.using(s.name)))
+            places[platform] = widest, keys
         return places
 
     @staticmethod

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Generic, TypeVar
 
 import ahocorasick
@@ -17,6 +17,23 @@ class Substrings(Generic[T]):
             self._automaton.add_word(needle, values)
         self._automaton.make_automaton()
         self._empty = not needles
+
+    def having(self, texts: Sequence[str]) -> list[int]:
+        """The indexes of the texts that hold a needle in lower case."""
+        if self._empty:
+            return []
+        joined = "\0".join(texts)
+        # Outside ASCII, lowering can change a length.
+        if not joined.isascii() or joined.count("\0") >= len(texts):
+            return [
+                index for index, text in enumerate(texts) if self.find(text.lower())
+            ]
+        found, index, position = [], 0, 0
+        for end, _ in self._automaton.iter(joined.lower()):
+            index += joined.count("\0", position, end)
+            position = end
+            found.append(index)
+        return found
 
     def find(self, text: str) -> list[T]:
         """The values of the needles in a text, once for each occurrence."""

@@ -16,6 +16,7 @@ from skiplist import versions
 from skiplist.errors import count, some
 from skiplist.evidence import Evidence, Sighting
 from skiplist.model import Entry
+from skiplist.names import split
 from skiplist.results.records import FAILURES, Run
 
 Verdict = Literal["kept", "flaky", "partial", "failing", "dead", "unverified", "stale"]
@@ -88,7 +89,7 @@ def passes_needed(entry: Entry, policy: Policy) -> int:
 
 def judge(evidence: Evidence, policy: Policy) -> Judgement:
     platforms = evidence.platforms
-    needs = tuple(p for p in platforms if p in policy.require) or platforms
+    needs = tuple(filter(policy.require.__contains__, platforms)) or platforms
     tests = {s.hit.test: s.record.test for s in evidence.sightings}
     standings = {p: _Platform(evidence, policy, p, tests).standing() for p in platforms}
     verdict, why = _decide(evidence, standings, needs, len(tests))
@@ -103,11 +104,14 @@ def _decide(
     tests: int,
 ) -> tuple[Verdict, str]:
     def told(*states: State, among: Iterable[str] = standings) -> str:
-        by_detail = defaultdict(list)
-        for platform in among:
-            if standings[platform].state in states:
-                by_detail[standings[platform].detail].append(platform)
-        return "; ".join(on(names) + detail for detail, names in by_detail.items())
+        by_detail: dict[str, list[str]] = {}
+        for state in states:
+            for platform in among:
+                if standings[platform].state == state:
+                    by_detail.setdefault(standings[platform].detail, []).append(
+                        platform
+                    )
+        return "; ".join([on(names) + detail for detail, names in by_detail.items()])
 
     if evidence.entry.keep:
         return "kept", "marked `skiplist: keep`"
@@ -136,7 +140,9 @@ def _decide(
 
 
 def on(platforms: list[str]) -> str:
-    return f"on {some(platforms, 4)}: " if any(platforms) else ""
+    if len(platforms) > 1:
+        return f"on {some([p or 'unlabelled results' for p in platforms], 12)}: "
+    return f"on {platforms[0]}: " if platforms[0] else ""
 
 
 class _Platform:
@@ -148,7 +154,7 @@ class _Platform:
         self.evidence, self.policy, self.tests = evidence, policy, tests
         self.platform = platform
         self.sightings = [s for s in evidence.sightings if self._is_here(s.run)]
-        self.inventories = [run for run in evidence.inventories if self._is_here(run)]
+        self.inventories = list(filter(self._is_here, evidence.inventories))
         self.counted: list[Sighting] = []
 
     def _is_here(self, run: Run) -> bool:
@@ -158,25 +164,30 @@ class _Platform:
     def standing(self) -> Standing:
         if not self.sightings:
             return self._nothing()
-        by_test: dict[str, list[Sighting]] = defaultdict(list)
+        by_test: dict[str, list[Sighting]] = {test: [] for test in self.tests}
+        outcomes: dict[str, int] = {}
+        sources: dict[str, None] = {}
         for sighting in self.sightings:
             by_test[sighting.hit.test].append(sighting)
-        states = {test: self._test(by_test[test]) for test in self.tests}
-        passed = frozenset(
-            test for test, (state, _) in states.items() if state == "passed"
-        )
+            outcomes[sighting.outcome] = outcomes.get(sighting.outcome, 0) + 1
+            sources[sighting.run.source] = None
+        by_state: dict[State, dict[str, str]] = {}
+        for test, sightings in by_test.items():
+            state, detail = self._test(sightings)
+            by_state.setdefault(state, {})[test] = detail
+        passed = frozenset(by_state.get("passed", ()))
         coverage, gap = self._coverage()
-        outcomes = dict(Counter(str(s.outcome) for s in self.sightings))
-        sources = tuple(dict.fromkeys(s.run.source for s in self.sightings))[:3]
-        facts = outcomes, passed, coverage, sources
-        for bad in _WORST_FIRST:
-            if found := [(t, d) for t, (state, d) in states.items() if state == bad]:
-                detail = found[0][1]
-                if len(states) > 1:
-                    detail = f"{len(found)} of {count(len(states), 'test')}, such as "
-                    detail += f"{found[0][0].rpartition('.')[2]}: {found[0][1]}"
-                state: State = "partial" if bad == "failing" and passed else bad
-                return Standing(state, detail, *facts)
+        facts = outcomes, passed, coverage, tuple(sources)[:3]
+        for state in _WORST_FIRST:
+            if found := by_state.get(state):
+                test, detail = next(iter(found.items()))
+                if len(by_test) > 1:
+                    some_of = f"{len(found)} of {count(len(by_test), 'test')}"
+                    detail = (
+                        f"{some_of}, such as {split(self.tests[test])[1]}: {detail}"
+                    )
+                mixed = state == "failing" and passed
+                return Standing("partial" if mixed else state, detail, *facts)
         if not coverage:
             return Standing("unproven", f"{self._passes()}, but {gap}", *facts)
         return Standing("passed", self._passes(), *facts)
@@ -211,28 +222,22 @@ class _Platform:
         return ""
 
     def _test(self, sightings: list[Sighting]) -> tuple[State, str]:
-        passes = [s for s in sightings if s.outcome == "passed"]
-        good = [s for s in passes if not self._objection(s)]
-        failures = [s for s in sightings if s.outcome in FAILURES]
-        standing = [
-            f
-            for f in failures
-            if not any(versions.supersedes(p.run, f.run) for p in good)
-        ]
-        for failure in standing:
-            if failure.outcome == "flaky":
-                return "flaky", "passed only on a rerun"
-            version = versions.parse(failure.run.version)
-            if any(versions.parse(p.run.version) == version for p in good):
-                return "flaky", f"{len(good)} passed and {len(standing)} failed"
-        if standing:
-            return (
-                "failing",
-                f"{standing[0].outcome}{_aside(standing[0].record.message)}",
-            )
-        good = [
-            p for p in good if all(versions.supersedes(p.run, f.run) for f in failures)
-        ]
+        passes, good, failures = [], [], []
+        for sighting in sightings:
+            if sighting.outcome == "passed":
+                passes.append(sighting)
+                if not self._objection(sighting):
+                    good.append(sighting)
+            elif sighting.outcome in FAILURES:
+                failures.append(sighting)
+        if failures:
+            if unfixed := _unfixed(failures, good):
+                return unfixed
+            good = [
+                p
+                for p in good
+                if all(versions.supersedes(p.run, f.run) for f in failures)
+            ]
         needed, have = passes_needed(self.evidence.entry, self.policy), _runs(good)
         if have >= needed:
             self.counted += good
@@ -289,16 +294,20 @@ class _Platform:
 
     def _coverage(self) -> tuple[Literal["", "assumed", "known"], str]:
         """Whether every covered test is in sight, or else what could be hidden."""
-        evidence, seen = self.evidence, {s.hit.test for s in self.sightings}
-        inventories = set(map(id, self.inventories))
-        if seen == {s.hit.test for s in self.sightings if id(s.run) in inventories}:
-            return "known", ""
-        ran = [s for s in self.sightings if s.outcome != "collected"]
-        finished = [s for s in ran if not s.run.cut_short]
-        if seen == {s.hit.test for s in finished if self._is_complete(s.run)}:
-            return "known", ""
+        evidence = self.evidence
+        if self.inventories or self.policy.complete:
+            inventories = set(map(id, self.inventories))
+            seen = {s.hit.test for s in self.sightings}
+            listed = {s.hit.test for s in self.sightings if id(s.run) in inventories}
+            complete = {s.hit.test for s in self.sightings if self._is_complete(s)}
+            if seen in (listed, complete):
+                return "known", ""
+        whole = [
+            s for s in self.sightings if s.hit.is_whole and s.outcome != "collected"
+        ]
         how = f"{INVENTORY}, or pass --complete"
-        if not any(s.hit.is_whole for s in ran):
+        if not whole:
+            finished = any(not s.run.cut_short for s in self.sightings)
             gap = "the pattern is only part of a name, and may cover tests that did not run"
             return "", f"{gap}; {how if finished else INVENTORY}"
         if evidence.longer_names:
@@ -306,34 +315,59 @@ class _Platform:
                 "",
                 f"it also skips {some(evidence.longer_names)}, with no result; {how}",
             )
-        if evidence.skips.shape.match != "id" and not any(
-            s.hit.is_whole for s in finished
-        ):
+        if evidence.skips.shape.match != "id" and all(s.run.cut_short for s in whole):
             return (
                 "",
                 f"the run was cut short, perhaps before longer names; {INVENTORY}",
             )
         return "assumed", ""
 
-    def _is_complete(self, run: Run) -> bool:
-        name = re.split(r"[/!]", run.source)[-1]
-        return any(
-            fnmatchcase(x, glob)
-            for glob in self.policy.complete
-            for x in (name, run.source)
-        )
+    def _is_complete(self, sighting: Sighting) -> bool:
+        """A run that was cut short is not, whatever the user meant it to be."""
+        run = sighting.run
+        finished = sighting.outcome != "collected" and not run.cut_short
+        return finished and _is_named(run.source, self.policy.complete)
 
     def _passes(self) -> str:
         text = count(len(self.counted), "pass")
         if len(self.tests) > 1:
             text += f" of {count(len(self.tests), 'test')}"
-        if seconds := [
-            s.record.seconds for s in self.counted if s.record.seconds is not None
-        ]:
-            text += f", {'' if len(seconds) == 1 else 'at most '}{max(seconds):.2f} s"
-        if found := sorted({s.run.version for s in self.counted} - {""}):
-            text += f", version {some(found, 2)}"
+        longest, seen = -1.0, set()
+        for sighting in self.counted:
+            seen.add(sighting.run.version)
+            if sighting.record.seconds is not None:
+                longest = max(longest, sighting.record.seconds)
+        if longest >= 0:
+            text += f", {'at most ' * (len(self.counted) > 1)}{longest:.2f} s"
+        if any(seen):
+            text += f", version {some(sorted(seen - {''}), 2)}"
         return text
+
+
+@lru_cache(maxsize=1024)
+def _is_named(source: str, globs: tuple[str, ...]) -> bool:
+    name = re.split(r"[/!]", source)[-1]
+    return any(fnmatchcase(x, glob) for glob in globs for x in (name, source))
+
+
+def _unfixed(
+    failures: list[Sighting], passes: list[Sighting]
+) -> tuple[State, str] | None:
+    """The state of a test whose failures are not all outweighed by later passes."""
+    left = [
+        f
+        for f in failures
+        if not any(versions.supersedes(p.run, f.run) for p in passes)
+    ]
+    passing = {versions.parse(p.run.version) for p in passes}
+    for failure in left:
+        if failure.outcome == "flaky":
+            return "flaky", "passed only on a rerun"
+        if versions.parse(failure.run.version) in passing:
+            return "flaky", f"{len(passes)} passed and {len(left)} failed"
+    if left:
+        return "failing", f"{left[0].outcome}{_aside(left[0].record.message)}"
+    return None
 
 
 def lists_only(run: Run) -> bool:

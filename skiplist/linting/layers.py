@@ -42,7 +42,8 @@ def _too_long(skips: SkipList, stacks: list[list[SkipList]]) -> Iterator[Finding
     """Blames the layer that takes a file's expression over the limit."""
     problems = {key: (problem, skips) for key, problem in too_long([skips]).items()}
     for stack in stacks:
-        if (lower := skips.under(stack)) and (over := too_long([*lower, skips])):
+        lower = skips.under(stack)
+        if lower and (over := too_long([*lower, skips])):
             for key in over.keys() - too_long(lower).keys():
                 problems.setdefault(
                     key, (over[key] + ", with the lists under it", stack[0])

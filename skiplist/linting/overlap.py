@@ -19,10 +19,12 @@ def check(skips: SkipList) -> Iterator[Finding]:
     own = _Cover(skips)
     stacks = skips.project.stacks(skips)
     covers: dict[str, _Cover] = {}
-    below = []
+    below: dict[tuple[str, ...], list[_Cover]] = {}
     for stack in stacks:
         alike = [layer for layer in skips.under(stack) if _alike(layer, skips)]
-        below.append([covers.setdefault(x.name, _Cover(x)) for x in alike])
+        below[tuple(x.name for x in alike)] = [
+            covers.setdefault(x.name, _Cover(x)) for x in alike
+        ]
     for entry in skips.entries:
         if entry.lost:
             continue
@@ -30,7 +32,7 @@ def check(skips: SkipList) -> Iterator[Finding]:
         if by is None and stacks and all(below):
             every = [
                 next(((c, e) for c in layers if (e := c.find(entry))), None)
-                for layers in below
+                for layers in below.values()
             ]
             if all(every) and every[0]:
                 cover, by = every[0]
@@ -76,7 +78,8 @@ class _Cover:
                 return other
             # Of two that differ only in case or place, the later is the spare one.
             equal = len(other.pattern) == len(entry.pattern)
-            earlier = other.line < entry.line or other.guard != entry.guard
+            earlier = (other.line, other.pattern) < (entry.line, entry.pattern)
+            earlier |= other.guard != entry.guard
             if other.identity != entry.identity and (earlier or not equal):
                 return other
         return None

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from skiplist.errors import count, shown, some
@@ -20,7 +21,15 @@ if TYPE_CHECKING:
 
 MOST = 25
 """Rows of a verdict that calls for no action, unless all are asked for."""
-_CELLS = {"no results": "-", "failing": "FAIL", "passed": "pass", "unproven": "?"}
+_CELLS = {
+    "no results": "-",
+    "failing": "FAIL",
+    "passed": "pass",
+    "unproven": "?",
+    "partial": "some",
+    "flaky": "flaky",
+    "absent": "none",
+}
 
 
 def printable(text: str) -> str:
@@ -33,11 +42,13 @@ def joined(lines: Iterable[str]) -> str:
     return "\n".join(printable(line).rstrip() for line in lines).strip("\n")
 
 
-def entries(found: Sequence[Entry], beside: Sequence[str] = ()) -> list[str]:
+def entries(
+    found: Sequence[Entry], beside: Sequence[str] = (), below: Sequence[str] = ()
+) -> list[str]:
     """Entries under their file, key and reason."""
     lines: list[str] = []
     last: Entry | None = None
-    width = min(max((len(entry.pattern) for entry in found), default=0), 60)
+    width = _width(found)
     for index, entry in enumerate(found):
         place = entry.file, entry.variable, entry.key, entry.guard
         new_place = not last or place != (
@@ -54,6 +65,8 @@ def entries(found: Sequence[Entry], beside: Sequence[str] = ()) -> list[str]:
             lines += [f"  # {line}" for line in entry.reason.splitlines() or blank]
         note = beside[index] if beside else "(never applied)" * entry.lost
         lines.append(f"  {entry.line:>5}  {entry.pattern:<{width}}  {note}")
+        if below and below[index]:
+            lines.append(f"         ^ {below[index]}")
         last = entry
     return lines
 
@@ -122,23 +135,35 @@ def _rows(judgements: Sequence[Judgement]) -> list[str]:
     """Entries with their evidence: as a table by platform if there are several."""
     platforms = list(dict.fromkeys(p for j in judgements for p in j.standings))
     found = [j.entry for j in judgements]
-    whys = [
-        "likewise" if i and j.why == judgements[i - 1].why else j.why
-        for i, j in enumerate(judgements)
-    ]
-    if len(platforms) < 2:
-        return entries(found, whys)
-    widths = {p: max(len(p), 7) for p in platforms}
-    cells = []
-    for j, why in zip(judgements, whys, strict=True):
-        states = {p: _CELLS.get(s.state, s.state) for p, s in j.standings.items()}
-        row = " ".join(f"{states.get(p, ''):<{width}}" for p, width in widths.items())
-        cells.append(f"{row}  {why}")
-    indent = min(max(len(entry.pattern) for entry in found), 60) + 11
-    header = " " * indent + " ".join(
-        f"{p or '?':<{width}}" for p, width in widths.items()
-    )
-    return [header, *entries(found, cells)]
+    header = []
+    cells = [j.why for j in judgements]
+    if len(platforms) > 1:
+        widths = {p: max(len(p), 5) for p in platforms}
+        indent = _width(found) + 11
+        header = [
+            " " * indent + " ".join(f"{p or '?':<{n}}" for p, n in widths.items())
+        ]
+        for index, j in enumerate(judgements):
+            states = {p: _CELLS[s.state] for p, s in j.standings.items()}
+            cells[index] = " ".join(
+                f"{states.get(p, ''):<{n}}" for p, n in widths.items()
+            )
+    # A long explanation goes on a line of its own, once for the entries that share it.
+    below = [j.why if header or len(j.why) > 80 else "" for j in judgements]
+    if not header:
+        cells = ["" if why else cell for cell, why in zip(cells, below, strict=True)]
+    for index, (j, following) in enumerate(pairwise(judgements)):
+        if (j.why, j.entry.keys, j.entry.reason) == (
+            following.why,
+            following.entry.keys,
+            following.entry.reason,
+        ):
+            below[index] = ""
+    return [*header, *entries(found, cells, below)]
+
+
+def _width(found: Sequence[Entry]) -> int:
+    return min(max((len(entry.pattern) for entry in found), default=0), 60)
 
 
 def outcomes(results: Results) -> str:

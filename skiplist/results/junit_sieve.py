@@ -9,7 +9,8 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, MutableSequence
+from collections.abc import MutableSequence
+from itertools import groupby
 
 from skiplist.results.junit_cases import pytest_scope
 from skiplist.results.records import Wanted
@@ -20,34 +21,37 @@ _PLAIN_CASE = re.compile(
     r'(?: />|/>|><skipped type="[^"]*" message="[^"]*"'
     r"(?: />|>[^<]*</skipped>)</testcase>))"
 )
-_Test = Callable[[str, tuple[str, ...]], object]
+_STEP = _PLAIN_CASE.groups + 1
 Dropped = defaultdict[str, MutableSequence[int]]
 """The hashes of the names in each scope, which are enough to count the tests."""
 
 
 def sift(xml: str, wanted: Wanted, dropped: Dropped) -> str:
     """What is left of the text. The tests taken out are added to ``dropped``."""
-    parts = iter(_PLAIN_CASE.split(xml))
-    kept = [next(parts)]
-    last_class = last_file = None
-    test: _Test | None = None
-    names: MutableSequence[int] = []
-    for case, classname, name, file, after in zip(*[parts] * 5, strict=True):
-        if classname != last_class or file != last_file:
-            last_class, last_file = classname, file
-            scope = pytest_scope(classname, file or "")
-            if "&" in scope:  # only expat can read it
-                test = _always
-            else:
-                test, names = wanted(scope), dropped[scope]
-        if "&" in name or (test and test(name, ())):
-            kept.append(case)
+    parts = _PLAIN_CASE.split(xml)
+    cases, names = parts[1::_STEP], parts[3::_STEP]
+    kept, start = [""] * len(cases), 0
+    # A class at a time, so that no Python code runs for each test.
+    for (classname, file), group in groupby(
+        zip(parts[2::_STEP], parts[4::_STEP], strict=True)
+    ):
+        own = names[start : start + len(list(group))]
+        scope = pytest_scope(classname, file or "")
+        if "&" in scope:  # only expat can read it
+            chosen = set(range(len(own)))
         else:
-            names.append(hash(name))
-        if after:
-            kept.append(after)
-    return "".join(kept)
-
-
-def _always(name: str, keywords: tuple[str, ...]) -> bool:
-    return True
+            pick = wanted(scope)
+            chosen = set(pick(own) if pick else ())
+            if "&" in "".join(own):
+                chosen.update(i for i, name in enumerate(own) if "&" in name)
+            others = own.copy()
+            for index in sorted(chosen, reverse=True):
+                others[index] = others[-1]
+                others.pop()
+            dropped[scope].extend(map(hash, others))
+        for index in chosen:
+            kept[start + index] = cases[start + index]
+        start += len(own)
+    pieces = [""] * (2 * len(kept) + 1)
+    pieces[::2], pieces[1::2] = parts[::_STEP], kept
+    return "".join(pieces)

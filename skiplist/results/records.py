@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from typing import Literal
 
 from msgspec import Struct
@@ -22,8 +22,8 @@ Outcome = Literal[
 ]
 FAILURES = frozenset({"failed", "error", "crashed", "timeout", "flaky"})
 
-Wanted = Callable[[str], Callable[[str, tuple[str, ...]], object] | None]
-"""Which tests to keep: scope -> None for none, or a test of (name, keywords).
+Wanted = Callable[[str], Callable[[Sequence[str]], Iterable[int]] | None]
+"""Which tests to keep: scope -> None for none, or a function from names to indexes.
 
 Scope and name are as ``skiplist.names.split`` gives them.
 """

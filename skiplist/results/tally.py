@@ -69,14 +69,20 @@ def _merged(old: Record, new: Record) -> Record:
 
 
 def narrow(run: Run, wanted: Wanted) -> None:
-    """Drop the records of tests that nobody asked about."""
-
-    def stays(record: Record) -> object:
+    """Drop the records that are not wanted. Each keyword is offered as a name too."""
+    by_scope: dict[str, list[tuple[int, str]]] = {}
+    kept = set()
+    for index, record in enumerate(run.records):
         scope, name = split(record.test)
-        test = wanted(scope)
-        return test and test(name, record.keywords)
-
-    run.records = [r for r in run.records if r.is_file or stays(r)]
+        if record.is_file:
+            kept.add(index)
+        elif wanted(scope):
+            words = (name, *record.keywords)
+            by_scope.setdefault(scope, []).extend([(index, word) for word in words])
+    for scope, tests in by_scope.items():
+        if pick := wanted(scope):
+            kept.update(tests[i][0] for i in pick([name for _, name in tests]))
+    run.records = [run.records[index] for index in sorted(kept)]
 
 
 def duration(text: str | None) -> float | None:

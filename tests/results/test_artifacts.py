@@ -218,7 +218,11 @@ def test_a_loop_of_links_is_walked_once(write):
 def test_workers_give_the_same_results_and_errors(write, monkeypatch):
     members = {f"{n}.xml": junit(*(f"t{n}_{i}" for i in range(50))) for n in range(9)}
     write({"ci/all.zip": zipped(members)})
-    options = {"wanted": lambda scope: lambda name, _: name.endswith("7")}
+    options = {
+        "wanted": lambda scope: (
+            lambda names: [i for i, n in enumerate(names) if n.endswith("7")]
+        )
+    }
     alone = read("ci", **options).runs
     monkeypatch.setattr(workers, "BYTES_PER_WORKER", 1)
     monkeypatch.setattr(workers, "_cores", lambda: 3)

@@ -68,7 +68,14 @@ def test_wanted_drops_records_and_changes_nothing_else(capture):
     path, expected = capture
     if not expected:
         return
-    narrowed = read(path, wanted=lambda scope: lambda name, _: len(name) % 2).runs
+    narrowed = read(
+        path,
+        wanted=lambda scope: (
+            lambda names: [
+                i for i, n in enumerate(names) if len(n) % 2 and n != "suite"
+            ]
+        ),
+    ).runs
     for whole, part in zip(read(path).runs, narrowed, strict=True):
         kept = [r for r in whole.records if r.is_file or len(split(r.test)[1]) % 2]
         assert sorted(part.records, key=repr) == sorted(kept, key=repr)

@@ -1,0 +1,127 @@
+"""Seeded inputs shaped like those of a PyTorch back end."""
+
+import random
+
+OPS = ["add", "mul", "matmul", "conv2d", "softmax", "index_put", "linalg_svd", "fft_rfft", "cumsum", "nn_functional_pad"]  # fmt: skip
+KINDS = ["compare_cpu", "out", "noncontiguous_samples", "fn_grad", "dispatch_meta_outplace", "python_ref"]  # fmt: skip
+TYPES = ["float16", "float32", "float64", "bfloat16", "complex64", "int64", "bool"]
+PREFIX = "third_party.torch-xpu-ops.test.xpu."
+
+
+def names(number, seed=0):
+    pick = random.Random(seed).choice
+    return [
+        f"test_{pick(KINDS)}_{pick(OPS)}_{i}_xpu_{pick(TYPES)}" for i in range(number)
+    ]
+
+
+def keyed_list(entries, files=20):
+    lines = ["skip_dict = {"]
+    for file in range(files):
+        lines.append(f'    "test_{file}_xpu.py": (')
+        for index, name in enumerate(names(entries // files, file)):
+            if index % 8 == 0:
+                lines.append(
+                    f"        # https://github.com/org/repo/issues/{file * 1000 + index}"
+                )
+            lines.append(f'        "{name}",')
+        lines.append("    ),")
+    return "\n".join([*lines, "}", ""])
+
+
+def id_to_reason(entries):
+    rows = (
+        f'    "unit/test_{i % 50}.py::TestX::{name}": "Hangs, SW-{i}",'
+        for i, name in enumerate(names(entries))
+    )
+    return "\n".join(["skip_tests = {", *rows, "}", ""])
+
+
+def nightly(skips, total, files):
+    """{module: [(name, outcome)]}: the list's own tests, most passing, among many others."""
+    chance = random.Random(1).random
+    keys = [*skips.files, *(f"test_more_{i}_xpu.py" for i in range(files))][:files]
+    run = {}
+    for seed, key in enumerate(keys):
+        section = skips.files.get(key)
+        listed = (
+            [e.pattern for e in section.entries if e.pattern.startswith("test")]
+            if section
+            else []
+        )
+        tests = list(dict.fromkeys(listed + names(total // files, seed + 1000)))[
+            : total // files
+        ]
+        outcomes = (
+            "failed" if (x := chance()) < 0.01 else "skipped" if x < 0.15 else "passed"
+            for _ in tests
+        )
+        run[key.removesuffix(".py")] = list(zip(tests, outcomes, strict=True))
+    return run
+
+
+def write_junit(folder, run):
+    children = {
+        "passed": " />",
+        "skipped": '><skipped type="pytest.skip" message="Skipped!">common_utils.py:1: Skipped!</skipped></testcase>',
+        "failed": '><failure message="AssertionError: Tensor-likes are not close!">'
+        + "  File x.py, line 1, in test\n" * 20
+        + "</failure></testcase>",
+    }
+    folder.mkdir()
+    for module, tests in run.items():
+        dotted = module.replace("/", ".")
+        cases = "".join(
+            f'<testcase classname="{PREFIX}{dotted}.TestXPU" name="{name}" time="0.012"{children[outcome]}'
+            for name, outcome in tests
+        )
+        suite = f'<testsuite name="pytest" tests="{len(tests)}" timestamp="2027-01-01T00:00:00+00:00">'
+        (folder / f"{dotted}.xml").write_text(
+            f'<?xml version="1.0" encoding="utf-8"?><testsuites>{suite}{cases}</testsuite></testsuites>'
+        )
+
+
+def write_log(path, run):
+    with open(path, "w") as log:
+        for module, tests in run.items():
+            log.write(
+                f"{'=' * 20} test session starts {'=' * 20}\ncollected {len(tests)} items\n\n"
+            )
+            log.writelines(
+                f"{module}.py::TestXPU::{name} {outcome.upper()} [0.0120s] [ 50%]\n"
+                for name, outcome in tests
+            )
+            counts = ", ".join(
+                f"{sum(o == kind for _, o in tests)} {kind}"
+                for kind in ("failed", "passed", "skipped")
+            )
+            log.write(f"\n{'=' * 20} {counts} in 9.00s {'=' * 20}\n")
+
+
+def write_report_log(path, run):
+    with open(path, "w") as log:
+        log.write('{"pytest_version": "9.0.0", "$report_type": "SessionStart"}\n')
+        for module, tests in run.items():
+            for name, outcome in tests:
+                for when, result in (
+                    ("setup", "passed"),
+                    ("call", outcome),
+                    ("teardown", "passed"),
+                ):
+                    log.write(
+                        f'{{"nodeid": "{module}.py::TestXPU::{name}", "outcome": "{result}", "longrepr": null, '
+                        f'"when": "{when}", "duration": 0.004, "$report_type": "TestReport"}}\n'
+                    )
+        log.write('{"exitstatus": 1, "$report_type": "SessionFinish"}\n')
+
+
+def write_suite(folder, tests):
+    """One file of generated unittest methods, as PyTorch makes them. Returns their names."""
+    every = names(tests)
+    (folder / "names.txt").write_text("\n".join(every))
+    (folder / "test_ops.py").write_text(
+        "import unittest\n\n\nclass TestOps(unittest.TestCase):\n    pass\n\n\n"
+        "for name in open('names.txt').read().split():\n"
+        "    setattr(TestOps, name, lambda self: None)\n"
+    )
+    return every

@@ -1,0 +1,271 @@
+"""Time skiplist against its peers: python tests/benchmarks/run.py [NAME...]
+
+Each figure is the best of several turns, with the two sides taking turns in one run.
+"""
+
+import compileall
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import inputs
+import libcst
+
+import skiplist
+
+CORPUS = Path(__file__).resolve().parents[3] / "shared" / "corpus"
+COMMAND = str(Path(sys.executable).with_name("skiplist"))
+JUNITPARSER = """
+import glob, junitparser
+for path in glob.glob("junit/*.xml"):
+    for suite in junitparser.JUnitXml.fromfile(path):
+        for case in suite:
+            case.classname, case.name, case.result
+"""
+# Linux carries a parent's peak memory over to its child, so a small parent measures it.
+PEAK = """
+import resource, subprocess, sys
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL)
+print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
+"""
+
+
+def process(*command, cwd=None):
+    def run():
+        done = subprocess.run(
+            command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+        )
+        assert done.returncode in (0, 1) and b"Traceback" not in done.stderr, (
+            done.stderr
+        )
+
+    return run
+
+
+def best(*works, turns):
+    times = [[] for _ in works]
+    for _ in range(turns):
+        for work, taken in zip(works, times, strict=True):
+            start = time.perf_counter()
+            work()
+            taken.append(time.perf_counter() - start)
+    return [min(taken) for taken in times]
+
+
+def compare(title, ours, peer, target=None, turns=5, note=""):
+    mine, theirs = best(ours, peer, turns=turns)
+    goal = (
+        f"{target} ({'met' if theirs / mine >= target else 'MISSED'})" if target else ""
+    )
+    print(
+        f"| {title} | {mine:.3f} s{note} | {theirs:.3f} s | {theirs / mine:.1f} | {goal} |",
+        flush=True,
+    )
+
+
+def largest(scale):
+    """The corpus's largest list, or a generated one of that size times ``scale``."""
+    real = CORPUS / "history" / "largest.py"
+    return (
+        real.read_text()
+        if scale == 1 and real.exists()
+        else inputs.keyed_list(3136 * scale, 40)
+    )
+
+
+def transformer(path, doomed):
+    """The plain way with libcst: parse, visit, print."""
+
+    class Remove(libcst.CSTTransformer):
+        def leave_Element(self, original, updated):
+            return self.without(original.value, updated)
+
+        def leave_DictElement(self, original, updated):
+            return self.without(original.key, updated)
+
+        def without(self, node, updated):
+            is_doomed = (
+                isinstance(node, libcst.SimpleString) and node.raw_value in doomed
+            )
+            return libcst.RemoveFromParent() if is_doomed else updated
+
+    return lambda: Path("peer.py").write_text(
+        libcst.parse_module(path.read_text()).visit(Remove()).code
+    )
+
+
+def removal(title, text, number, target):
+    source = Path("source.py")
+    source.write_text(text)
+    entries = skiplist.load(source).entries
+    doomed = {e.pattern for e in entries[:: len(entries) // number][:number]}
+
+    def ours():
+        Path("ours.py").write_text(text)
+        skiplist.load("ours.py").remove(doomed).save()
+
+    compare(
+        f"{title} of {len(entries):,} entries",
+        ours,
+        transformer(source, doomed),
+        target,
+        turns=3,
+    )
+
+
+def check(scale):
+    Path("skips.py").write_text(largest(scale))
+    inputs.write_junit(
+        Path("junit"), inputs.nightly(skiplist.load("skips.py"), 178_560 * scale, 60)
+    )
+    command = COMMAND, "check", "skips.py", "-r", "junit"
+    peak = int(subprocess.check_output([sys.executable, "-c", PEAK, *command])) / 1024
+    peer = process(sys.executable, "-c", JUNITPARSER)
+    compare(
+        f"check, {178_560 * scale:,} results",
+        process(*command),
+        peer,
+        3,
+        7 if scale == 1 else 2,
+        f", {peak:.0f} MiB",
+    )
+
+
+def lint(scale):
+    peer = process(sys.executable, "-c", "import libcst")
+    if scale == 1 and CORPUS.is_dir():
+        compare(
+            "lint, the torch-xpu-ops lists",
+            process(COMMAND, "lint", cwd=CORPUS / "torch-xpu-ops"),
+            peer,
+            2,
+            25,
+        )
+    else:
+        Path("skips.py").write_text(inputs.keyed_list(600 * scale))
+        compare(
+            f"lint, {600 * scale:,} entries",
+            process(COMMAND, "lint", "skips.py"),
+            peer,
+            turns=9,
+        )
+
+
+def edit(scale):
+    removal("load, remove, save: 7", largest(scale), 7, 2)
+    removal(
+        f"load, remove, save: {1000 * scale:,}",
+        inputs.keyed_list(10_000 * scale),
+        1000 * scale,
+        1.5,
+    )
+
+
+def shapes(scale):
+    removal("id to reason, remove 1", inputs.id_to_reason(5000 * scale), 1, 1)
+    peer, size = transformer(Path("source.py"), ()), f"{5000 * scale:,} entries"
+    compare(
+        f"id to reason, load {size}",
+        lambda: skiplist.load("source.py").entries,
+        peer,
+        1,
+        2,
+    )
+    compare(
+        f"id to reason, load and lint {size}",
+        lambda: skiplist.lint(skiplist.load("source.py")),
+        peer,
+        1,
+        2,
+    )
+
+
+def plugin(scale):
+    tests = inputs.write_suite(Path(), 20_000 * scale)
+    collect = (
+        sys.executable,
+        "-m",
+        "pytest",
+        "--collect-only",
+        "-q",
+        "-p",
+        "no:cacheprovider",
+        "test_ops.py",
+    )
+    ours = process(*collect, "--skiplist=skips.py", "--skiplist-mode=deselect")
+    patterns = tests[:: 40 * scale]
+    Path("skips.py").write_text(f"skip_dict = {{'test_ops.py': {patterns}}}")
+    peer = process(*collect, "-k", " and ".join(f"not {p}" for p in patterns))
+    compare(
+        f"plugin, 500 patterns, {len(tests):,} tests",
+        ours,
+        peer,
+        5,
+        3 if scale == 1 else 1,
+    )
+    if scale == 1:
+        Path("skips.py").write_text(f"skip_dict = {{'test_ops.py': {tests[::4]}}}")
+        compare(
+            "plugin, 5,000 patterns (peer: no skipping at all)",
+            ours,
+            process(*collect),
+            turns=3,
+        )
+
+
+def others(scale):
+    """Commands with no peer, against junitparser reading the same results."""
+    Path("skips.py").write_text(largest(scale))
+    skips = skiplist.load("skips.py")
+    run = inputs.nightly(skips, 17_856 * scale, 60)
+    inputs.write_junit(Path("junit"), run)
+    inputs.write_log("run.log", run)
+    inputs.write_report_log("run.jsonl", run)
+    Path("skiplist.yaml").write_text(
+        "lists: {skips: skips.py}\nlint: {ignore: [too-long]}\n"
+    )
+    peer = process(sys.executable, "-c", JUNITPARSER)
+    size = f"{len(skips.entries):,} entries, {17_856 * scale:,} results"
+    commands = [
+        "check -r run.log", "check -r run.jsonl", "check -r junit --format html", "prune -r junit --diff",
+        "add -r junit --diff", "outcomes junit", "why test_nn_xpu.py::TestNN::test_x", "lint", "list",
+    ]  # fmt: skip
+    for command in commands:
+        compare(
+            f"{command} ({size})", process(COMMAND, *command.split()), peer, turns=1
+        )
+    git = "git", "-c", "user.name=test", "-c", "user.email=test@example.com"
+    for step in (
+        ["init"],
+        ["commit", "--allow-empty", "-m", "a"],
+        ["add", "skips.py"],
+        ["commit", "-m", "b"],
+    ):
+        process(*git, *step)()
+    compare(
+        f"check -r junit, with git blame ({size})",
+        process(COMMAND, "check", "-r", "junit"),
+        peer,
+        turns=1,
+    )
+
+
+def main(names):
+    # An install compiles the package, as it did the peers; a checkout may not have.
+    compileall.compile_dir(Path(skiplist.__file__).parent, quiet=1)
+    print("| Work | skiplist | Peer | Times faster | Target |\n|---|---|---|---|---|")
+    scales = [int(name) for name in names if name.isdigit()] or [1, 10]
+    for benchmark in (check, lint, edit, shapes, plugin, others):
+        if benchmark.__name__ in names or all(name.isdigit() for name in names):
+            for scale in scales:
+                with tempfile.TemporaryDirectory() as folder:
+                    os.chdir(folder)
+                    benchmark(scale)
+                    os.chdir(Path(folder).parent)
+
+
+if __name__ == "__main__":
+    main(sys.argv[1:])

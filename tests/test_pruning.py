@@ -1,0 +1,200 @@
+import pytest
+from project_files import inventory, junit, write
+
+import skiplist
+
+A = "test_a.TestA::"
+
+
+@pytest.fixture
+def project(here):
+    write(
+        "skiplist.yaml",
+        """
+        lists: {common: common.py, win: win.py, arc: arc.py}
+        platforms: {linux: [common], win: [common, win], win-arc: [common, win, arc]}
+    """,
+    )
+    write(
+        "common.py",
+        'skip_dict = {\n    "test_a.py": (\n        # hangs #7\n        "test_x",\n    ),\n    "test_b.py": None,\n}\n',
+    )
+    for name in ("win.py", "arc.py"):
+        write(name, "skip_dict = {}\n")
+    return skiplist.Project.load()
+
+
+def results(**by_platform):
+    return [
+        skiplist.read_results(
+            junit(f"{p}.xml", {A + t: o for t, o in outcomes.items()}),
+            p.replace("_", "-"),
+        )
+        for p, outcomes in by_platform.items()
+    ]
+
+
+def entries(changes):
+    return {
+        name: [(e.key, e.pattern, e.reason) for e in s.entries]
+        for name, s in changes.after.lists.items()
+        if s.entries
+    }
+
+
+GOOD, BAD = {"test_x": "passed"}, {"test_x": "failed"}
+X = [("test_a.py", "test_x", "hangs #7")]
+
+
+@pytest.mark.parametrize(
+    ("runs", "expected"),
+    [
+        ({"linux": GOOD, "win": GOOD, "win_arc": BAD}, {"arc": X}),
+        ({"linux": GOOD, "win": BAD, "win_arc": BAD}, {"win": X}),
+        ({"linux": GOOD, "win_arc": BAD}, {"win": X}),  # unproven on win
+        ({"linux": BAD, "win": GOOD, "win_arc": GOOD}, {"common": X}),
+        ({"win": GOOD, "win_arc": BAD}, {"common": X}),
+    ],
+)
+def test_narrow_moves_an_entry(project, runs, expected):
+    changes = skiplist.prune(
+        skiplist.check(project, results(**runs), require=["win"]), narrow=True
+    )
+    assert entries(changes) == expected
+    assert not changes.new_findings()
+
+
+def test_narrow_rewrites_a_pattern(project):
+    run = {
+        "test_x": "passed",
+        "test_x1": "failed",
+        "test_x2": "skipped",
+        "test_x3": "passed",
+    }
+    report = skiplist.check(
+        project, results(linux=run, win=run, win_arc=run | {"test_x3": "skipped"})
+    )
+    kept = entries(skiplist.prune(report, narrow=True))["common"]
+    assert kept == [("test_a.py", f"test_x{n}", "hangs #7") for n in (1, 2, 3)]
+    assert not skiplist.prune(report).removed
+
+
+def test_narrow_needs_to_know_all_that_a_pattern_covers(here):
+    skips = skiplist.load(write("s.py", 'skip_dict = {"test_a.py": ("_x",)}\n'))
+    run = results(p={"test_x1": "passed", "test_x2": "failed"})
+    changes = skiplist.prune(skiplist.check(skips, run), narrow=True)
+    assert not changes.removed
+    assert "add an inventory" in changes.notes[0]
+    listed = skiplist.read_results(
+        inventory("i.txt", *(f"test_a.py::TestA::test_x{n}" for n in (1, 2, 3)))
+    )
+    changes = skiplist.prune(skiplist.check(skips, [*run, listed]), narrow=True)
+    assert [e.pattern for e in changes.added] == ["test_x2", "test_x3"]
+
+
+def test_prune_names_the_issues_that_can_close(project):
+    changes = skiplist.prune(
+        skiplist.check(project, results(linux=GOOD), require=["linux"])
+    )
+    assert changes.uncited_issues == ["#7"]
+    assert [text for _, text in changes.deleted_comments] == ["# hangs #7"]
+
+
+def test_failures_go_to_the_narrowest_list(project):
+    everywhere = {
+        "test_x": "Old",
+        "test_all": "KeyError: 0x7f00aa00bb00",
+        "test_all2": "KeyError: 0x7f00aa00cc00",
+    }
+    runs = results(
+        linux=everywhere,
+        win={"test_win": "OSError"},
+        win_arc={"test_win": "OSError", "test_arc": "skiplist: keep"},
+    )
+    changes = skiplist.add_failures(project, runs, issue="9")
+    assert entries(changes) == {
+        "common": [
+            *X,
+            *(
+                ("test_a.py", t, "KeyError: 0x...\n#9")
+                for t in ("test_all", "test_all2")
+            ),
+        ],
+        "win": [("test_a.py", "test_win", "OSError\n#9")],
+        "arc": [("test_a.py", "test_arc", "skiplist keep\n#9")],
+    }
+    assert not any(entry.keep for entry in changes.added)
+    assert not skiplist.add_failures(changes.after, runs).added
+
+
+def test_failure_that_k_cannot_name(project):
+    runs = results(linux={"test_id[a b]": "failed", "test_id[a c]": "passed"})
+    changes = skiplist.add_failures(project["common"], runs)
+    assert [e.pattern for e in changes.added] == ["test_id[a"]
+    assert changes.notes == (
+        "test_id[a also skips 1 passing test: test_a.TestA::test_id[a c]",
+    )
+
+
+def test_failures_that_are_left_out(project):
+    issue = skiplist.load(write("issue.md", "Cases:\nop_ut,test_a.TestA,test_known\n"))
+    broken = write(
+        "b.xml",
+        '<testsuite name="pytest"><testcase classname="" name="test_b"><error message="collection failure">E   ImportError: x</error></testcase></testsuite>',
+    )
+    runs = [
+        *results(linux={"test_known": "failed"}),
+        skiplist.read_results(broken, "linux"),
+    ]
+    changes = skiplist.add_failures(project, runs, excepting=issue)
+    assert not changes.diff()
+    assert "test_b (ImportError: x)" in "".join(changes.notes)
+
+
+def test_new_key_is_written_like_the_others(project):
+    run = junit(
+        "r.xml",
+        {
+            "ci.xpu.test_a.T::test_ok": "passed",
+            "ci.xpu.nn.test_new.T::test_y": "failed",
+        },
+    )
+    changes = skiplist.add_failures(
+        project["common"], skiplist.read_results(run, "linux")
+    )
+    assert [e.key for e in changes.added] == ["nn/test_new.py"]
+
+
+@pytest.mark.parametrize(
+    ("text", "fields", "key", "pattern"),
+    [
+        ('{"t/test_b.py::test_y": "why"}', "", "", "t/test_a.py::TestA::test_x"),
+        ("{}", "keys: [entry]", "", "t/test_a.py::TestA::test_x"),
+        (
+            '{"Old": {"t.test_b.C"}}',
+            "keys: [reason], match: id",
+            "Boom",
+            "t.test_a.TestA.test_x",
+        ),
+        ('{"TestB": {"test_y"}}', "keys: [class]", "TestA", "test_x"),
+        (
+            '{"common": {"b": ["test_y"]}}',
+            "keys: [platform, label], match: keyword",
+            "gpu:a",
+            "test_x",
+        ),
+        ('["t/test_b"]', "match: file", "", "t/test_a"),
+    ],
+)
+def test_failures_in_other_shapes(here, text, fields, key, pattern):
+    write("s.py", f"S = {text}\n")
+    write(
+        "skiplist.yaml",
+        f"lists: {{s: {{path: s.py, {fields}}}}}\nplatforms: {{gpu: [s]}}",
+    )
+    run = skiplist.read_results(junit("r.xml", {"t.test_a.TestA::test_x": "Boom"}))
+    changes = skiplist.add_failures(skiplist.Project.load(), run)
+    assert [(e.key, e.pattern, e.reason) for e in changes.added] == [
+        (key, pattern, "Boom")
+    ]
+    assert not skiplist.add_failures(changes.after, run).added

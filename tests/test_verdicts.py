@@ -1,0 +1,299 @@
+import pytest
+from project_files import git, inventory, junit, write
+
+import skiplist
+
+A = "test_a.TestA::"
+TWO = (
+    "lists: {common: skip_list_common.py}\nplatforms: {pvc: [common], bmg: [common]}\n"
+)
+
+
+def listing(*rows, name="skip_list_common.py", key="test_a.py"):
+    body = "".join(
+        f"        {row}\n" if row[0] in '#"' else f'        "{row}",\n' for row in rows
+    )
+    return write(name, f'skip_dict = {{\n    "{key}": (\n{body}    ),\n}}\n')
+
+
+def judged(*sources, name="skip_list_common.py", **options):
+    """The judgement of the first entry. A source is a path or (path, platform[, version])."""
+    skips = skiplist.load(name)
+    every = [s if isinstance(s, tuple) else (s,) for s in sources]
+    whole = skiplist.check(skips, [skiplist.read_results(*s) for s in every], **options)
+    quick = skiplist.check(
+        skips, [skiplist.read_results(*s, only=skips) for s in every], **options
+    )
+    assert quick.judgements == whole.judgements
+    return whole.judgements[0]
+
+
+@pytest.mark.parametrize(
+    ("rows", "outcomes", "verdict", "why"),
+    [
+        (["test_x"], {"test_x": "passed"}, "stale", "coverage assumed"),
+        (["TEST_X"], {"test_x": "passed"}, "stale", "1 pass, 0.10 s"),
+        (["test_x"], {"test_x": "failed"}, "failing", "AssertionError: no"),
+        (["test_x"], {"test_x": "skipped"}, "unverified", "skipped (not here)"),
+        (["test_x"], {"test_x": "xfailed"}, "unverified", "proves nothing"),
+        (["test_x"], {"test_y": "passed"}, "unverified", "no results"),
+        (["test_x"], {"test_x": "passed", "test_x2": "failed"}, "partial", "test_x2"),
+        (
+            ["test_x"],
+            {"test_x": "passed", "test_x2": "skipped"},
+            "unverified",
+            "test_x2",
+        ),
+        (["_x"], {"test_x": "passed"}, "unverified", "only part of a name"),
+        (["test_x"], {"test_x[1]": "passed"}, "unverified", "only part of a name"),
+        (["TestA"], {"test_x": "passed"}, "unverified", "only part of a name"),
+        (["test_a.py::"], {"test_x": "failed"}, "failing", "failed"),
+        (["# skiplist: keep", "test_x"], {"test_x": "passed"}, "kept", "keep"),
+        (['"test_x",  # skiplist: keep'], {"test_x": "failed"}, "kept", "keep"),
+        (
+            ["test_x", '"test_x",  # skiplist: keep'],
+            {"test_x": "passed"},
+            "kept",
+            "copy",
+        ),
+        (
+            ["# Fails randomly", "test_x"],
+            {"test_x": "passed"},
+            "unverified",
+            "1 pass of the 10",
+        ),
+        (["# derandomize seed", "test_x"], {"test_x": "passed"}, "stale", "1 pass"),
+        (["test_x or b"], {"test_x": "passed"}, "unverified", "neighbours"),
+    ],
+)
+def test_one_run(here, rows, outcomes, verdict, why):
+    listing(*rows)
+    judgement = judged(junit("r.xml", {A + name: o for name, o in outcomes.items()}))
+    assert judgement.verdict == verdict
+    assert why in judgement.why
+
+
+@pytest.fixture
+def runs(here):
+    listing("test_x")
+    return junit("pass.xml", {A + "test_x": "passed"}), junit(
+        "fail.xml", {A + "test_x": "failed"}
+    )
+
+
+def test_pass_and_failure(runs):
+    good, bad = runs
+    assert judged(good, bad).verdict == "flaky"
+    assert judged((good, "bmg"), (bad, "pvc")).verdict == "partial"
+    assert judged((good, "bmg"), (bad, "pvc"), require=["bmg"]).verdict == "partial"
+    assert judged((good, "bmg"), require=["pvc"]).verdict == "unverified"
+
+
+@pytest.mark.parametrize(
+    ("failed", "passed", "verdict"),
+    [
+        ("2.14", "2.16.0.dev20261029+xpu", "stale"),
+        ("2.16.0.dev20261029+xpu", "2.14", "failing"),
+        ("2.14+git1", "2.14+git2", "flaky"),
+        ("", "2.16", "failing"),
+        ("2.14", "", "failing"),
+    ],
+)
+def test_only_a_higher_version_supersedes(runs, failed, passed, verdict):
+    assert judged((runs[0], "bmg", passed), (runs[1], "bmg", failed)).verdict == verdict
+
+
+def test_an_earlier_pass_supersedes_nothing(here):
+    listing("test_x")
+    good = junit("p.xml", {A + "test_x": "passed"}, when="2026-01-01T00:00:00+00:00")
+    bad = junit("f.xml", {A + "test_x": "failed"}, when="2026-02-01T00:00:00+00:00")
+    assert judged((good, "bmg", "2.16"), (bad, "bmg", "2.14")).verdict == "failing"
+
+
+def test_passes_are_counted_by_run(runs):
+    good, _ = runs
+    copy = write("copy.xml", good.read_text())
+    assert judged(good, good, copy, min_passes=2).verdict == "unverified"
+    assert (
+        judged(good, junit("b.xml", {A + "test_x": "passed"}), min_passes=2).verdict
+        == "stale"
+    )
+
+
+def test_slow_pass(here):
+    listing("test_x")
+    slow = junit("r.xml", {A + "test_x": "passed"}, seconds=301)
+    assert "over half of the --timeout" in judged(slow).why
+    assert judged(slow, timeout=700).verdict == "stale"
+
+
+def test_part_of_a_name_needs_an_inventory_or_complete(here):
+    listing("_x")
+    good = junit("r.xml", {A + "test_x": "passed"})
+    assert judged(good, complete=True).verdict == "stale"
+    assert (
+        judged((good, "bmg"), inventory("i.txt", "test_a.py::TestA::test_x")).verdict
+        == "stale"
+    )
+    more = inventory("j.txt", "test_a.py::TestA::test_x", "test_a.py::TestA::test_x2")
+    assert judged(good, more, complete=True).verdict == "unverified"
+    assert judged(good, inventory("k.txt", "test_b.py::test_x")).verdict == "unverified"
+    write("skiplist.yaml", "lists: {common: skip_list_common.py}\ncomplete: ['r.*']")
+    assert judged(good).verdict == "stale"
+
+
+def test_whole_name_is_a_part_if_the_file_has_a_longer_one(runs):
+    write(
+        "test_a.py",
+        "class TestA:\n    def test_x(self): ...\n    def test_x_more(self): ...\n",
+    )
+    assert "test_x_more" in judged(runs[0]).why
+    both = junit("b.xml", {A + "test_x": "passed", A + "test_x_more_xpu": "passed"})
+    assert judged(both).verdict == "stale"
+
+
+def test_whole_name_is_a_part_if_the_run_was_cut_short(runs):
+    cut = write(
+        "cut.xml",
+        runs[0].read_text().replace("</testsuite>", '<testcase time="0"/></testsuite>'),
+    )
+    assert "cut short" in judged(cut).why
+    assert judged(cut, complete=True).verdict == "unverified"
+
+
+def test_dead(here):
+    listing("test_gone", "slow")
+    other = junit("r.xml", {A + "test_x": "passed"})
+    assert judged(other, complete=True).verdict == "unverified"
+    tests = skiplist.read_results(inventory("i.txt", "test_a.py::TestA::test_x"))
+    report = skiplist.check(skiplist.load("skip_list_common.py"), tests)
+    assert [j.verdict for j in report.judgements] == ["dead", "unverified"]
+    assert not skiplist.prune(report).removed
+    assert [e.pattern for e in skiplist.prune(report, dead=True).removed] == [
+        "test_gone"
+    ]
+    write("skiplist.yaml", TWO)
+    assert judged(("i.txt", "bmg")).verdict == "unverified"
+    assert judged(("i.txt", "bmg"), ("i.txt", "pvc")).verdict == "dead"
+
+
+def test_sibling_counts_only_its_own_platform(runs):
+    listing("test_x", name="skip_list_win_bmg.py")
+    for label, verdict in [
+        ("bmg", "unverified"),
+        ("", "unverified"),
+        ("win-bmg", "stale"),
+    ]:
+        assert judged((runs[0], label), name="skip_list_win_bmg.py").verdict == verdict
+
+
+def test_configured_platforms(runs):
+    good, _ = runs
+    write("skiplist.yaml", TWO)
+    assert judged((good, "bmg")).verdict == "unverified"
+    assert judged((good, "bmg"), require=["bmg"]).verdict == "stale"
+    assert judged((good, "bmg"), (good, "pvc")).platforms == {
+        "pvc": {"passed": 1},
+        "bmg": {"passed": 1},
+    }
+    listing("test_x", name="stray.py")
+    assert "on no platform" in judged((good, "bmg"), name="stray.py").why
+    with pytest.raises(skiplist.ResultsError, match="pass.xml: which platform"):
+        judged(good)
+    with pytest.raises(skiplist.ConfigError, match="did you mean 'bmg'"):
+        judged((good, "bgm"))
+
+
+def test_jobs_name_the_platform(runs):
+    write(
+        "skiplist.yaml",
+        TWO.replace("bmg: [common]", "bmg: {lists: [common], jobs: ['*-bmg-*']}"),
+    )
+    junit("ci/ut-bmg-1/r.xml", {A + "test_x": "passed"})
+    assert judged("ci").platforms == {"bmg": {"passed": 1}}
+
+
+@pytest.mark.parametrize(
+    ("version", "verdict"),
+    [("2.14.1", "stale"), ("2.15.0.dev1", "unverified"), ("", "unverified")],
+)
+def test_list_for_some_versions(runs, version, verdict):
+    write(
+        "skiplist.yaml", "lists: {old: {path: skip_list_common.py, versions: '<2.15'}}"
+    )
+    assert judged((runs[0], "", version)).verdict == verdict
+
+
+def test_pass_older_than_the_entry(here):
+    listing("test_first")
+    git("init")
+    git("add", ".")
+    git("commit", "-m", "one", date="2026-03-01T00:00:00Z")
+    listing("test_x", "test_first")
+    git("commit", "-am", "two", date="2026-06-01T00:00:00Z")
+    outcomes = {A + "test_x": "passed", A + "test_first": "passed"}
+    old = skiplist.read_results(
+        junit("old.xml", outcomes, when="2026-01-01T00:00:00+00:00")
+    )
+    report = skiplist.check(skiplist.load("skip_list_common.py"), old)
+    assert "older than the entry (2026-06-01" in report.judgements[0].why
+    assert [e.pattern for e in report.stale] == [
+        "test_first"
+    ]  # a root commit has no date
+    assert (
+        judged(junit("new.xml", outcomes, when="2026-07-01T00:00:00+00:00")).verdict
+        == "stale"
+    )
+
+
+def test_guards(here):
+    write(
+        "skips.py",
+        'SKIP = []\nif WINDOWS:\n    SKIP += ["test_a.py::TestA::test_x"]\nelse:\n    SKIP += ["test_a.py::TestA::test_x"]\n',
+    )
+    good = junit("r.xml", {A + "test_x": "passed"})
+    assert (
+        "guards: {'WINDOWS': [PLATFORM]}"
+        in judged((good, "linux"), name="skips.py").why
+    )
+    write(
+        "skiplist.yaml",
+        "lists: {s: {path: skips.py, guards: {WINDOWS: [win]}}}\nplatforms: {linux: [s], win: [s]}",
+    )
+    assert judged((good, "win"), name="skips.py").verdict == "stale"
+    report = skiplist.check(
+        skiplist.Project.load(), skiplist.read_results(good, "linux")
+    )
+    assert [e.line for e in skiplist.prune(report).removed] == [5]
+
+
+@pytest.mark.parametrize(
+    ("outcome", "verdict"),
+    [
+        ("passed", "stale"),
+        ("[XPASS(strict)] x", "stale"),
+        ("xfailed", "failing"),
+        ("failed", "failing"),
+    ],
+)
+def test_expected_failures(here, outcome, verdict):
+    write("x.py", 'XFAIL = {"test_a.py::TestA::test_x": "broken"}')
+    write("skiplist.yaml", "lists: {x: {path: x.py, action: xfail}}")
+    assert (
+        judged(junit("r.xml", {A + "test_x": outcome}), name="x.py").verdict == verdict
+    )
+
+
+def test_nothing_is_pruned_on_a_guess(here):
+    write(
+        "rock.py", 'skip = {"common": {"a": ["test_x"]}, "gfx950": {"a": ["test_x"]}}'
+    )
+    good = junit("r.xml", {A + "test_x": "passed"})
+    why = judged(good, name="rock.py").why
+    assert "keys: [platform, label], match: keyword" in why
+    line = why.partition("skiplist.yaml: ")[2].removesuffix(".")
+    write("skiplist.yaml", line + "\nplatforms: {gfx950: [skip], gfx90a: [skip]}")
+    report = skiplist.check(
+        skiplist.Project.load(), skiplist.read_results(good, "gfx950")
+    )
+    assert [e.key for e in report.stale] == ["gfx950:a"]
