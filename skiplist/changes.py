@@ -54,13 +54,16 @@ class Changes:
 
     @property
     def deleted_comments(self) -> list[tuple[Path, str]]:
-        found = []
-        for new in self.after.changed:
-            old = self.before.document(new.path).comments().values()
-            gone = Counter(map(str.rstrip, old))
-            gone -= Counter(map(str.rstrip, new.comments().values()))
-            found += [(new.path, comment) for comment in gone.elements()]
-        return found
+        """The comments that are gone, and not just moved to another of the files."""
+        found, gained = [], set[str]()
+        for document in self.after.changed:
+            old = Counter(
+                map(str.rstrip, self.before.document(document.path).comments().values())
+            )
+            new = Counter(map(str.rstrip, document.comments().values()))
+            found += [(document.path, comment) for comment in (old - new).elements()]
+            gained.update(new - old)
+        return [(path, comment) for path, comment in found if comment not in gained]
 
     @cached_property
     def uncited_issues(self) -> list[str]:

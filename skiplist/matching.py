@@ -267,13 +267,9 @@ class Matcher:
         if not views:
             return None
         table = views[0].table
-        if (
-            views[1:]
-            or view.always
-            or table.ids
-            or table.predicates
-            or table.expressions
-        ):
+        if any(v.always or v.table.predicates for v in views):
+            return lambda names: range(len(names))
+        if views[1:] or table.ids or table.expressions:
             return lambda names: [
                 i
                 for i, name in enumerate(names)

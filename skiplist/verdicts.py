@@ -25,7 +25,6 @@ State = Literal[
 ]
 _WORST_FIRST: tuple[State, ...] = ("flaky", "failing", "unproven")
 FLAKY_PASSES = 10
-INVENTORY = "add the output of `pytest --collect-only -q` with -r"
 
 
 class Policy(Struct, frozen=True):
@@ -305,11 +304,13 @@ class _Platform:
         whole = [
             s for s in self.sightings if s.hit.is_whole and s.outcome != "collected"
         ]
-        how = f"{INVENTORY}, or pass --complete"
+        label = f"{self.platform}=" * bool(self.platform)
+        listing = f"add the output of `pytest --collect-only -q` as -r {label}FILE"
+        how = f"{listing}, or pass --complete"
         if not whole:
             finished = any(not s.run.cut_short for s in self.sightings)
-            gap = "the pattern is only part of a name, and may cover tests that did not run"
-            return "", f"{gap}; {how if finished else INVENTORY}"
+            gap = "the pattern is only part of a name, so other tests or parameters may not have run"
+            return "", f"{gap}; {how if finished else listing}"
         if evidence.longer_names:
             return (
                 "",
@@ -318,7 +319,7 @@ class _Platform:
         if evidence.skips.shape.match != "id" and all(s.run.cut_short for s in whole):
             return (
                 "",
-                f"the run was cut short, perhaps before longer names; {INVENTORY}",
+                f"the run was cut short, perhaps before longer names; {listing}",
             )
         return "assumed", ""
 

@@ -16,6 +16,7 @@ from skiplist.lists import SkipList
 from skiplist.reports import FORMATS
 from skiplist.results.collection import Results
 from skiplist.results.records import Record
+from skiplist.selection import project_of
 
 judging = arguments.together(
     arguments.selectors,
@@ -232,6 +233,7 @@ def _run(lists: list[SkipList], options: dict[str, Any]) -> Results:
     from skiplist.runner.verify import default_path
 
     platform, _, version = options["platform"].partition("@")
+    platform = project_of(lists).platforms.here("--platform", platform)
     save = options["save"] or default_path(platform)
     done = total = 0
 

@@ -91,9 +91,18 @@ class Review:
         report, lines = self.report, []
         if silent := sum(map(self.is_silent, report.judgements)):
             has = "has" if silent == 1 else "have"
+            ran = {run.platform for run in report.results.runs}
+            lacking = {
+                p: None for j in report.judgements if self.is_silent(j) for p in j.needs
+            }
+            where = (
+                f" on {some(lacking, 6)}"
+                if any(lacking) and lacking.keys() - ran
+                else ""
+            )
             lines.append(
                 f"{count(silent, 'entry')} {has} no results, as an ordinary run leaves out "
-                "skipped tests; `skiplist verify` runs them."
+                f"skipped tests; run `skiplist verify`{where} to get some."
             )
         for platforms, number in report.suggested_requires().items():
             lines.append(
@@ -130,8 +139,8 @@ class Review:
         if lacking:
             causes.append(f"the evidence falls short for {count(lacking, 'entry')}")
         if "kept" in counts:
-            causes.append(f"{counts['kept']:,} marked to keep")
-        return ", and ".join(causes) or "no result is of a test that the entries cover"
+            causes.append(f"`skiplist: keep` holds {count(counts['kept'], 'entry')}")
+        return "; ".join(causes) or "no result is of a test that the entries cover"
 
 
 def grouped(judgements: Iterable[Judgement]) -> list[list[Judgement]]:
