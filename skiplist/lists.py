@@ -138,7 +138,7 @@ class SkipList:
             if addition.pattern is None and ":".join(addition.keys) in self._keys:
                 continue
             if addition.pattern is not None:
-                self._refuse_bad(addition.pattern)
+                self._refuse_bad(addition.keys, addition.pattern)
             if identity not in present:
                 present.add(identity)
                 new.append(addition)
@@ -166,14 +166,7 @@ class SkipList:
         if self.is_issue:
             keys, pattern = self.document.spell(keys, pattern or "")
             return Addition(keys, pattern)
-        levels: tuple[str, ...] = self.shape.levels
-        if (
-            not (self.entries or self.sections or self.spec.keys)
-            and self.contents.is_dict
-        ):
-            levels = ("file",) * len(
-                keys
-            )  # an empty dict takes the shape of its first entry
+        levels = self._shape_for(keys).levels
         if len(keys) == len(levels) - 1 and "reason" in levels and reason.strip():
             at = levels.index("reason")
             keys, reason = (*keys[:at], " ".join(reason.split()), *keys[at:]), ""
@@ -191,15 +184,23 @@ class SkipList:
         guard = self._guard if addition.guard is None else addition.guard
         return replace(addition, keys=keys, pattern=pattern, reason=reason, guard=guard)
 
+    def _shape_for(self, keys: Keys) -> Shape:
+        """An empty dict takes the shape of its first entry."""
+        if self.entries or self.sections or self.spec.keys or not self.contents.is_dict:
+            return self.shape
+        if keys:
+            return replace(self.shape, roles=("file",) * len(keys))
+        return Shape(("entry",), self.spec.match or "id")
+
     @cached_property
     def _guard(self) -> tuple[str, ...]:
         return self.document.guard(self.variable)
 
-    def _refuse_bad(self, pattern: str) -> None:
+    def _refuse_bad(self, keys: Keys, pattern: str) -> None:
         from skiplist.linting.patterns import fault
 
         if "bad-pattern" not in self._project.config.lint.ignore:
-            if problem := fault(pattern, self.shape):
+            if problem := fault(pattern, self._shape_for(keys)):
                 raise EditError(f"bad-pattern: {pattern!r} {problem}", self.path)
 
     def remove(self, entries: Entry | str | Iterable[Entry | str]) -> SkipList:
@@ -246,6 +247,8 @@ class SkipList:
         name = new.removeprefix(old.removesuffix(keys[-1]))
         if not name:
             raise EditError("a key cannot be empty", self.path)
+        if name == keys[-1]:
+            return self
         return self.edited(
             self.document.rename(self.variable, self.spec.keys, keys, name)
         )

@@ -7,9 +7,13 @@ import os
 from bisect import bisect_left
 from collections import Counter
 from difflib import Match, SequenceMatcher
+from itertools import takewhile
+from operator import eq
 from pathlib import Path
 
 from skiplist import git, storage
+
+_LONG = 500
 
 
 def patch(path: Path, old: bytes, new: bytes) -> str:
@@ -48,12 +52,8 @@ class _Anchored(SequenceMatcher):  # type: ignore[type-arg]
         blocks: list[Match] = []
         i = j = 0
         for next_i, next_j in [*_anchors(before, after), (len(before), len(after))]:
-            found = []
-            if next_i > i and next_j > j:
-                gap = SequenceMatcher(None, before[i:next_i], after[j:next_j])
-                found = [
-                    (i + a, j + b, n) for a, b, n in gap.get_matching_blocks() if n
-                ]
+            gap = _matches(before[i:next_i], after[j:next_j])
+            found = [(i + a, j + b, size) for a, b, size in gap if size]
             if next_i < len(before):
                 found.append((next_i, next_j, 1))
             for a, b, size in found:
@@ -64,6 +64,21 @@ class _Anchored(SequenceMatcher):  # type: ignore[type-arg]
                     blocks.append(Match(a, b, size))
             i, j = next_i + 1, next_j + 1
         return [*blocks, Match(len(before), len(after), 0)]
+
+
+def _matches(before: list[bytes], after: list[bytes]) -> list[Match]:
+    """What two stretches share; of long ones, only their first and last lines."""
+    if not (before and after):
+        return []
+    if len(before) * len(after) <= _LONG * _LONG:
+        return SequenceMatcher(None, before, after).get_matching_blocks()
+    head = _shared(before, after)
+    tail = _shared(before[head:][::-1], after[head:][::-1])
+    return [Match(0, 0, head), Match(len(before) - tail, len(after) - tail, tail)]
+
+
+def _shared(before: list[bytes], after: list[bytes]) -> int:
+    return sum(takewhile(bool, map(eq, before, after)))
 
 
 def _anchors(before: list[bytes], after: list[bytes]) -> list[tuple[int, int]]:

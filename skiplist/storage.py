@@ -30,8 +30,9 @@ def read(path: Path, limit: int, error: type[SkipListError] = ReadError) -> byte
     try:
         with open(path, "rb") as stream:
             data = stream.read(limit + 1)
-    except OSError as problem:
-        raise error(f"cannot read it: {problem.strerror}", path) from None
+    except (OSError, ValueError) as problem:
+        cause = getattr(problem, "strerror", problem)
+        raise error(f"cannot read it: {cause}", path) from None
     if len(data) > limit:
         raise error(f"larger than the limit of {limit // MIB} MiB", path)
     return data
@@ -42,7 +43,10 @@ def save(changes: Iterable[tuple[Path, bytes | None, bytes]]) -> None:
 
     All are checked and written out before the first takes its place.
     """
-    targets = {Path(os.path.realpath(path)): (old, new) for path, old, new in changes}
+    targets: dict[Path, tuple[bytes | None, bytes]] = {}
+    for path, old, new in changes:
+        if targets.setdefault(Path(os.path.realpath(path)), (old, new)) != (old, new):
+            raise SaveError("it was edited under two names; nothing was saved", path)
     staged: dict[Path, Path] = {}
     path = Path()
     try:
@@ -51,9 +55,7 @@ def save(changes: Iterable[tuple[Path, bytes | None, bytes]]) -> None:
                 locks.enter_context(_locked(path))
             for path, (old, new) in targets.items():
                 if _needs_writing(path, old, new):
-                    staged[path] = path.with_name(
-                        f".skiplist-{os.urandom(6).hex()}.tmp"
-                    )
+                    staged[path] = path.parent / f".skiplist-{os.urandom(6).hex()}.tmp"
                     _write(staged[path], new, path.stat() if old is not None else None)
             for path, temporary in staged.items():
                 os.replace(temporary, path)
@@ -84,7 +86,8 @@ def _write(path: Path, data: bytes, like: os.stat_result | None) -> None:
         if like:
             if sys.platform != "win32":
                 with suppress(OSError):  # only root may give a file away
-                    os.chown(path, like.st_uid, like.st_gid)
+                    os.chown(path, -1, like.st_gid)
+                    os.chown(path, like.st_uid, -1)
             os.chmod(path, stat.S_IMODE(like.st_mode))
         stream.write(data)
         stream.flush()

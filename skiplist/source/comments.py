@@ -13,7 +13,6 @@ _TOOLS = (
 _DIRECTIVE = re.compile(
     rf"#\s*(?:(?:{_TOOLS})[^#]*|skiplist:\s*(?:ignore\[[^]]*\]|keep\s*(?=#|$)))"
 )
-_KEEP = re.compile(r"skiplist:\s*keep\b", re.IGNORECASE)
 
 
 class Note(Struct, frozen=True):
@@ -23,11 +22,15 @@ class Note(Struct, frozen=True):
     keep: bool = False
 
     def __add__(self, other: Note) -> Note:
+        if other is NO_NOTE or self is NO_NOTE:
+            return other if self is NO_NOTE else self
         reason = "\n".join(filter(None, (self.reason, other.reason)))
         return Note(reason, self.keep or other.keep)
 
     def within(self, outer: Note) -> Note:
         """This note, falling back on that of the enclosing key or statement."""
+        if self is NO_NOTE:
+            return outer
         return Note(self.reason or outer.reason, self.keep or outer.keep)
 
 
@@ -38,7 +41,7 @@ def read_note(comments: Iterable[str]) -> Note:
     lines, keep = [], False
     for comment in comments:
         keep = keep or marks_keep(comment)
-        text = _DIRECTIVE.sub("", comment).strip()
+        text = _without_directives(comment)
         if not text[1:2].isdigit():  # the "#" of "#4947" belongs to the reference
             text = text.lstrip("#").strip()
         if text:
@@ -46,13 +49,23 @@ def read_note(comments: Iterable[str]) -> Note:
     return Note("\n".join(lines), keep)
 
 
+def text_note(reason: str) -> Note:
+    """The note of a reason that is written as a string."""
+    return Note(reason, marks_keep(reason))
+
+
 def marks_keep(text: str) -> bool:
-    return bool(_KEEP.search(text))
+    lowered = text.lower()
+    return "skiplist:" in lowered and bool(re.search(r"skiplist:\s*keep\b", lowered))
+
+
+def _without_directives(comment: str) -> str:
+    return _DIRECTIVE.sub("", comment).strip()
 
 
 def is_for_tools(comment: str) -> bool:
     """Whether a comment only instructs another tool, and so belongs to no entry."""
-    return not _DIRECTIVE.sub("", comment).strip() and "skiplist:" not in comment
+    return not _without_directives(comment) and "skiplist:" not in comment
 
 
 def ignored_rules(comment: str) -> set[str]:

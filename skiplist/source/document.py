@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from pathlib import Path
@@ -28,7 +29,10 @@ class Document(ABC):
         self.loaded = data if loaded is None else loaded
 
     def saved(self: _Self) -> _Self:
-        return type(self)(self.path, self.data)
+        """The same text, as if it had just been loaded."""
+        document = copy.copy(self)
+        document.loaded = self.data
+        return document
 
     @property
     def text(self) -> str:

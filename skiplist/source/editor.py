@@ -6,12 +6,15 @@ from collections import defaultdict
 
 from msgspec import Struct
 
-from skiplist.source.comments import is_for_tools
-from skiplist.source.layout import Item, Layout, Literal
-from skiplist.source.reader import MAX_DEPTH
+from skiplist.source.comments import is_for_tools, read_note
+from skiplist.source.items import closing_comment
+from skiplist.source.layout import MAX_DEPTH, Item, Layout, Literal
 from skiplist.source.rows import NewRow, Row, Rows
-from skiplist.source.style import BRACKETS, Style, fits, is_multiline
+from skiplist.source.style import BRACKETS, Style, empty, fits, is_multiline
 from skiplist.source.text import Source, Splices
+
+Frame = tuple[str, str]
+"""What stands before and after a literal on its lines."""
 
 
 class Change(Struct):
@@ -21,6 +24,9 @@ class Change(Struct):
     to_none: bool = False
     """Write ``None`` if nothing is left."""
     explode: bool = False
+    """Put each row on a line of its own."""
+    join: bool = False
+    """Put its one row on the line of its brackets."""
 
 
 class Editor:
@@ -30,12 +36,25 @@ class Editor:
         self.style = Style.of(source, layout)
         self.splices = Splices(source.text)
         self.changes: dict[int, dict[Literal, Change]] = defaultdict(dict)
+        self._resized: dict[int, dict[Literal, None]] = defaultdict(dict)
+        self._heads: dict[Literal, str] = {}
 
     def change(self, literal: Literal) -> Change:
         return self.changes[literal.depth].setdefault(literal, Change())
 
+    def rekey(self, key: Item, code: str) -> None:
+        """Write a key anew. Its value may then need more lines, or fewer."""
+        start, end = key.key_span
+        self.splices.replace(start, end, code)
+        if value := key.value:
+            between = self.source.text[end : value.start]
+            self._heads[value] = self.source.before(start) + code + between
+        self._resize(value or key.literal)
+
     def finish(self) -> str:
         for depth in range(MAX_DEPTH, -1, -1):
+            for literal in self._resized[depth]:
+                self._reflow(literal)
             for literal, change in self.changes[depth].items():
                 self._apply(literal, change)
         return self.splices.text()
@@ -48,6 +67,8 @@ class Editor:
 
     def fresh(self, kind: str, new: list[NewRow], before: str, indent: str) -> str:
         """A new collection, to be written after ``before`` and followed by a comma."""
+        if not new:
+            return empty(kind)
         rows = Rows([], [""], self.style.newline)
         return self._grow(rows, kind, {rows.rows[0]: new}, (before, ","), indent)[0]
 
@@ -58,21 +79,56 @@ class Editor:
             return source.indent(literal.items[-1].line)
         return source.indent(line) + self.style.unit
 
+    def _resize(self, literal: Literal) -> None:
+        self._resized[literal.depth][literal] = None
+
+    def _frame(self, literal: Literal) -> Frame:
+        head = self._heads.get(literal) or self.source.before(literal.start)
+        return head, self._tail(literal.end)
+
+    def _tail(self, offset: int) -> str:
+        """The rest of a line, as far as ruff counts it towards the width."""
+        comment = self.source.comments.get(self.source.line_of(offset), "")
+        counted = "" if is_for_tools(comment) else f"  {comment}"
+        return self.source.after(offset) + counted
+
+    def _reflow(self, literal: Literal) -> None:
+        """Break or join a literal as a formatter would, now that its parts have changed."""
+        if literal in self.changes[literal.depth]:
+            return
+        if literal.kind in BRACKETS and literal.items and literal.bracketed:
+            source, items = self.source, literal.items
+            comma = "," * (len(items) == 1 and literal.kind == "tuple")
+            start, end = items[0].start, items[-1].end
+            written, (head, tail) = (
+                source.text[literal.start : literal.end],
+                self._frame(literal),
+            )
+            old = (
+                f"{source.before(literal.start)}({source.text[start:end]}{comma}){tail}"
+            )
+            did_fit = fits(old) and written == source.code[literal.start : literal.end]
+            code = self.splices.text(start, end)
+            does_fit = fits(f"{head}({code}{comma}){tail}")
+            if not is_multiline(written):
+                if is_multiline(code) or (did_fit and not does_fit):
+                    self.change(literal).explode = True
+            elif len(items) == 1 and does_fit and not did_fit:
+                if comma or "," not in source.code[end : literal.end]:
+                    self.change(literal).join = True
+        if literal.holder:
+            self._resize(literal.holder.literal)
+
     def _apply(self, literal: Literal, change: Change) -> None:
         source = self.source
         rows, doomed, anchors = self._rows(literal, change)
         rows.remove(doomed)
         kind = self.style.section_kind if literal.kind == "none" else literal.kind
-        last_line = source.line_of(literal.end)
-        comment = source.comments.get(last_line, "")
-        after = source.after(literal.end)
-        if not comment or is_for_tools(comment) or not rows.last_line():
-            after = (
-                after.removesuffix(comment).rstrip() if is_for_tools(comment) else after
-            )
-            comment = ""
-        frame = source.before(literal.start), after
+        last_line, frame = source.line_of(literal.end), self._frame(literal)
         if change.insert or change.explode:
+            comment = closing_comment(source, literal)
+            if is_for_tools(comment) or not self._ends_with_entry(literal):
+                comment = ""
             indent = source.indent(source.line_of(literal.start))
             new = {anchors[index]: added for index, added in change.insert.items()}
             force = change.explode or not (literal.keys or literal.items)
@@ -85,12 +141,17 @@ class Editor:
             text = self._empty(rows, literal, change)
         self._place(literal, text)
 
+    def _ends_with_entry(self, literal: Literal) -> bool:
+        """Whether a comment after the closing bracket is an element's."""
+        last = literal.items[-1] if literal.items else None
+        return last is not None and last.end_line == self.source.line_of(literal.end)
+
     def _rows(
         self, literal: Literal, change: Change
     ) -> tuple[Rows, dict[Row, bool], dict[int, Row]]:
         """A literal's rows, those to remove, and the row that ends with each item."""
-        text, items = self.source.text, literal.items
-        one_line = not is_multiline(text[literal.start : literal.end])
+        text, items = self.splices.text, literal.items
+        one_line = not is_multiline(self.source.text[literal.start : literal.end])
         inset = int(literal.bracketed)
         cells: list[tuple[int, int, Item]] = []
         joinable = False
@@ -107,10 +168,10 @@ class Editor:
             joinable = not (doomed or one_line or item.index in change.insert)
         gaps, position, previous = [], literal.start + inset, None
         for start, end, item in cells:
-            gaps.append(("," if item is previous else "") + text[position:start])
+            gaps.append(("," if item is previous else "") + text(position, start))
             position, previous = end, item
-        gaps.append(text[position : literal.end - inset] if items or inset else "")
-        codes = [self.splices.text(start, end) for start, end, _ in cells]
+        gaps.append(text(position, literal.end - inset) if items or inset else "")
+        codes = [text(start, end) for start, end, _ in cells]
         rows = Rows(codes, gaps, self.style.newline)
         pairs = [(row, cell[2]) for row, cell in zip(rows.rows[1:], cells, strict=True)]
         # A key's comment is its own, while an entry shares one with those below it.
@@ -126,7 +187,7 @@ class Editor:
         rows: Rows,
         kind: str,
         new: dict[Row, list[NewRow]],
-        frame: tuple[str, str],
+        frame: Frame,
         indent: str,
         comment: str = "",
         force: bool = False,
@@ -134,16 +195,15 @@ class Editor:
         """The text with new rows, and whether ``comment`` has moved inside it."""
         newline, unit = self.style.newline, self.style.unit
         if rows.is_multiline:
-            last = rows.rows[-1]
+            last, alone = rows.rows[-1], len(rows.rows) == 2
             moved = bool(comment and any(row in new for row in rows.last_line()))
             if moved and last not in new:  # the comment stays with all rows of its line
                 moved = any(
                     r.above or r.beside for added in new.values() for r in added
                 )
             rows.insert(new, indent + unit, comment)
-            comma = rows.trailing_comma or not (
-                rows.rows[-1] is last or rows.last_line()
-            )
+            unended = rows.last_line() or (rows.rows[-1] is last and not alone)
+            comma = rows.trailing_comma or not unended
             return rows.text(BRACKETS[kind], comma or self._is_lone(rows, kind)), moved
         added = [row for group in new.values() for row in group]
         codes = [row.code for row in rows.rows[1:]] + [row.code for row in added]
@@ -151,11 +211,7 @@ class Editor:
         plain = not any(row.above or row.beside for row in added)
         # A comma after the last of several asks formatters for one row a line.
         magic = rows.trailing_comma and not self._is_lone(rows, kind)
-        if (
-            plain
-            and not (force or comment or magic or is_multiline(line))
-            and fits(line)
-        ):
+        if plain and not (force or comment or magic) and fits(line):
             rows.insert(new, "")
             return rows.text(BRACKETS[kind], self._is_lone(rows, kind)), False
         for row in rows.rows:
@@ -169,21 +225,33 @@ class Editor:
         return kind == "tuple" and len(rows.rows) == 2
 
     def _shrink(
-        self, rows: Rows, literal: Literal, change: Change, frame: tuple[str, str]
+        self, rows: Rows, literal: Literal, change: Change, frame: Frame
     ) -> str:
-        lone = literal.kind == "tuple" and len(literal.items) - len(change.remove) == 1
-        if lone and not rows.comments():
-            line = f"{frame[0]}({rows.rows[1].code},){frame[1]}"
-            # On the key's line, it would trade the key's comment for the bracket's.
-            holder = literal.holder
-            trades = (
-                "#" in frame[1] and holder and self.source.is_comment(holder.line - 1)
-            )
-            if fits(line) and not (is_multiline(line) or trades):
+        left = len(literal.items) - len(change.remove)
+        lone = literal.kind == "tuple" and left == 1
+        if (lone or change.join) and not rows.comments():
+            line = f"{frame[0]}({rows.rows[1].code}{',' * lone}){frame[1]}"
+            if fits(line) and not self._would_trade(literal, change):
                 rows.collapse()
         lost_last = len(literal.items) - 1 in change.remove
         comma = rows.trailing_comma or lone or (lost_last and not rows.last_line())
         return rows.text(BRACKETS[literal.kind], comma)
+
+    def _would_trade(self, literal: Literal, change: Change) -> bool:
+        """Whether entries joined to the closing line would take its comment for theirs."""
+        comment = closing_comment(self.source, literal)
+        if is_for_tools(comment):
+            return False
+        (item,) = (x for x in literal.items if x.index not in change.remove)
+        note = read_note([comment])
+        while item.value:  # a key, whose one line may hold entries
+            gone = self.changes[item.value.depth].get(item.value, Change()).remove
+            staying = [x for x in item.value.items if x.index not in gone]
+            if not staying:
+                return False
+            item = staying[0]
+        on_line = item.end_line == self.source.line_of(literal.end)
+        return not on_line and item.note != note
 
     def _empty(self, rows: Rows, literal: Literal, change: Change) -> str:
         comments = rows.comments()
@@ -191,7 +259,7 @@ class Editor:
             self.hoist(comments, literal.holder)
             return "None"
         if not comments:
-            return "set()" if literal.kind == "set" else BRACKETS[literal.kind]
+            return empty(literal.kind)
         if rows.rows[0].end is None or not rows.closing.above:
             rows.closing.lead = self.source.indent(self.source.line_of(literal.start))
         if literal.kind == "set":
@@ -213,9 +281,9 @@ class Editor:
             source.text[literal.call[0] : start] + source.text[end : literal.call[1]]
         ):
             opening, closing = literal.call
-            line = source.before(opening) + text + source.after(closing)
+            line = source.before(opening) + text + self._tail(closing)
             magic = "," in source.code[end:closing]
-            if not (is_multiline(text) or magic) and fits(line):
+            if not magic and fits(line):
                 start, end = literal.call
             elif is_multiline(text) and not is_multiline(source.text[opening:closing]):
                 outer = style.newline + source.indent(source.line_of(opening))
@@ -223,7 +291,5 @@ class Editor:
                 text = outer + style.unit + text + outer
                 start, end = literal.call
         self.splices.replace(start, end, text)
-        parent = literal.holder.literal if literal.holder else None
-        if parent and parent.kind == "dict" and is_multiline(text):
-            if not is_multiline(source.text[parent.start : parent.end]):
-                self.change(parent).explode = True
+        if literal.holder:
+            self._resize(literal.holder.literal)

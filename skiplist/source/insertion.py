@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable
+from functools import cache
 from itertools import pairwise
 
 from skiplist.errors import EditError
@@ -33,24 +34,29 @@ class Inserter:
         for literal in editor.layout.literals:
             if literal.kind != "statement" and not literal.lost:
                 self.literals[literal.keys, literal.guard].append(literal)
+        sections = editor.layout.contents.sections
+        self.computed = {s.keys: s for s in sections if s.kind == "unread"}
+        self.uses_none = file_keyed or any(s.kind == "none" for s in sections)
 
     def add(self, additions: list[Addition]) -> None:
         direct: dict[Literal, list[Addition]] = defaultdict(list)
         deeper: dict[Literal, list[Addition]] = defaultdict(list)
-        groups: dict[Literal, dict[Note, int]] = {}
+        homes: dict[tuple[Keys, Guard, Note], Literal] = {}
+        for (keys, guard), literals in self.literals.items():
+            for literal in reversed(literals):
+                if self._takes(literal, keys):
+                    homes |= {(keys, guard, note): literal for note in _groups(literal)}
+        nearest = cache(self._nearest)
         for addition in additions:
-            found = self._nearest(addition)
-            for literal in found:
-                if literal not in groups:
-                    groups[literal] = _groups(literal)
-            if found[0].keys != addition.keys:
-                deeper[found[0]].append(addition)
+            keys, guard, note = addition.keys, addition.guard or (), _note(addition)
+            literal = nearest(keys, guard)
+            if literal.keys != keys:
+                deeper[literal].append(addition)
             elif addition.pattern is not None:
-                note = _note(addition)
-                same = (x for x in found if note.reason and note in groups[x])
-                direct[next(same, found[0])].append(addition)
+                home = homes.get((keys, guard, note)) if note.reason else None
+                direct[home or literal].append(addition)
         for literal, new in direct.items():
-            self._add_entries(literal, new, groups[literal])
+            self._add_entries(literal, new)
         for literal, new in deeper.items():
             indent = self.editor.row_indent(literal)
             order = _order(literal, commented=True)
@@ -59,33 +65,29 @@ class Inserter:
                     literal, order(key) if order else len(literal.items) - 1, [row]
                 )
 
-    def _nearest(self, addition: Addition) -> list[Literal]:
-        """The literals of the addition's keys, or else of the closest level above."""
-        keys, layout = addition.keys, self.editor.layout
+    def _takes(self, literal: Literal, keys: Keys) -> bool:
+        """Whether a literal is of the kind that an entry under these keys needs."""
+        wants_dict = literal.keys != keys or self.entry_depth == len(keys)
+        return (literal.kind == "dict") == wants_dict
+
+    def _nearest(self, keys: Keys, guard: Guard) -> Literal:
+        """The first literal of some keys, or else of the closest level above."""
         for size in range(len(keys), -1, -1):
-            wants_dict = size < len(keys) or self.entry_depth == size
-            found = self.literals.get((keys[:size], addition.guard or ()), [])
-            usable = [x for x in found if (x.kind == "dict") == wants_dict]
-            if usable or (found and addition.pattern is None and size == len(keys)):
-                return usable or found
-            if found:
-                raise EditError(
-                    f"the keys {':'.join(keys)!r} do not fit this list's levels"
-                )
-            for section in layout.contents.sections:
-                if section.keys == keys[:size] and section.kind == "unread":
-                    cause = (
-                        f"cannot add to {section.key!r}: its value is computed by code"
-                    )
-                    raise EditError(cause, None, section.line)
+            if found := self.literals.get((keys[:size], guard)):
+                if usable := next((x for x in found if self._takes(x, keys)), None):
+                    return usable
+                cause = f"the keys {':'.join(keys)!r} do not fit this list's levels"
+                raise EditError(cause)
+            if section := self.computed.get(keys[:size]):
+                cause = f"cannot add to {section.key!r}: its value is computed by code"
+                raise EditError(cause, None, section.line)
         raise EditError(
             "no literal of this list holds on every platform; add the entry by hand"
         )
 
-    def _add_entries(
-        self, literal: Literal, new: list[Addition], groups: dict[Note, int]
-    ) -> None:
+    def _add_entries(self, literal: Literal, new: list[Addition]) -> None:
         last, order = len(literal.items) - 1, _order(literal, commented=False)
+        groups = _groups(literal)
         started: list[Addition] = []
         for addition in sorted(new, key=lambda a: a.pattern or "") if order else new:
             note, pattern = _note(addition), addition.pattern or ""
@@ -145,7 +147,7 @@ class Inserter:
                 value = editor.fresh(
                     "dict", [r for _, r in inner], indent + head, indent
                 )
-            elif rows := self._entry_rows(under, depth + 1):
+            elif (rows := self._entry_rows(under, depth + 1)) or not self.uses_none:
                 kind = (
                     "dict"
                     if self.entry_depth == depth + 1

@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
+from pathlib import Path
+
 from msgspec import Struct
 
-from skiplist.model import Contents, Guard, Keys
+from skiplist.model import Contents, Entry, Guard, Keys, Section
 from skiplist.source.comments import NO_NOTE, Note
 from skiplist.source.pieces import Piece
 from skiplist.source.text import Span
+
+MAX_DEPTH = 20
 
 
 class Item(Struct, eq=False):
@@ -19,16 +23,45 @@ class Item(Struct, eq=False):
     end: int
     line: int
     end_line: int
+    group: Note = NO_NOTE
+    """The comment run that an entry written right after this one would be under."""
     text: str | None = None
     """The pattern or the key."""
     is_entry: bool = False
-    group: Note = NO_NOTE
-    """The comment run that an entry written right after this one would be under."""
+    note: Note = NO_NOTE
+    """An entry's reason, from wherever it is written."""
+    lost: bool = False
     parts: tuple[Span, ...] = ()
     """The strings of an entry that lacks commas."""
     key_span: Span = (0, 0)
     value: Literal | None = None
     """A key's value, where that is a single literal."""
+    repeated_at: int = 0
+
+    @property
+    def keys(self) -> Keys:
+        """The keys of the section that this key opens."""
+        return (*self.literal.keys, self.text or "")
+
+    def as_entry(self, file: Path, variable: str) -> Entry:
+        literal, note = self.literal, self.note
+        return Entry(
+            file,
+            self.line,
+            literal.keys,
+            self.text or "",
+            note.reason,
+            variable,
+            literal.guard,
+            note.keep,
+            self.lost or literal.lost,
+        )
+
+    def as_section(self, kind: str, entries: tuple[Entry, ...]) -> Section:
+        guard, last = self.literal.guard, self.end_line
+        return Section(
+            self.line, self.keys, kind, entries, guard, last, self.repeated_at
+        )
 
 
 class Literal(Struct, eq=False):

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import io
 import re
-import tokenize
 import warnings
 from collections import Counter
 from collections.abc import Callable, Iterable
@@ -33,7 +32,7 @@ class Module(Document):
         super().__init__(path, data, loaded)
         self._layouts: dict[tuple[str, Roles], Layout] = {}
         try:
-            self.encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
+            self.encoding = _encoding(data)
             text = data.decode(self.encoding)
         except (SyntaxError, ValueError, LookupError) as error:
             line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
@@ -118,14 +117,11 @@ class Module(Document):
     ) -> Module:
         from skiplist.source import removal
 
-        items = self.layout(variable, roles).entry_items
-        module = self._with_tuples(
-            variable, roles, {items[i].literal.keys for i in indexes}
-        )
+        entries = self.contents(variable, roles).entries
+        module = self._with_tuples(variable, roles, {entries[i].keys for i in indexes})
         editor = module.editor(variable, roles)
         doomed = {editor.layout.entry_items[index] for index in indexes}
         dropped = removal.remove(editor, doomed, fate)
-        entries = editor.layout.contents.entries
         kept = [entry for index, entry in enumerate(entries) if index not in indexes]
         return module.read_back(editor.finish(), variable, roles, kept, dropped=dropped)
 
@@ -138,8 +134,9 @@ class Module(Document):
         depth = contents.entry_depth
         if roles and "entry" in roles:
             depth = roles.index("entry")
-        elif contents.is_dict and not any(a.keys for a in additions):
-            depth = 0
+        elif depth is None:  # an emptied dict no longer shows that it held entries
+            dicts = {x.keys for x in editor.layout.literals if x.kind == "dict"}
+            depth = next((len(a.keys) for a in additions if a.keys in dicts), None)
         file_keyed = all(a.keys and a.keys[-1].endswith(".py") for a in additions)
         try:
             Inserter(editor, depth, file_keyed).add(additions)
@@ -192,7 +189,9 @@ class Module(Document):
         found.subtract((e.identity, e.reason, e.keep) for e in kept)
         if lost := [row[0][1] for row, number in found.items() if number < 0]:
             raise self._refusal(f"{lost[0]!r} or its reason would change")
-        wanted = Counter((a.keys, a.pattern, a.guard or ()) for a in added if a.pattern)
+        wanted = Counter(
+            (a.keys, a.pattern, a.guard or ()) for a in added if a.pattern is not None
+        )
         if Counter(row[0] for row in found.elements()) != wanted:
             raise self._refusal("it would not give the intended entries")
         keys = {s.keys for s in before.sections} - set(dropped)
@@ -207,6 +206,15 @@ class Module(Document):
         return EditError(
             f"cannot make this edit safely: {cause}; edit by hand", self.path
         )
+
+
+def _encoding(data: bytes) -> str:
+    stream = io.BytesIO(data)
+    if b"coding" not in stream.readline() + stream.readline():
+        return "utf-8-sig" if data.startswith(b"\xef\xbb\xbf") else "utf-8"
+    import tokenize
+
+    return tokenize.detect_encoding(io.BytesIO(data).readline)[0]
 
 
 def _identities(module: Module, variable: str) -> list[object]:

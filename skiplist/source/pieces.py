@@ -41,6 +41,24 @@ class Piece(Struct, eq=False):
     guard: Guard
     scope: str
 
+    @property
+    def extends(self) -> bool:
+        """Whether its value holds its own target, as in ``V = V + [...]``."""
+        return self.value is not None and any(map(self.is_target, ast.walk(self.value)))
+
+    def is_target(self, node: ast.AST) -> bool:
+        for key in reversed(self.subscripts):
+            if not isinstance(node, ast.Subscript):
+                return False
+            if ast.dump(node.slice) != ast.dump(key):
+                return False
+            node = node.value
+        return _name(node) == _name(self.target)
+
+
+def _name(node: ast.AST) -> str | None:
+    return getattr(node, "id", None) or getattr(node, "attr", None)
+
 
 def find_pieces(tree: ast.Module, source: Source) -> dict[str, list[Piece]]:
     """Pieces by variable. A name set in several scopes is ``Scope.name`` in each."""
@@ -61,6 +79,13 @@ def code_of(node: ast.expr | ast.stmt | ast.pattern, source: Source) -> str:
     """A node's own text, on one line."""
     start, end = source.span(node)
     return " ".join(source.code[start:end].split())
+
+
+def subscripts(node: ast.AST) -> list[ast.expr]:
+    """The keys of ``V["a"]["b"]``."""
+    if not isinstance(node, ast.Subscript):
+        return []
+    return [*subscripts(node.value), node.slice]
 
 
 def negated(condition: str) -> str:
@@ -111,9 +136,8 @@ class _Finder:
         self, node: ast.stmt, block: list[ast.stmt], guard: Guard, scope: str
     ) -> None:
         for action, target, value in _changes(node):
-            subscripts: list[ast.expr] = []
+            keys = subscripts(target)
             while isinstance(target, ast.Subscript):
-                subscripts.insert(0, target.slice)
                 target = target.value
             owner = scope
             if isinstance(target, ast.Name):
@@ -129,7 +153,7 @@ class _Finder:
             else:
                 continue
             self.pieces[name].append(
-                Piece(node, block, action, target, subscripts, value, guard, owner)
+                Piece(node, block, action, target, keys, value, guard, owner)
             )
 
 
@@ -152,9 +176,8 @@ def _changes(node: ast.stmt) -> list[tuple[str, ast.expr, ast.expr | None]]:
             action = _METHODS.get(method.attr)
             if action is None:
                 return []
-            if isinstance(
-                inner := method.value, ast.Call
-            ):  # V.setdefault(k, []).add(x)
+            inner = method.value
+            if isinstance(inner, ast.Call):  # V.setdefault(k, []).add(x)
                 if isinstance(inner.func, ast.Attribute):
                     return [("unread", inner.func.value, None)]
                 return []

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 from collections import Counter, defaultdict
 from collections.abc import Callable
 from typing import Literal as OneOf
@@ -10,6 +9,7 @@ from typing import Literal as OneOf
 from skiplist.model import Keys
 from skiplist.source.comments import is_for_tools
 from skiplist.source.editor import Editor
+from skiplist.source.items import closing_comment, comment_lines
 from skiplist.source.layout import Item, Literal
 from skiplist.source.pieces import Piece
 from skiplist.source.text import runs
@@ -52,7 +52,7 @@ def remove(
         change.remove |= indexes
         change.to_none = to_none
     _drop_closing_comments(editor, doomed, set(by_literal), dropped)
-    _drop_statements(editor, statements)
+    drop_statements(editor, statements)
     return dropped
 
 
@@ -64,7 +64,9 @@ def _is_whole_piece(editor: Editor, literal: Literal) -> bool:
 
 def _can_drop(editor: Editor, literal: Literal, key: Item) -> bool:
     parent = key.literal
-    if parent.kind != "dict" or editor.leftovers(literal):
+    if parent.kind != "dict" or key.text in editor.layout.contents.pinned:
+        return False
+    if editor.leftovers(literal):
         return False
     return len(parent.items) - len(editor.change(parent).remove) > 1
 
@@ -74,28 +76,29 @@ def _drop_closing_comments(
 ) -> None:
     """Delete a comment after a closing bracket once the entries on its line are gone."""
     source = editor.source
-    staying = {
-        item.end_line for item in editor.layout.entry_items if item not in doomed
-    }
     lines = set()
     for literal in literals:
-        line, last = source.line_of(literal.end), literal.items[-1]
-        if last.end_line == line and last in doomed and literal.keys not in dropped:
-            lines.add(line)
-    for line in lines - staying:
-        if line in source.comments and not is_for_tools(source.comments[line]):
-            editor.splices.replace(*source.comment_span(line), "")
+        line = source.line_of(literal.end)
+        on_line = literal.items[-1].end_line == line
+        if on_line and literal.keys not in dropped:
+            if not is_for_tools(closing_comment(source, literal)):
+                lines.add(line)
+    for item in editor.layout.entry_items:
+        if item.end_line in lines and item not in doomed:
+            if closing_comment(source, item.literal):
+                lines.remove(item.end_line)
+    for line in lines:
+        editor.splices.replace(*source.comment_span(line), "")
 
 
-def _drop_statements(editor: Editor, pieces: list[Piece]) -> None:
+def drop_statements(editor: Editor, pieces: list[Piece]) -> None:
+    """Delete statements with their comments, leaving ``pass`` where one is needed."""
     source, gone = editor.source, {piece.statement for piece in pieces}
     lines: set[int] = set()
     for piece in pieces:
         node, last = piece.statement, piece.statement.end_lineno or 0
         start, end = source.span(node)
-        alone = not (
-            source.before(start) + source.code[end : source.line_end(last)]
-        ).strip()
+        alone = not (source.before(start).strip() or source.after(end))
         needed = (
             node is piece.block[-1] and node.col_offset and gone.issuperset(piece.block)
         )
@@ -107,7 +110,7 @@ def _drop_statements(editor: Editor, pieces: list[Piece]) -> None:
             )
     for group in editor.layout.groups:
         if all(piece.statement in gone for piece in group):
-            lines.update(_comment_above(editor, group[0].statement))
+            lines.update(comment_lines(source, group[0].statement.lineno))
     for first, last in runs(lines):
         lines.update(_spare_blanks(editor, first, last))
     for first, last in runs(lines):
@@ -115,15 +118,6 @@ def _drop_statements(editor: Editor, pieces: list[Piece]) -> None:
         if end == source.line_end(last) and first > 1:  # the file has no final newline
             start = source.line_end(first - 1)
         editor.splices.replace(start, end, "")
-
-
-def _comment_above(editor: Editor, node: ast.stmt) -> list[int]:
-    source, line, found = editor.source, node.lineno - 1, []
-    while source.is_comment(line):
-        if not is_for_tools(source.comments[line]):
-            found.append(line)
-        line -= 1
-    return found
 
 
 def _spare_blanks(editor: Editor, first: int, last: int) -> range:

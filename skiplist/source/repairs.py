@@ -2,17 +2,20 @@
 
 from __future__ import annotations
 
-from collections import Counter
+import ast
+from collections import Counter, defaultdict
 from collections.abc import Collection
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
+from skiplist.errors import EditError
 from skiplist.model import Addition, Entry, Keys
 from skiplist.source.comments import is_for_tools
 from skiplist.source.document import Roles
+from skiplist.source.items import comment_lines
+from skiplist.source.layout import Item
+from skiplist.source.pieces import subscripts
 from skiplist.source.strings import quoted
-from skiplist.source.text import Splices
+from skiplist.source.text import Span, Splices
 
 if TYPE_CHECKING:
     from skiplist.source.module import Module
@@ -55,39 +58,64 @@ def add_commas(
     return module.read_back(splices.text(), variable, roles, kept, added)
 
 
-def merge_key(module: Module, variable: str, roles: Roles, keys: Keys) -> Module:
-    """Move what the first section of a repeated key holds into the last."""
-    editor = module.editor(variable, roles)
-    layout, source = editor.layout, module.source
-    pairs = zip(layout.contents.sections, layout.section_items, strict=True)
-    first = next((i for s, i in pairs if s.keys == keys and s.repeated_at), None)
-    if first is None:
+def merge_key(module: Module, variable: str, roles: Roles, *keys: Keys) -> Module:
+    """Move what the earlier sections of repeated keys hold into the last."""
+    chosen, items = set(keys), module.layout(variable, roles).section_items
+    earlier = [item for item in items if item.repeated_at and item.keys in chosen]
+    return _merge(module, variable, roles, earlier)
+
+
+def _merge(module: Module, variable: str, roles: Roles, keys: list[Item]) -> Module:
+    """Drop some overwritten keys, and add their entries and comments to what stays."""
+    from skiplist.source.removal import drop_statements
+
+    editor, doomed = module.editor(variable, roles), set(keys)
+    layout = editor.layout
+    keys = [key for key in keys if not _is_under(key, doomed)]
+    if not keys:
         return module
-    kept: list[Entry] = []
-    moved: dict[object, Entry] = {}
+    unread = {part.line for part in layout.contents.unread}
+    for key in keys:
+        if not unread.isdisjoint(range(key.line, key.end_line + 1)):
+            cause = f"cannot merge {key.text!r}: part of it is computed by code"
+            raise EditError(cause, module.path, key.line)
+        if key.literal.kind == "dict":
+            editor.change(key.literal).remove.add(key.index)
+    drop_statements(editor, [x.literal.piece for x in keys if x.literal.kind != "dict"])
+    kept, moved = list[Entry](), list[Entry]()
     for entry, item in zip(layout.contents.entries, layout.entry_items, strict=True):
-        if first.start <= item.start < first.end:
-            moved.setdefault(entry.identity, entry)
-        else:
-            kept.append(entry)
-    editor.change(first.literal).remove.add(first.index)
-    inner = [s.keys for s in layout.contents.sections if s.keys[: len(keys)] == keys]
-    dropped = [k for k in inner if k != keys]
-    merged = module.read_back(editor.finish(), variable, roles, kept, dropped=dropped)
+        (moved if _is_under(item, doomed) else kept).append(entry)
+    inner = [item.keys for item in layout.section_items if _is_under(item, doomed)]
+    merged = module.read_back(editor.finish(), variable, roles, kept, dropped=inner)
     present = {entry.identity for entry in kept if not entry.lost}
-    additions = [
-        Addition(e.keys, e.pattern, e.reason, e.guard, e.keep)
-        for identity, e in moved.items()
-        if identity not in present
-    ]
+    additions = []
+    for e in moved:
+        if e.identity not in present:
+            present.add(e.identity)
+            additions.append(Addition(e.keys, e.pattern, e.reason, e.guard, e.keep))
     if additions:
         merged = merged.add(variable, roles, additions)
+    return _restore(merged, variable, roles, _spare_comments(module, merged, keys))
+
+
+def _is_under(item: Item, keys: set[Item]) -> bool:
+    holder = item.literal.holder
+    return holder is not None and (holder in keys or _is_under(holder, keys))
+
+
+def _spare_comments(
+    old: Module, new: Module, keys: list[Item]
+) -> dict[Keys, list[str]]:
+    """The comments of dropped keys that no moved entry took along."""
+    source, found = old.source, defaultdict(list)
     lost = Counter(map(_wording, source.comments.values()))
-    lost -= Counter(map(_wording, merged.source.comments.values()))
-    spare = [c for c in source.comments.values() if lost.pop(_wording(c), 0)]
-    return _restore(
-        merged, variable, roles, keys, [c for c in spare if not is_for_tools(c)]
-    )
+    lost -= Counter(map(_wording, new.source.comments.values()))
+    for key in keys:
+        lines = [*comment_lines(source, key.line), *range(key.line, key.end_line + 1)]
+        for comment in filter(None, map(source.comments.get, lines)):
+            if lost.pop(_wording(comment), 0) and not is_for_tools(comment):
+                found[key.keys].append(comment)
+    return found
 
 
 def _wording(comment: str) -> str:
@@ -95,64 +123,76 @@ def _wording(comment: str) -> str:
 
 
 def _restore(
-    module: Module, variable: str, roles: Roles, keys: Keys, comments: list[str]
+    module: Module, variable: str, roles: Roles, comments: dict[Keys, list[str]]
 ) -> Module:
-    """Put above a key the comments that no moved entry took along."""
+    """Put comments above their keys, as the reason of the entries that have none."""
     if not comments:
         return module
     editor = module.editor(variable, roles)
     layout = editor.layout
-    pairs = zip(layout.contents.sections, layout.section_items, strict=True)
-    editor.hoist(
-        comments, [item for section, item in pairs if section.keys == keys][-1]
-    )
-    # They become the reason of the entries that had none.
-    entries = layout.contents.entries
-    under = [e for e in entries if e.keys[: len(keys)] == keys]
-    others = [e for e in entries if e.keys[: len(keys)] != keys]
-    again = [Addition(e.keys, e.pattern, guard=e.guard) for e in under]
-    return module.read_back(editor.finish(), variable, roles, others, again)
+    last = {item.keys: item for item in layout.section_items}
+    for keys, lines in comments.items():
+        editor.hoist(lines, last[keys])
+    again = [
+        Addition(e.keys, e.pattern, guard=e.guard) for e in layout.contents.entries
+    ]
+    return module.read_back(editor.finish(), variable, roles, [], again)
 
 
 def rename_key(
     module: Module, variable: str, roles: Roles, old: Keys, new: str
 ) -> Module:
     """Rename a key in every piece. If the new key is there already, they merge."""
-    editor, text = module.editor(variable, roles), module.source.text
+    editor, source = module.editor(variable, roles), module.source
     layout, depth, keys = editor.layout, len(old), (*old[:-1], new)
-    spans = {
-        item.key_span
-        for section, item in zip(
-            layout.contents.sections, layout.section_items, strict=True
-        )
-        if section.keys == old
-    }
-    for piece in module.pieces[variable]:
-        written = tuple(module.strings.value(node) for node in piece.subscripts[:depth])
-        if written == old:
-            spans.add(module.source.span(piece.subscripts[depth - 1]))
-    for start, end in spans:
-        code = _respell(module, text[start:end], new, editor.style.quote)
+    quote = editor.style.quote
+    taken = [item for item in layout.section_items if item.keys == keys]
+    olds = [item for item in layout.section_items if item.keys == old]
+    if taken and len({item.literal.guard for item in taken + olds}) > 1:
+        cause = f"{new!r} is set under other conditions than {old[-1]!r}; merge them by hand"
+        raise EditError(cause, module.path, taken[0].line)
+    for start, end in _mentions(module, variable, old) - {x.key_span for x in olds}:
+        code = _respell(module, source.text[start:end], new, quote)
         editor.splices.replace(start, end, code)
+    for item in olds:
+        start, end = item.key_span
+        editor.rekey(item, _respell(module, source.text[start:end], new, quote))
     kept, added = [], []
     whole_file = {
-        f"{old[-1]}::": new,
-        f"{old[-1].rpartition('/')[2]}::": new.split("/")[-1],
+        f"{old[-1]}::": f"{new}::",
+        f"{old[-1].rpartition('/')[2]}::": f"{new.rpartition('/')[2]}::",
     }
     for entry, item in zip(layout.contents.entries, layout.entry_items, strict=True):
         if entry.keys[:depth] != old:
             kept.append(entry)
             continue
-        if entry.pattern in whole_file:
-            entry = replace(entry, pattern=whole_file[entry.pattern] + "::")
-            code = quoted(entry.pattern, editor.style.quote)
-            editor.splices.replace(item.start, item.end, code)
-        added.append(
-            Addition(keys + entry.keys[depth:], entry.pattern, guard=entry.guard)
-        )
+        pattern = entry.pattern
+        if pattern in whole_file and item.literal.kind not in ("dict", "statement"):
+            pattern = whole_file[pattern]
+            editor.splices.replace(item.start, item.end, quoted(pattern, quote))
+        added.append(Addition(keys + entry.keys[depth:], pattern, guard=entry.guard))
     dropped = [s.keys for s in layout.contents.sections if s.keys[:depth] == old]
     renamed = module.read_back(editor.finish(), variable, roles, kept, added, dropped)
-    return merge_key(renamed, variable, roles, keys)
+    if not taken:
+        return renamed
+    items = renamed.layout(variable, roles).section_items
+    same = [item for item in items if item.keys == keys]
+    return _merge(renamed, variable, roles, [item for item in same[:-1] if item.lost])
+
+
+def _mentions(module: Module, variable: str, keys: Keys) -> set[Span]:
+    """Where statements name the last of some keys, as ``del V["key"]`` does."""
+    spans = set()
+    for piece in module.pieces[variable]:
+        paths = [piece.subscripts]
+        if piece.value and piece.action in ("delete", "subtract"):
+            paths = [[*piece.subscripts, piece.value]]
+        elif piece.value and piece.subscripts:
+            paths += map(subscripts, filter(piece.is_target, ast.walk(piece.value)))
+        for nodes in paths:
+            if tuple(map(module.strings.value, nodes[: len(keys)])) == keys:
+                spans.add(module.source.span(nodes[len(keys) - 1]))
+    return spans
 
 
 def _respell(module: Module, code: str, new: str, quote: str) -> str:

@@ -2,14 +2,13 @@
 
 libcst's cost grows with the nodes that it builds, and an edit needs only the commas,
 comments and line ends near it. So each element, or run of untouched elements, is
-folded into one name before parsing and unfolded afterwards.
+folded into one name before parsing, and keeps its own text.
 """
 
 from __future__ import annotations
 
-import os
-import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import libcst as cst
 from msgspec import Struct
@@ -42,17 +41,17 @@ class Rows:
     """``gaps`` is the text before, between and after the ``cells``."""
 
     def __init__(self, cells: Sequence[str], gaps: Sequence[str], newline: str) -> None:
-        skeleton = f"{newline}[{'_'.join(gaps)}]{newline}"
-        self.module = cst.parse_module(skeleton)
-        statement = cst.ensure_type(self.module.body[0], cst.SimpleStatementLine)
-        node = cst.ensure_type(
-            cst.ensure_type(statement.body[0], cst.Expr).value, cst.List
-        )
+        # Most gaps are alike, and each kind is parsed once.
+        kinds = list(dict.fromkeys(gaps[1:-1]))
+        skeleton = "_".join([gaps[0], *kinds, gaps[-1]]) if cells else gaps[0]
+        self.module, node = _parse(skeleton, newline)
+        parsed = dict(zip(kinds, node.elements, strict=False))
+        elements = [*(parsed[gap] for gap in gaps[1:-1]), *node.elements[-1:]]
         self.rows = [Row(code) for code in ("", *cells)]
         self.closing = Row("")
         self.trailing_comma = False
         spaces = [[node.lbracket.whitespace_after]]
-        for row, element in zip(self.rows[1:], node.elements, strict=True):
+        for row, element in zip(self.rows[1:], elements, strict=True):
             spaces.append([])
             self.trailing_comma = isinstance(element.comma, cst.Comma)
             if isinstance(comma := element.comma, cst.Comma):
@@ -82,7 +81,7 @@ class Rows:
     def remove(self, doomed: dict[Row, bool]) -> None:
         """Drop rows. The value says whether the rows below share a row's comment."""
         kept: list[Row] = []
-        for row, following in list(self._pairs()):
+        for row, following in self._pairs():
             if row not in doomed:
                 kept.append(row)
                 continue
@@ -123,10 +122,10 @@ class Rows:
         self, after: dict[Row, list[NewRow]], indent: str, comment: str = ""
     ) -> None:
         """Add rows. ``comment`` is what followed a bracket that closes a row's line."""
-        lead, rows, waiting = indent, [], list[NewRow]()
+        rows, waiting = [], list[NewRow]()
         multiline = self.is_multiline
-        lead = next((b.lead for a, b in self._pairs() if a.end and b.code), lead)
-        for row, following in list(self._pairs()):
+        lead = next((b.lead for a, b in self._pairs() if a.end and b.code), indent)
+        for row, following in self._pairs():
             rows.append(row)
             waiting += after.get(row, [])
             is_last = following is self.closing
@@ -159,26 +158,28 @@ class Rows:
 
     def text(self, brackets: str, last_comma: bool) -> str:
         """The collection as code."""
-        mark = f"_{os.urandom(8).hex()}_"
-        spaces = [_space(row, following) for row, following in self._pairs()]
-        elements = []
-        for index, row in enumerate(self.rows[1:], 1):
-            is_last = index == len(self.rows) - 1
-            comma: cst.Comma | cst.MaybeSentinel = cst.MaybeSentinel.DEFAULT
-            if last_comma or not is_last:
-                comma = cst.Comma(
-                    cst.SimpleWhitespace(row.before_comma),
-                    cst.SimpleWhitespace("") if is_last else spaces[index],
-                )
-            elements.append(cst.Element(cst.Name(f"{mark}{index}"), comma))
-        node = cst.List(
-            elements,
-            cst.LeftSquareBracket(spaces[0] if elements else cst.SimpleWhitespace("")),
-            cst.RightSquareBracket(spaces[-1]),
-        )
-        inside = self.module.code_for_node(node)[1:-1]
-        inside = re.sub(mark + r"(\d+)", lambda m: self.rows[int(m[1])].code, inside)
-        return brackets[0] + inside + brackets[1]
+        spaces = [self._code(row, following) for row, following in self._pairs()]
+        pieces = [brackets[0], spaces[0]]
+        for row, space in zip(self.rows[1:], spaces[1:], strict=True):
+            has_comma = last_comma or row is not self.rows[-1]
+            pieces += [row.code, f"{row.before_comma}," if has_comma else "", space]
+        return "".join(pieces) + brackets[1]
+
+    def _code(self, row: Row, following: Row) -> str:
+        """The white space and comments between two rows."""
+        if row.end is None:
+            return following.lead
+        lines = map(self.module.code_for_node, (row.end, *following.above))
+        return "".join(lines) + following.lead
+
+
+@lru_cache(maxsize=64)
+def _parse(skeleton: str, newline: str) -> tuple[cst.Module, cst.List]:
+    # The first line end is the one that libcst writes for new lines.
+    module = cst.parse_module(f"{newline}[{skeleton}]{newline}")
+    statement = cst.ensure_type(module.body[0], cst.SimpleStatementLine)
+    expression = cst.ensure_type(statement.body[0], cst.Expr)
+    return module, cst.ensure_type(expression.value, cst.List)
 
 
 def _share_out(
@@ -195,13 +196,6 @@ def _share_out(
             following.lead = space.last_line.value
         elif isinstance(space, cst.SimpleWhitespace) and row.end is None:
             following.lead += space.value
-
-
-def _space(row: Row, following: Row) -> cst.BaseParenthesizableWhitespace:
-    lead = cst.SimpleWhitespace(following.lead)
-    if row.end is None:
-        return lead
-    return cst.ParenthesizedWhitespace(row.end, following.above, False, lead)
 
 
 def _close_up(upper: Lines, lower: Lines, shared: bool) -> Lines:

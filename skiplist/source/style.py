@@ -48,8 +48,14 @@ def _unit(source: Source, layout: Layout) -> str:
     return "\t" if "\n\t" in source.code else "    "
 
 
+def empty(kind: str) -> str:
+    return "set()" if kind == "set" else BRACKETS[kind]
+
+
 def fits(line: str) -> bool:
-    """Whether a line is within the width, counted as ruff counts it."""
+    """Whether code is one line, within the width as ruff counts it."""
+    if len(line) > WIDTH or is_multiline(line):
+        return False
     wide = sum(unicodedata.east_asian_width(c) in "WF" for c in line)
     return len(line) + 3 * line.count("\t") + wide <= WIDTH
 

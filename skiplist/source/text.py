@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import ast
+import io
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import accumulate
@@ -19,7 +20,9 @@ _TO_COMMENT = re.compile(
     r"""|['"]){0,999}(#[^\r\n]*)?""",
     re.DOTALL,
 )
-_LINE = re.compile(r"[^\r\n]*(?:\r\n|\r|\n|\Z)")
+_INDENT = re.compile(r"[ \t]*")
+_REACH = 200
+"""How far along a line layout looks, so that a huge line is not read over and over."""
 
 
 class Source:
@@ -27,10 +30,10 @@ class Source:
 
     def __init__(self, text: str) -> None:
         self.text = text
-        self.lines: list[str] = ["", *_LINE.findall(text)]
+        self.lines: list[str] = ["", *io.StringIO(text, newline="").readlines(), ""]
         self.starts = [0, *accumulate(map(len, self.lines))]
         self.comments: dict[int, str] = {}
-        self._ascii = text.isascii()
+        self._columns: dict[int, dict[int, int]] = {}
         pieces, done = [], 0
         for found in _TO_COMMENT.finditer(text):
             if comment := found[1]:
@@ -48,37 +51,49 @@ class Source:
 
     def offset(self, line: int, column: int) -> int:
         """The offset of an ast position, whose column counts UTF-8 bytes."""
-        if not self._ascii and not self.lines[line].isascii():
-            column = len(self.lines[line].encode()[:column].decode())
+        text = self.lines[line]
+        if not text.isascii():
+            if line not in self._columns:
+                ends = accumulate(map(len, map(str.encode, text)), initial=0)
+                self._columns[line] = {end: index for index, end in enumerate(ends)}
+            column = self._columns[line][column]
         return self.starts[line] + column
 
     def span(self, node: ast.expr | ast.stmt | ast.pattern) -> Span:
-        return (
-            self.offset(node.lineno, node.col_offset),
-            self.offset(node.end_lineno or 0, node.end_col_offset or 0),
-        )
+        line, last = node.lineno, node.end_lineno or 0
+        start, end = node.col_offset, node.end_col_offset or 0
+        if line == last and self.lines[line].isascii():
+            return self.starts[line] + start, self.starts[line] + end
+        return self.offset(line, start), self.offset(last, end)
 
     def line_of(self, offset: int) -> int:
-        return min(bisect_right(self.starts, offset), len(self.lines)) - 1
+        return bisect_right(self.starts, offset, 0, len(self.lines) - 1) - 1
 
     def line_end(self, line: int) -> int:
         """The offset before the line's newline."""
-        return self.starts[line] + len(self.lines[line].rstrip("\r\n"))
+        ending = self.lines[line][-2:]
+        return self.starts[line + 1] - len(ending) + len(ending.rstrip("\r\n"))
 
     def before(self, offset: int) -> str:
         """The text from the start of the line."""
-        return self.text[self.starts[self.line_of(offset)] : offset]
+        start = self.starts[self.line_of(offset)]
+        return self.text[max(start, offset - _REACH) : offset]
 
     def after(self, offset: int) -> str:
-        """The text up to the end of the line."""
-        return self.text[offset : self.line_end(self.line_of(offset))]
+        """The code up to the end of the line, or to its comment."""
+        end = self.line_end(self.line_of(offset))
+        return self.code[offset : min(end, offset + _REACH)].rstrip()
+
+    def has_string_after(self, offset: int) -> bool:
+        code = self.after(offset)
+        return '"' in code or "'" in code
 
     def indent(self, line: int) -> str:
-        text = self.lines[line]
-        return text[: len(text) - len(text.lstrip(" \t"))]
+        found = _INDENT.match(self.lines[line])
+        return found[0] if found else ""
 
     def is_blank(self, line: int) -> bool:
-        return not self.lines[line].strip()
+        return not self.lines[line] or self.lines[line].isspace()
 
     def is_comment(self, line: int) -> bool:
         return line in self.comments and self.lines[line].lstrip().startswith("#")
@@ -88,15 +103,15 @@ class Source:
         start, end = self.starts[line], self.line_end(line)
         return start + len(self.code[start:end].rstrip()), end
 
-    def widen(self, start: int, end: int, floor: int) -> Span:
+    def widen(self, span: Span, floor: int) -> Span:
         """A node's span with its own parentheses, which ast leaves out.
 
         Only punctuation may lie between ``floor`` and ``start``.
         """
-        code = self.code
+        code, (start, end) = self.code, span
         while (opening := code.rfind("(", floor, start)) >= 0:
             closing = code.find(")", end)
-            if closing < 0 or code[end:closing].strip():
+            if closing < 0 or code[end:closing].strip(" \t\f\r\n\\"):
                 break
             start, end = opening, closing + 1
         return start, end
@@ -130,9 +145,7 @@ class Splices:
         return "".join(pieces) + self._text[start:end]
 
     def _within(self, start: int, end: int) -> Span:
-        return bisect_right(self._starts, start - 1), bisect_right(
-            self._starts, end - 1
-        )
+        return bisect_left(self._starts, start), bisect_left(self._starts, end)
 
 
 def runs(numbers: Iterable[int]) -> list[Span]:

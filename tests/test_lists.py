@@ -1,0 +1,77 @@
+"""``SkipList`` as a value, for modules and for skip issues."""
+
+import pytest
+from project_files import python, write
+
+import skiplist
+
+ISSUE = (
+    "Cases:\r\n~~op_ut,m.A,test_old~~\r\nop_ut,m.A,test_a[1,2]\r\n\r\nop_ut,m.A,test_b"
+)
+
+
+@pytest.fixture
+def skips(here):
+    return skiplist.load(
+        write("skips.py", 'S = {"t.py": ("a", "b"), "u.py": ("a",)}\n')
+    )
+
+
+def test_an_edit_changes_neither_the_list_nor_the_file(skips):
+    edited = skips.remove("a").add("t.py", "c")
+    assert [entry.pattern for entry in edited.entries] == ["b", "c"]
+    assert len(skips.entries) == 3
+    assert skips.path.read_text() == skips.text
+
+
+def test_an_entry_stands_for_its_own_key_only(skips):
+    assert [e.key for e in skips.remove(skips.entries[0]).entries] == ["t.py", "u.py"]
+
+
+def test_entries_of_other_lists_are_passed_over(skips):
+    other = skiplist.load(write("other.py", skips.text))
+    assert skips.remove(other.entries) is skips
+
+
+def test_what_is_there_is_not_added_again(skips):
+    assert skips.add("t.py", ["a", "b"]).add("u.py") is skips
+    assert len(skips.add("t.py", ["c", "c"]).entries) == 4
+
+
+def test_saving_gives_the_list_to_go_on_with(skips):
+    saved = skips.remove("a").save()
+    assert saved.diff() == ""
+    assert saved.remove("b").save().text == skips.path.read_text()
+
+
+def test_an_issue_joins_the_reason(skips):
+    entry = skips.add("u.py", "c", reason="Hangs", issue="4947").entries[-1]
+    assert (entry.reason, entry.issues) == ("Hangs\n#4947", ("#4947",))
+
+
+def test_reading_imports_no_editor(skips):
+    code = (
+        "import skiplist, sys; skiplist.load('skips.py').entries; print(*sys.modules)"
+    )
+    assert not {"libcst", "pytest"} & set(python("-c", code).stdout.split())
+
+
+def test_a_skip_issue_ends_at_a_blank_line(here):
+    (entry,) = skiplist.load(
+        write("issue.md", "Cases:\nop_ut,m.A,test_a\n\nx,y,z")
+    ).entries
+    assert (entry.line, entry.key, entry.pattern) == (2, "op_ut", "m.A::test_a")
+
+
+def test_a_skip_issue_is_edited_row_by_row(here):
+    (here / "issue.md").write_bytes(ISSUE.encode())
+    skips = skiplist.load("issue.md")
+    edited = skips.remove(skips.entries).add("", "m.py::A::test_c")
+    new = "~~op_ut,m.A,test_a[1,2]~~\r\nop_ut,m.A,test_c"
+    assert edited.text == ISSUE.replace("op_ut,m.A,test_a[1,2]", new)
+
+
+@pytest.mark.parametrize("pattern", ["test_a", "m.A::test_a\n\n# heading"])
+def test_a_skip_issue_takes_only_rows(here, pattern):
+    with pytest.raises(skiplist.EditError, match="is not a row of category,Class,test"):
+        skiplist.load(write("issue.md", "Cases:\n")).add("", pattern)
