@@ -55,7 +55,7 @@ def deselects(pattern: str) -> Predicate | None:
             return combine(holds(value, has) for value in node.values)
         if isinstance(node, ast.UnaryOp):
             return not holds(node.operand, has)
-        return has(words[int(ast.unparse(node)[1:])])
+        return isinstance(node, ast.Name) and has(words[int(node.id[1:])])
 
     return lambda has: not holds(tree, has)
 

@@ -64,6 +64,13 @@ class _Table:
                 found := keywords.deselects(rule.text)
             ):
                 self.predicates[rule] = found
+                # It is tried on the tests with one of its words, or on all if it needs none.
+                for word in set(keywords.WORD.findall(rule.text)) - set(
+                    keywords.OPERATORS
+                ):
+                    words[word.lower()].append(rule)
+                if found(lambda word: False):
+                    self.everything.append(rule)
             elif rule.text:
                 words[rule.text.lower()].append(rule)
         self.words = Substrings(words)
@@ -99,9 +106,9 @@ class _View:
         found = dict.fromkeys(self.always, False)
         for rule in table.words.find(text):
             found[rule] = rule.text.lower() == lowered
-        for rule, deselects in table.predicates.items():
-            if deselects(f"{self.names}\0{text}".__contains__):
-                found[rule] = False
+        for rule in table.predicates and table.predicates.keys() & found:
+            if not table.predicates[rule](f"{self.names}\0{text}".__contains__):
+                del found[rule]
         if table.ids:
             found.update(self._ids(name))
         if table.expressions:
@@ -114,6 +121,10 @@ class _View:
             for rule, is_whole in found.items()
             if rule.class_name is None or self._in_class(rule.class_name)
         ]
+
+    def may_match(self, word: str) -> bool:
+        """Whether a test with this name or keyword may be covered."""
+        return bool(self.table.words.find(word.lower()) or self.match(word, ()))
 
     def _ids(self, name: str) -> Iterator[tuple[Rule, bool]]:
         ids, bare = self.table.ids, re.split(r"[\[/]", name, maxsplit=1)[0]
@@ -267,13 +278,13 @@ class Matcher:
         if not views:
             return None
         table = views[0].table
-        if any(v.always or v.table.predicates for v in views):
+        if any(view.always for view in views):
             return lambda names: range(len(names))
         if views[1:] or table.ids or table.expressions:
             return lambda names: [
                 i
                 for i, name in enumerate(names)
-                if any(v.match(name, ()) for v in views)
+                if any(v.may_match(name) for v in views)
             ]
         return table.words.having
 

@@ -309,7 +309,7 @@ class _Platform:
         how = f"{listing}, or pass --complete"
         if not whole:
             finished = any(not s.run.cut_short for s in self.sightings)
-            gap = "the pattern is only part of a name, so other tests or parameters may not have run"
+            gap = "the pattern is only part of a name, so more tests or parameters may exist"
             return "", f"{gap}; {how if finished else listing}"
         if evidence.longer_names:
             return (

@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from skiplist.errors import count, nearest
 from skiplist.linting.finding import Finding, found, never_applied
@@ -38,12 +39,13 @@ def key_fault(key: str) -> str | None:
 def _hint(skips: SkipList, key: str) -> str:
     # Undo the escape: "nn\test_x.py" was typed for nn/test_x.py.
     typed = re.sub(r"\\+", "/", repr(key)[1:-1])
-    lists = (skips, *skips.project.neighbours(skips))
-    good = [other for x in lists for other in x.files if not key_fault(other)]
     mended = re.sub(r"(\.p\w*)?$", ".py", typed.strip(), count=1)
-    if mended in good or not nearest(typed, good):
-        good = [mended]
-    return nearest(typed, good) + " `skiplist rename` changes it"
+    keys = {
+        other for x in (skips, *skips.project.neighbours(skips)) for other in x.files
+    }
+    good = [] if mended in keys else [other for other in keys if not key_fault(other)]
+    hint = nearest(typed, good) if good else ""
+    return f"{hint or f'; did you mean {mended!r}?'} `skiplist rename` changes it"
 
 
 def _duplicates(skips: SkipList) -> Iterator[Finding]:
@@ -65,22 +67,19 @@ def _duplicates(skips: SkipList) -> Iterator[Finding]:
 def _missing(
     skips: SkipList, named: list[tuple[Entry | Section, str]]
 ) -> Iterator[Finding]:
-    folder = str(skips.path.parent)
-    paths = [
-        os.path.join(folder, file.partition("::")[0].replace("\\", "/"))
-        for _, file in named
-    ]
+    folder = f"{skips.path.parent}/"
+    paths = [folder + file.partition("::")[0].replace("\\", "/") for _, file in named]
     missing = [
         (at, file)
         for (at, file), path in zip(named, paths, strict=True)
-        if not os.path.exists(path) and os.path.isdir(os.path.dirname(path))
+        if not os.access(path, os.F_OK) and os.path.isdir(os.path.dirname(path))
     ]
     if not missing:
         return
     # If no key at all is on disk, this is a copy of the list and not a checkout.
     bases = [stack[0] for stack in skips.project.stacks(skips)]
-    paths += [os.path.join(x.path.parent, key) for x in set(bases) for key in x.files]
-    if any(map(os.path.isfile, paths)):
+    theirs = (os.path.join(x.path.parent, key) for x in set(bases) for key in x.files)
+    if any(map(os.path.isfile, chain(paths, theirs))):
         for at, file in missing:
             effect = (
                 never_applied(at) if isinstance(at, Section) else "it skips nothing"

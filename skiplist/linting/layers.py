@@ -41,12 +41,11 @@ def check(skips: SkipList) -> Iterator[Finding]:
 def _too_long(skips: SkipList, stacks: list[list[SkipList]]) -> Iterator[Finding]:
     """Blames the layer that takes a file's expression over the limit."""
     problems = {key: (problem, skips) for key, problem in too_long([skips]).items()}
-    for stack in stacks:
-        lower = skips.under(stack)
+    for lower in {tuple(skips.under(stack)): None for stack in stacks}:
         if lower and (over := too_long([*lower, skips])):
             for key in over.keys() - too_long(lower).keys():
                 problems.setdefault(
-                    key, (over[key] + ", with the lists under it", stack[0])
+                    key, (over[key] + ", with the lists under it", lower[0])
                 )
     for key, (problem, cause) in problems.items():
         message = (

@@ -4,45 +4,44 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from skiplist import keywords
 from skiplist.linting.finding import Finding, found
 from skiplist.lists import SkipList
 from skiplist.model import Entry, Keys
 from skiplist.substrings import Substrings
 
+Places = dict[Keys, list[Entry]]
+Pairs = Iterator[tuple[Entry, list[Entry]]]
+
 
 def check(skips: SkipList) -> Iterator[Finding]:
     if skips.shape.guessed or skips.shape.match not in ("keyword", "id", "file"):
         return
-    own = _Cover(skips)
-    stacks = skips.project.stacks(skips)
-    covers: dict[str, _Cover] = {}
-    below: dict[tuple[str, ...], list[_Cover]] = {}
-    for stack in stacks:
-        alike = [layer for layer in skips.under(stack) if _alike(layer, skips)]
-        below[tuple(x.name for x in alike)] = [
-            covers.setdefault(x.name, _Cover(x)) for x in alike
-        ]
+    sections = _by_place(skips)
+    own = _covers(skips, sections, sections)
+    stacks = {
+        tuple(layer for layer in skips.under(stack) if _alike(layer, skips))
+        for stack in skips.project.stacks(skips)
+    }
+    lower = {} if () in stacks else {layer: None for stack in stacks for layer in stack}
+    covers = {layer: _covers(layer, _by_place(layer), sections) for layer in lower}
     for entry in skips.entries:
-        if entry.lost:
-            continue
-        cover, by = own, own.find(entry, same_list=True)
-        if by is None and stacks and all(below):
-            every = [
-                next(((c, e) for c in layers if (e := c.find(entry))), None)
-                for layers in below.values()
+        cover, by = skips, own.get(id(entry))
+        if by is None and any(id(entry) in known for known in covers.values()):
+            covering = [
+                [x for x in stack if id(entry) in covers[x]] for stack in stacks
             ]
-            if all(every) and every[0]:
-                cover, by = every[0]
+            if all(covering):
+                cover = min((layers[0] for layers in covering), key=lambda x: x.name)
+                by = covers[cover][id(entry)]
         if by:
-            where = f"at line {by.line}" if cover is own else f"in {cover.skips.label}"
+            where = f"at line {by.line}" if cover is skips else f"in {cover.label}"
             message = (
                 f"{entry.pattern!r} changes nothing, since {by.pattern!r} {where} "
                 "already skips its tests; remove it, or narrow the other"
             )
-            yield found(skips, entry, "redundant-entry", message, cause=cover.skips)
+            yield found(skips, entry, "redundant-entry", message, cause=cover)
 
 
 def _alike(lower: SkipList, upper: SkipList) -> bool:
@@ -54,58 +53,64 @@ def _alike(lower: SkipList, upper: SkipList) -> bool:
     )
 
 
-class _Cover:
-    """Finds an entry of one list that skips all that a given entry does."""
+def _by_place(skips: SkipList) -> Places:
+    """The applied entries by their keys. A key that is a reason sets none apart."""
+    roles, places = skips.shape.roles, defaultdict(list)
+    at = roles.index("reason") if "reason" in roles else len(roles)
+    for entry in skips.entries:
+        if entry.pattern and not entry.lost:
+            places[entry.keys[:at] + entry.keys[at + 1 :]].append(entry)
+    return places
 
-    def __init__(self, skips: SkipList) -> None:
-        self.skips = skips
-        self._sections: dict[Keys, dict[str, list[Entry]]] = {}
-        self._words: dict[Keys, Substrings[Entry]] = {}
 
-    def _place(self, entry: Entry) -> Keys:
-        roles = self.skips.shape.roles
-        if "reason" not in roles:
-            return entry.keys
-        return tuple(
-            k for k, role in zip(entry.keys, roles, strict=False) if role != "reason"
+def _covers(skips: SkipList, wide: Places, narrow: Places) -> dict[int, Entry]:
+    """By the ``id`` of each entry in ``narrow``, one in ``wide`` that skips all its tests."""
+    pairs = _keyword_pairs if skips.shape.match == "keyword" else _id_pairs
+    covers = {}
+    for place in wide.keys() & narrow.keys():
+        for entry, others in pairs(wide[place], narrow[place]):
+            for other in others:
+                if other is entry or not set(other.guard) <= set(entry.guard):
+                    continue
+                if wide is not narrow or _makes_spare(other, entry):
+                    covers[id(entry)] = other
+                    break
+    return covers
+
+
+def _makes_spare(other: Entry, entry: Entry) -> bool:
+    """Of two in one list that differ only in case or place, the later is the spare one."""
+    if other.identity == entry.identity:
+        return False
+    alike = len(other.pattern) == len(entry.pattern) and other.guard == entry.guard
+    return not alike or (other.line, other.pattern) < (entry.line, entry.pattern)
+
+
+def _by_text(
+    entries: list[Entry], fold: Callable[[str], str]
+) -> dict[str, list[Entry]]:
+    """One copy of each entry is enough, however many there are."""
+    texts = defaultdict(list)
+    for entry in {entry.identity: entry for entry in reversed(entries)}.values():
+        texts[fold(entry.pattern)].append(entry)
+    return texts
+
+
+def _keyword_pairs(wide: list[Entry], narrow: list[Entry]) -> Pairs:
+    texts = _by_text(wide, str.lower)
+    words = Substrings(texts)
+    whole_file = texts.get(f"{wide[0].key.rpartition('/')[2].lower()}::", [])
+    for entry in narrow:
+        if " " not in entry.pattern:
+            yield entry, words.find(entry.pattern.lower()) + whole_file
+
+
+def _id_pairs(wide: list[Entry], narrow: list[Entry]) -> Pairs:
+    texts = _by_text(wide, str)
+    for entry in narrow:
+        head = entry.pattern.partition("[")[0] + "["
+        outer = [head[: end.start()] for end in re.finditer(r"::|\.|\[", head)]
+        yield (
+            entry,
+            [e for text in (*outer, entry.pattern) for e in texts.get(text, ())],
         )
-
-    def find(self, entry: Entry, same_list: bool = False) -> Entry | None:
-        for other in self._candidates(entry):
-            if other.guard and not set(other.guard) <= set(entry.guard):
-                continue
-            if not same_list:
-                return other
-            # Of two that differ only in case or place, the later is the spare one.
-            equal = len(other.pattern) == len(entry.pattern)
-            earlier = (other.line, other.pattern) < (entry.line, entry.pattern)
-            earlier |= other.guard != entry.guard
-            if other.identity != entry.identity and (earlier or not equal):
-                return other
-        return None
-
-    def _candidates(self, entry: Entry) -> list[Entry]:
-        is_keyword = self.skips.shape.match == "keyword"
-        if not self._sections:
-            for other in self.skips.entries:
-                if not other.lost and other.pattern:
-                    text = other.pattern.lower() if is_keyword else other.pattern
-                    section = self._sections.setdefault(
-                        self._place(other), defaultdict(list)
-                    )
-                    section[text].append(other)
-        section = self._sections.get(place := self._place(entry), {})
-        if not is_keyword:
-            ends = [
-                m.start()
-                for m in re.finditer(r"::|\.|\[", entry.pattern.partition("[")[0] + "[")
-            ]
-            texts = [*(entry.pattern[:end] for end in ends), entry.pattern]
-            return [other for text in texts for other in section.get(text, ())]
-        if not section or " " in entry.pattern:
-            return []
-        if place not in self._words:
-            self._words[place] = Substrings(section)
-        whole = f"{entry.key.rpartition('/')[2].lower()}::"
-        wider = [] if keywords.whole_file(entry.pattern) else section.get(whole, [])
-        return self._words[place].find(entry.pattern.lower()) + wider

@@ -71,13 +71,15 @@ def test_wanted_drops_records_and_changes_nothing_else(capture):
     narrowed = read(
         path,
         wanted=lambda scope: (
-            lambda names: [
-                i for i, n in enumerate(names) if len(n) % 2 and n != "suite"
-            ]
+            lambda names: [i for i, n in enumerate(names) if len(n) % 2]
         ),
     ).runs
     for whole, part in zip(read(path).runs, narrowed, strict=True):
-        kept = [r for r in whole.records if r.is_file or len(split(r.test)[1]) % 2]
+        kept = [
+            r
+            for r in whole.records
+            if r.is_file or any(len(n) % 2 for n in (split(r.test)[1], *r.keywords))
+        ]
         assert sorted(part.records, key=repr) == sorted(kept, key=repr)
         assert (part.total, part.scopes) == (whole.total, whole.scopes)
         assert part.cut_short == whole.cut_short
