@@ -93,6 +93,18 @@ def refuse_ambiguous(skips: SkipList, entries: list[Entry]) -> None:
             raise EditError(cause, skips.path)
 
 
+def depends_on_platform(lists: Iterable[SkipList]) -> bool:
+    """Whether the configuration ties some entries of a list to some platforms only."""
+    return any(
+        "platform" in skips.shape.roles
+        or (
+            (skips.spec.guards or skips.project.config.guards)
+            and any(e.guard for e in skips.entries)
+        )
+        for skips in lists
+    )
+
+
 def on_platform(
     lists: Lists, platform: str, version: str = ""
 ) -> dict[SkipList, list[Entry]]:
@@ -131,27 +143,19 @@ def why(lists: Lists, test: str) -> list[Entry]:
     from skiplist.names import Scope, split
 
     matcher = Matcher(as_lists(lists))
-    hits = matcher.match(test)
     scope, name = split(test)
-    if test.endswith(".py"):
-        hits = matcher.match(f"{test}::")
-    elif not Scope.parse(scope).file:
-        inner = "::".join((*Scope.parse(scope).parts, name))
-        homes = {
-            f"{rule.file.key}::{tail}"
-            for rule in matcher.rules
-            if rule.file
-            for tail in (
-                inner,
-                rule.text.replace(".", "::", rule.text.partition("[")[0].count(".")),
-            )
-            if tail == inner or (rule.match == "id" and tail.endswith(f"::{inner}"))
+    where = Scope.parse(scope)
+    rules = matcher.covering(f"{test}::" if test.endswith(".py") else test)
+    if not where.file and not test.endswith(".py"):
+        tail = ".".join((*where.parts, name))
+        files = {rule.file for rule in matcher.rules if rule.file}
+        for file in files:
+            found = matcher.covering("::".join((file.key, *where.parts, name)))
+            # What skips a file by its name says nothing of a test whose file is not known.
+            rules |= found - matcher.covering(f"{file.key}::")
+        rules |= {
+            r for r in matcher.rules if r.match == "id" and r.text.endswith(f".{tail}")
         }
-        # That a whole file is skipped says nothing of a test whose file is not known.
-        hits += [
-            h for home in homes for h in matcher.match(home) if h.rule.match != "file"
-        ]
-    rules = {hit.rule for hit in hits}
     return [
         rule.entry for rule in matcher.rules if rule in rules and not rule.entry.lost
     ]

@@ -137,7 +137,9 @@ def remove_command(
     form: str,
     **options: Any,
 ) -> None:
-    """Remove entries by exact pattern or by selector, with no evidence asked.
+    """Remove entries by exact pattern or by selector.
+
+    Unlike prune, this asks for no evidence.
 
     \b
     Examples:
@@ -195,9 +197,9 @@ def rename_command(
 @click.command("init")
 @click.argument("places", metavar="[DIR | FILE[:VARIABLE]]...", nargs=-1)
 def init_command(places: tuple[str, ...]) -> None:
-    """Write a skiplist.yaml for the lists in a folder, or in the modules named.
+    """Write a skiplist.yaml for the lists that it finds.
 
-    An existing one is never overwritten.
+    It looks in a folder, or in the modules named. An existing one is never overwritten.
 
     \b
     Examples:

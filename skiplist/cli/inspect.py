@@ -15,7 +15,7 @@ from skiplist.errors import count
 from skiplist.lists import SkipList
 from skiplist.model import Entry
 from skiplist.reports import json, text
-from skiplist.selection import project_of
+from skiplist.selection import depends_on_platform, project_of
 
 platform_option = click.option(
     "--platform", metavar="P[@VERSION]", help="Take all the layers of this platform."
@@ -150,9 +150,7 @@ def export_command(
     """
     lists = arguments.open_lists(references, config)
     platforms = project_of(lists).platforms
-    if platforms and (
-        not references or any("platform" in s.shape.roles for s in lists)
-    ):
+    if platforms and (not references or depends_on_platform(lists)):
         platform = platform or platforms.here("--platform")
         if platform is None:
             raise click.UsageError(
@@ -176,7 +174,9 @@ def export_command(
 @arguments.config
 @arguments.formats("text", "json")
 def outcomes_command(sources: tuple[str, ...], config: str | None, form: str) -> None:
-    """Print result files as they were understood, and what was ignored.
+    """Print result files as they were understood.
+
+    Files that were ignored are named too.
 
     \b
     Example:

@@ -211,7 +211,9 @@ def verify_command(
     sources: tuple[str, ...],
     **options: Any,
 ) -> int:
-    """Run the skipped tests here, each shielded from the others, then check.
+    """Run the skipped tests here, then check.
+
+    A test that hangs or crashes costs only its own result.
 
     \b
     Examples:
@@ -222,7 +224,7 @@ def verify_command(
     _states(options)  # bad input should not wait for the end of a long run
     others = arguments.read_sources(sources, lists)
     report = _check(lists, _run(lists, options) + others, options)
-    if not options["prune"]:
+    if not (options["prune"] or options["diff"]):
         return _show(report, options)
     _prune(report, options, verbose=True)
     return int(bool(report.dead or (options["diff"] and report.stale)))

@@ -17,6 +17,8 @@ if TYPE_CHECKING:
     from skiplist.changes import Changes
     from skiplist.lists import SkipList
 
+SHOWN = 3
+"""How many new findings of each rule an edit warns of in full."""
 _COLOURS = {
     r"^(stale \(|Removed |Added |Saved ).*": "green",
     r"^(failing|flaky) \(.*|(?<= )FAIL(?= )": "red",
@@ -73,7 +75,14 @@ def apply(changes: Changes, diff: bool, form: str, report: Callable[[], str]) ->
     else:
         emit(changes.diff() if diff else "")
         say(text, err=diff)
-    warn(f"{shown(f.file)}:{f.line}: {f.rule} {f.message}" for f in findings)
+    by_rule: dict[str, list[str]] = {}
+    for f in findings:
+        by_rule.setdefault(f.rule, []).append(
+            f"{shown(f.file)}:{f.line}: {f.rule} {f.message}"
+        )
+    for rule, lines in by_rule.items():
+        rest = f"and {len(lines) - SHOWN:,} more of {rule}; `skiplist lint` shows all"
+        warn(lines[:SHOWN] + [rest] * (len(lines) > SHOWN))
 
 
 @contextmanager

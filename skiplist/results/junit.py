@@ -26,6 +26,8 @@ _MAX_TEXT = 1 << 20
 
 _PROLOG = re.compile(rb"\s*(?:<\?.*?\?>|<!--.*?-->)", re.DOTALL)
 _ROOT = re.compile(rb"\s*<(?:!DOCTYPE\s+)?testsuites?(?![\w:.-])")
+# Searching for the rare character first is many times faster.
+_DECLARATION = re.compile(r"!(?<=<!)")
 _SUITE_EDGE = re.compile(r"</?testsuite")
 _CUT_OFF = {
     errors.codes[message]
@@ -62,7 +64,7 @@ def read_wanted(stream: IO[bytes], source: str, wanted: Wanted | None) -> list[R
             if error.code in _CUT_OFF
             else f"malformed XML: {errors.messages[error.code]}"
         )
-        raise ResultsError(cause, source, error.lineno + document.lines_lost) from None
+        raise ResultsError(cause, source, error.lineno) from None
 
 
 class _Suite:
@@ -93,7 +95,6 @@ class _Suite:
 
 class _Document:
     def __init__(self, source: str, wanted: Wanted | None) -> None:
-        self.lines_lost = 0
         self._source = source
         self._wanted = wanted
         self._suites = [_Suite(source, by_pytest=False)]
@@ -111,7 +112,7 @@ class _Document:
         parser.EntityDeclHandler = self._entity
 
     def feed(self, text: str) -> None:
-        if "!" in text and (text[0] == "!" or "<!" in text):
+        if text[:1] == "!" or _DECLARATION.search(text):
             # CDATA and comments can quote a testcase, and only expat can tell.
             self._wanted = None
         if not self._wanted:
@@ -122,10 +123,7 @@ class _Document:
             # The suite's tag goes first, so that what is dropped is counted in it.
             first = max(text.find("<testcase", start, stop), start)
             self._parse(text[start:first])
-            cases = text[first:stop]
-            kept = sift(cases, self._wanted, self._suites[-1].dropped)
-            self._parse(kept)
-            self.lines_lost += cases.count("\n") - kept.count("\n")
+            self._parse(sift(text[first:stop], self._wanted, self._suites[-1].dropped))
 
     def close(self) -> list[Run]:
         self._parser.Parse(b"", True)
@@ -142,8 +140,7 @@ class _Document:
             raise self._refusal(f"an XML tag is longer than {MAX_TAG >> 20} MiB")
 
     def _refusal(self, cause: str) -> ResultsError:
-        line = self._parser.CurrentLineNumber + self.lines_lost
-        return ResultsError(cause, self._source, line)
+        return ResultsError(cause, self._source, self._parser.CurrentLineNumber)
 
     def _entity(self, *_: object) -> None:
         raise self._refusal("declares an XML entity, which no test runner does")

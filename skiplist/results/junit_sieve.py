@@ -8,21 +8,22 @@ decides no outcome: whatever is wanted, or is not spelled exactly as expected, s
 from __future__ import annotations
 
 import re
+from array import array
 from collections import defaultdict
-from collections.abc import MutableSequence
 from itertools import groupby
 
 from skiplist.results.junit_cases import pytest_scope
 from skiplist.results.records import Wanted
 
+# A skip of several lines stays, so that expat's line numbers hold.
 _PLAIN_CASE = re.compile(
     r'(<testcase classname="([^"]+)" name="([^"]+)" '
     r'(?:file="([^"]*)" line="[^"]*" |)time="[^"]*"'
     r'(?: />|/>|><skipped type="[^"]*" message="[^"]*"'
-    r"(?: />|>[^<]*</skipped>)</testcase>))"
+    r"(?: />|>[^<\n]*</skipped>)</testcase>))"
 )
 _STEP = _PLAIN_CASE.groups + 1
-Dropped = defaultdict[str, MutableSequence[int]]
+Dropped = defaultdict[str, "array[int]"]
 """The hashes of the names in each scope, which are enough to count the tests."""
 
 
@@ -48,7 +49,7 @@ def sift(xml: str, wanted: Wanted, dropped: Dropped) -> str:
             for index in sorted(chosen, reverse=True):
                 others[index] = others[-1]
                 others.pop()
-            dropped[scope].extend(map(hash, others))
+            dropped[scope].fromlist(list(map(hash, others)))
         for index in chosen:
             kept[start + index] = cases[start + index]
         start += len(own)

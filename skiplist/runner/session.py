@@ -12,9 +12,10 @@ from skiplist.errors import ConfigError, SkipListError, count, shown
 from skiplist.lists import SkipList
 from skiplist.matching import Matcher, Rule
 from skiplist.names import split
+from skiplist.platforms import Placer
 from skiplist.project import Project
 from skiplist.runner.worker import keywords
-from skiplist.selection import on_platform, project_of
+from skiplist.selection import depends_on_platform, on_platform, project_of
 
 SHOWN = 20
 """How many entries the summary names without -v."""
@@ -35,9 +36,7 @@ class Session:
         given, _, self.version = label.partition("@")
         lists, whole_project = self._open(config.getoption("skiplist"))
         platforms = project_of(lists).platforms
-        needs_platform = whole_project or any(
-            "platform" in s.shape.roles for s in lists
-        )
+        needs_platform = whole_project or depends_on_platform(lists)
         self.platform: str | None = given
         if given or needs_platform:
             self.platform = platforms.here("--skiplist-platform", given)
@@ -53,7 +52,19 @@ class Session:
         entries = [
             entry for found in layers.values() for entry in found if not entry.lost
         ]
-        self.unread = [(skips, part) for skips in layers for part in skips.unread]
+        self.notes = [
+            f"{shown(skips.path)}:{part.line}: not applied, as it takes running the module"
+            for skips in layers
+            for part in skips.unread
+        ]
+        for skips, found in layers.items():
+            place = Placer(skips, [self.platform or ""], assume=True)
+            doubts = {place(entry).doubt: None for entry in found if entry.guard}
+            self.notes += [
+                f"{shown(skips.path)}: an entry is applied though {d}"
+                for d in doubts
+                if d
+            ]
         self.matcher = Matcher(layers, entries, config.rootpath)
         self.numbers = {rule: number for number, rule in enumerate(self.matcher.rules)}
         self.deselected: list[pytest.Item] = []
@@ -163,14 +174,12 @@ class Session:
         idle = [
             self.matcher.rules[n].entry for n in sorted(self.in_play - self.matched)
         ]
-        if not (idle or self.unread):
+        if not (idle or self.notes):
             return
         write = terminalreporter.write_line
         terminalreporter.section("skiplist")
-        for skips, part in self.unread:
-            write(
-                f"{shown(skips.path)}:{part.line}: not applied, as it takes running the module"
-            )
+        for note in self.notes:
+            write(note)
         if idle:
             write(
                 f"{count(self.tests, 'test')} listed; {count(len(idle), 'entry')} matched nothing:"

@@ -83,6 +83,12 @@ def test_why(skips):
         ("test_b.py", "test_x")
     ]
     assert len(patterns("why", "test_x_xpu", skips)) == 2
+    write(
+        "own.py",
+        'skip_dict = {"test_nms.py": ("test_nms",), "test_d.py": ("test_d.py::",)}',
+    )
+    cli("why", "test_x", "own.py", status=1)
+    assert patterns("why", "test_d.py", "own.py") == [("test_d.py", "test_d.py::")]
     assert "No entry skips" in cli("why", "test_c.py::test_x", skips, status=1).stdout
 
 

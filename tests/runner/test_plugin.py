@@ -91,3 +91,23 @@ def test_switched_off_it_imports_nothing():
     """,
     )
     assert pytest_run("test_off.py").returncode == 0
+
+
+def test_conditions():
+    write(
+        "g.py",
+        'G = []\nif WIN:\n    G += ["test_a.py::test_win"]\nelse:\n    G += ["test_a.py::test_broken"]',
+    )
+    write("skiplist.yaml", "lists: {g: g.py}")
+    out = pytest_run("--skiplist=g.py").stdout
+    assert "3 passed, 2 skipped" in out
+    assert "applied though it is under `WIN`" in out
+    write(
+        "skiplist.yaml",
+        "lists: {g: g.py}\nplatforms: {linux: [g], win: [g]}\nguards: {WIN: [win]}",
+    )
+    assert (
+        "4 passed, 1 skipped"
+        in pytest_run("--skiplist=g.py", "--skiplist-platform=linux").stdout
+    )
+    assert "Give --skiplist-platform" in pytest_run("--skiplist=g.py").stderr

@@ -124,7 +124,8 @@ def host(tmp_path):
             server.kill()
 
 
-def test_outcomes(suite):
+def test_outcomes(suite, monkeypatch):
+    monkeypatch.delenv("PYTEST_XDIST_WORKER", raising=False)
     suite.write("pytest.ini", "[pytest]\naddopts = -x -n 2 --stepwise")
     suite.write(
         "test_a.py",
