@@ -98,7 +98,7 @@ def _doubt(rule: Rule) -> str:
         )
     if line := skips.contents.pinned.get(rule.entry.pattern):
         return f"line {line} deletes it from the list, and would fail if it were gone"
-    if rule.match == "keyword" and not keywords.is_word(rule.text):
+    if rule.match == "keyword" and not rule.is_word:
         if keywords.deselects(rule.text) and (fault := keywords.fault(rule.text)):
             return f"its pattern {fault}"
     return ""
@@ -156,7 +156,7 @@ class _Files:
             and versions.within(run.version, rule.skips.spec.versions)
         ]
         evidence.needs_markers = rule.match == "keyword" and not (
-            keywords.is_word(rule.text) and rule.text.startswith("test")
+            rule.is_word and rule.text.startswith("test")
         )
 
     @cached_property

@@ -18,7 +18,8 @@ Predicate = Callable[[Callable[[str], bool]], bool]
 
 
 def is_word(pattern: str) -> bool:
-    return bool(WORD.fullmatch(pattern)) and pattern not in OPERATORS
+    plain = pattern.isascii() and pattern.isidentifier()
+    return (plain or bool(WORD.fullmatch(pattern))) and pattern not in OPERATORS
 
 
 def whole_file(pattern: str) -> str | None:

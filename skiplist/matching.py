@@ -30,6 +30,8 @@ class Rule(Struct, eq=False):
     """What is left of the pattern once its file is taken off."""
     file: KeyFile | None = None
     class_name: str | None = None
+    is_word: bool = False
+    """It is one word of ``-k``."""
 
 
 class Hit(Struct, frozen=True):
@@ -60,9 +62,7 @@ class _Table:
             elif rule.match != "keyword":
                 self.expressions[rule], anchor = _expression(rule)
                 (anchors[anchor] if anchor else self.unanchored).append(rule)
-            elif not keywords.is_word(rule.text) and (
-                found := keywords.deselects(rule.text)
-            ):
+            elif not rule.is_word and (found := keywords.deselects(rule.text)):
                 self.predicates[rule] = found
                 # It is tried on the tests with one of its words, or on all if it needs none.
                 for word in set(keywords.WORD.findall(rule.text)) - set(
@@ -205,6 +205,7 @@ class Matcher:
         )
         if rule.match == "keyword":
             rule.text = text.strip(" \t")
+            rule.is_word = keywords.is_word(rule.text)
             if name := keywords.whole_file(rule.text):
                 rule.file = rule.file or self.file(name, folder)
                 if f"/{rule.file.key}".endswith("/" + name.replace("\\", "/")):

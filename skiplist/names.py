@@ -11,6 +11,9 @@ _MODULE = re.compile(r"tests?(_|$)|.*_tests?$")
 
 def split(test: str) -> tuple[str, str]:
     """An id as (scope, name): ``a/b.py::C::t[1]`` is ``a/b.py::C`` and ``t[1]``."""
+    scope, separator, name = test.rpartition("::")
+    if separator and "[" not in scope:
+        return scope, name
     first = test.find("::")
     bracket = test.find("[", first + 1)
     stop = len(test) if bracket < 0 else bracket

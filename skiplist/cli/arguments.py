@@ -11,6 +11,7 @@ import click
 
 from skiplist import config as configuration
 from skiplist import storage
+from skiplist.errors import ConfigError
 from skiplist.lists import SkipList
 from skiplist.model import Entry
 from skiplist.project import Project, split_reference
@@ -75,7 +76,12 @@ def open_lists(
     With ``every``, a file stands for all its lists even if they are not configured.
     """
     if not references:
-        return list(Project.load(path).lists.values())
+        project = Project.load(path)
+        if not project.lists:
+            raise ConfigError(
+                "it names no lists; add them under `lists:`", project.path
+            )
+        return list(project.lists.values())
     projects: dict[object, Project] = {}
     found: list[SkipList] = []
     for reference in references:

@@ -95,11 +95,9 @@ class Review:
             lacking = {
                 p: None for j in report.judgements if self.is_silent(j) for p in j.needs
             }
-            where = (
-                f" on {some(lacking, 6)}"
-                if any(lacking) and lacking.keys() - ran
-                else ""
-            )
+            where = ""
+            if any(lacking) and lacking.keys() - ran:
+                where = f" on {some(lacking) if len(lacking) < 4 else 'each platform'}"
             lines.append(
                 f"{count(silent, 'entry')} {has} no results, as an ordinary run leaves out "
                 f"skipped tests; run `skiplist verify`{where} to get some."

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from array import array
 from collections import defaultdict
+from collections.abc import Iterator
 from itertools import pairwise
 from pyexpat import ExpatError, ParserCreate, errors
 from typing import IO
@@ -28,7 +29,6 @@ _PROLOG = re.compile(rb"\s*(?:<\?.*?\?>|<!--.*?-->)", re.DOTALL)
 _ROOT = re.compile(rb"\s*<(?:!DOCTYPE\s+)?testsuites?(?![\w:.-])")
 # Searching for the rare character first is many times faster.
 _DECLARATION = re.compile(r"!(?<=<!)")
-_SUITE_EDGE = re.compile(r"</?testsuite")
 _CUT_OFF = {
     errors.codes[message]
     for message in (
@@ -67,6 +67,15 @@ def read_wanted(stream: IO[bytes], source: str, wanted: Wanted | None) -> list[R
         raise ResultsError(cause, source, error.lineno) from None
 
 
+def _suite_edges(text: str) -> Iterator[int]:
+    """Where the opening and closing tags of suites start."""
+    at = 0
+    while (at := text.find("testsuite", at + 1)) > 0:
+        for bracket in ("<", "</"):
+            if text.endswith(bracket, 0, at):
+                yield at - len(bracket)
+
+
 class _Suite:
     """The testcases of one run."""
 
@@ -79,7 +88,7 @@ class _Suite:
 
     def close(self) -> Run:
         run, records = self.run, self.tally.records
-        # An unwanted test reaches the tally all the same if it failed.
+        # An unwanted test reaches the tally all the same if it had an error.
         tallied: defaultdict[str, set[int]] = defaultdict(set)
         for scope, name in map(split, records if self.dropped else ()):
             tallied[scope].add(hash(name))
@@ -118,7 +127,7 @@ class _Document:
         if not self._wanted:
             self._parse(text)
             return
-        edges = [0, *(edge.start() for edge in _SUITE_EDGE.finditer(text)), len(text)]
+        edges = [0, *_suite_edges(text), len(text)]
         for start, stop in pairwise(edges):
             # The suite's tag goes first, so that what is dropped is counted in it.
             first = max(text.find("<testcase", start, stop), start)

@@ -1,6 +1,6 @@
 """Takes unwanted testcases out of pytest's XML before expat sees them.
 
-Nearly all of a nightly is passes and skips that no entry covers, and one regular
+Nearly all of a nightly is tests that no entry covers, and one regular
 expression steps over those several times faster than a parser's callbacks. The sieve
 decides no outcome: whatever is wanted, or is not spelled exactly as expected, stays.
 """
@@ -15,12 +15,12 @@ from itertools import groupby
 from skiplist.results.junit_cases import pytest_scope
 from skiplist.results.records import Wanted
 
-# A skip of several lines stays, so that expat's line numbers hold.
 _PLAIN_CASE = re.compile(
     r'(<testcase classname="([^"]+)" name="([^"]+)" '
     r'(?:file="([^"]*)" line="[^"]*" |)time="[^"]*"'
     r'(?: />|/>|><skipped type="[^"]*" message="[^"]*"'
-    r"(?: />|>[^<\n]*</skipped>)</testcase>))"
+    r"(?: />|>[^<]*</skipped>)</testcase>"
+    r'|><failure message="[^"]*">[^<]*</failure></testcase>))'
 )
 _STEP = _PLAIN_CASE.groups + 1
 Dropped = defaultdict[str, "array[int]"]
@@ -31,7 +31,9 @@ def sift(xml: str, wanted: Wanted, dropped: Dropped) -> str:
     """What is left of the text. The tests taken out are added to ``dropped``."""
     parts = _PLAIN_CASE.split(xml)
     cases, names = parts[1::_STEP], parts[3::_STEP]
-    kept, start = [""] * len(cases), 0
+    # A dropped case leaves its line ends, so that expat's line numbers hold.
+    kept = ["\n" * case.count("\n") if "\n" in case else "" for case in cases]
+    start = 0
     # A class at a time, so that no Python code runs for each test.
     for (classname, file), group in groupby(
         zip(parts[2::_STEP], parts[4::_STEP], strict=True)

@@ -120,18 +120,29 @@ class _Session:
                 seconds += report.duration
             if report.when in ("setup", "call"):
                 self._running[test] = seconds
+            known = self._tally.records.get(test)
+            if report.outcome == "passed" and report.wasxfail is None:
+                # Two reports in three are a setup or teardown with nothing to say.
+                if report.when == "setup":
+                    return
+                if report.when == "teardown" and known:
+                    longest = max(seconds, known.seconds or 0)
+                    self._tally.records[test] = replace(known, seconds=longest)
+                    return
             record = _record(report, test, seconds)
-            if test not in self._tally.records:
-                record = replace(record, keywords=_markers(report, test))
-            self._tally.add(record)
+            self._tally.add(
+                record if known else replace(record, keywords=_markers(report, test))
+            )
 
     def finish(self) -> Run:
         self._run.cut_short = self._status not in _FINISHED
-        if self._status is None:
-            for test, seconds in self._running.items():
+        for test, seconds in self._running.items():
+            if self._status is None:
                 self._tally.add(
                     Record(test, "crashed", seconds, "the log ends during this test")
                 )
+            else:
+                self._tally.add(Record(test, "collected", seconds))
         self._tally.distrust(self._running, "the run ended before its teardown")
         return self._tally.fill(self._run)
 
@@ -155,4 +166,4 @@ def _record(report: _Report, test: str, seconds: float) -> Record:
 
 def _markers(report: _Report, test: str) -> tuple[str, ...]:
     """The keywords that the id does not show."""
-    return tuple(sys.intern(word) for word in report.keywords if word not in test)
+    return tuple([sys.intern(word) for word in report.keywords if word not in test])
