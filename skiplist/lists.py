@@ -94,8 +94,8 @@ class SkipList:
         return {s.keys[-1]: s for s in self.sections if len(s.keys) == level}
 
     @cached_property
-    def _keys(self) -> dict[str, Keys]:
-        return {section.key: section.keys for section in self.sections}
+    def _keys(self) -> dict[str, Section]:
+        return {section.key: section for section in self.sections}
 
     def under(self, layers: list[SkipList]) -> list[SkipList]:
         """Those of a platform's layers that come before this list."""
@@ -156,9 +156,9 @@ class SkipList:
     def split_key(self, key: str) -> Keys:
         if not key:
             return ()
-        return self._keys.get(key) or tuple(
-            key.split(":", max(len(self.shape.levels), 1) - 1)
-        )
+        if key in self._keys:
+            return self._keys[key].keys
+        return tuple(key.split(":", max(len(self.shape.levels), 1) - 1))
 
     def spell(self, addition: Addition) -> Addition:
         """An addition as this list writes such things."""
@@ -170,7 +170,10 @@ class SkipList:
         if len(keys) == len(levels) - 1 and "reason" in levels and reason.strip():
             at = levels.index("reason")
             keys, reason = (*keys[:at], " ".join(reason.split()), *keys[at:]), ""
-        if len(keys) != len(levels) and ":".join(keys) not in self._keys:
+        # A list's branches can differ in depth.
+        section = self._keys.get(":".join(keys))
+        fits = section is not None and (pattern is None or section.kind != "dict")
+        if len(keys) != len(levels) and not fits:
             form = ":".join(levels).upper()
             cause = (
                 f"an entry here needs a key, as {form}"
@@ -243,7 +246,7 @@ class SkipList:
         """Rename a key. If the new one exists, the two sections merge."""
         if old not in self._keys:
             raise EditError(unknown("key", old, self._keys), self.path)
-        keys = self._keys[old]
+        keys = self._keys[old].keys
         name = new.removeprefix(old.removesuffix(keys[-1]))
         if not name:
             raise EditError("a key cannot be empty", self.path)

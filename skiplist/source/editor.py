@@ -10,11 +10,9 @@ from skiplist.source.comments import is_for_tools, read_note
 from skiplist.source.items import closing_comment
 from skiplist.source.layout import MAX_DEPTH, Item, Layout, Literal
 from skiplist.source.rows import NewRow, Row, Rows
-from skiplist.source.style import BRACKETS, Style, empty, fits, is_multiline
+from skiplist.source.style import BRACKETS, Style, empty
 from skiplist.source.text import Source, Splices
-
-Frame = tuple[str, str]
-"""What stands before and after a literal on its lines."""
+from skiplist.source.widths import Frame, frame_of, is_multiline, is_one_line
 
 
 class Change(Struct):
@@ -37,7 +35,9 @@ class Editor:
         self.splices = Splices(source.text)
         self.changes: dict[int, dict[Literal, Change]] = defaultdict(dict)
         self._resized: dict[int, dict[Literal, None]] = defaultdict(dict)
-        self._heads: dict[Literal, str] = {}
+        self._moved: set[int] = set()
+        """The lines whose comment has moved into a literal."""
+        self._rekeyed: dict[Item | None, tuple[str, str]] = {}
 
     def change(self, literal: Literal) -> Change:
         return self.changes[literal.depth].setdefault(literal, Change())
@@ -46,10 +46,8 @@ class Editor:
         """Write a key anew. Its value may then need more lines, or fewer."""
         start, end = key.key_span
         self.splices.replace(start, end, code)
-        if value := key.value:
-            between = self.source.text[end : value.start]
-            self._heads[value] = self.source.before(start) + code + between
-        self._resize(value or key.literal)
+        self._rekeyed[key] = self.source.text[start:end], code
+        self._resize(key.value or key.literal)
 
     def finish(self) -> str:
         for depth in range(MAX_DEPTH, -1, -1):
@@ -70,7 +68,9 @@ class Editor:
         if not new:
             return empty(kind)
         rows = Rows([], [""], self.style.newline)
-        return self._grow(rows, kind, {rows.rows[0]: new}, (before, ","), indent)[0]
+        return self._grow(rows, kind, {rows.rows[0]: new}, Frame(before, ","), indent)[
+            0
+        ]
 
     def row_indent(self, literal: Literal) -> str:
         """The indentation that a new row of a literal would get."""
@@ -83,41 +83,32 @@ class Editor:
         self._resized[literal.depth][literal] = None
 
     def _frame(self, literal: Literal) -> Frame:
-        head = self._heads.get(literal) or self.source.before(literal.start)
-        return head, self._tail(literal.end)
-
-    def _tail(self, offset: int) -> str:
-        """The rest of a line, as far as ruff counts it towards the width."""
-        comment = self.source.comments.get(self.source.line_of(offset), "")
-        counted = "" if is_for_tools(comment) else f"  {comment}"
-        return self.source.after(offset) + counted
+        frame = frame_of(self.source, literal, self.style.unit)
+        if respelled := self._rekeyed.get(literal.holder):
+            return Frame(frame.head.replace(*respelled), frame.tail)
+        return frame
 
     def _reflow(self, literal: Literal) -> None:
         """Break or join a literal as a formatter would, now that its parts have changed."""
-        if literal in self.changes[literal.depth]:
-            return
-        if literal.kind in BRACKETS and literal.items and literal.bracketed:
-            source, items = self.source, literal.items
-            comma = "," * (len(items) == 1 and literal.kind == "tuple")
-            start, end = items[0].start, items[-1].end
-            written, (head, tail) = (
-                source.text[literal.start : literal.end],
-                self._frame(literal),
-            )
-            old = (
-                f"{source.before(literal.start)}({source.text[start:end]}{comma}){tail}"
-            )
-            did_fit = fits(old) and written == source.code[literal.start : literal.end]
-            code = self.splices.text(start, end)
-            does_fit = fits(f"{head}({code}{comma}){tail}")
-            if not is_multiline(written):
-                if is_multiline(code) or (did_fit and not does_fit):
-                    self.change(literal).explode = True
-            elif len(items) == 1 and does_fit and not did_fit:
-                if comma or "," not in source.code[end : literal.end]:
-                    self.change(literal).join = True
         if literal.holder:
             self._resize(literal.holder.literal)
+        source, items = self.source, literal.items
+        is_collection = literal.kind in BRACKETS and literal.bracketed
+        if literal in self.changes[literal.depth] or not (is_collection and items):
+            return
+        comma = "," * (len(items) == 1 and literal.kind == "tuple")
+        start, end = items[0].start, items[-1].end
+        old, new = source.text[start:end], self.splices.text(start, end)
+        did_fit = frame_of(source, literal, self.style.unit).fits(f"({old}{comma})")
+        does_fit = self._frame(literal).fits(f"({new}{comma})")
+        if is_one_line(source, literal):
+            if is_multiline(new) or (did_fit and not does_fit):
+                self.change(literal).explode = True
+        elif len(items) == 1 and does_fit:
+            had_comment = "#" in source.text[literal.start : literal.end]
+            is_magic = not comma and "," in source.code[end : literal.end]
+            if (had_comment or not did_fit) and not is_magic:
+                self.change(literal).join = True
 
     def _apply(self, literal: Literal, change: Change) -> None:
         source = self.source
@@ -127,13 +118,14 @@ class Editor:
         last_line, frame = source.line_of(literal.end), self._frame(literal)
         if change.insert or change.explode:
             comment = closing_comment(source, literal)
-            if is_for_tools(comment) or not self._ends_with_entry(literal):
+            if last_line in self._moved or not self._owns(literal, comment):
                 comment = ""
             indent = source.indent(source.line_of(literal.start))
             new = {anchors[index]: added for index, added in change.insert.items()}
             force = change.explode or not (literal.keys or literal.items)
             text, moved = self._grow(rows, kind, new, frame, indent, comment, force)
             if moved:
+                self._moved.add(last_line)
                 self.splices.replace(*source.comment_span(last_line), "")
         elif len(rows.rows) > 1:
             text = self._shrink(rows, literal, change, frame)
@@ -141,17 +133,18 @@ class Editor:
             text = self._empty(rows, literal, change)
         self._place(literal, text)
 
-    def _ends_with_entry(self, literal: Literal) -> bool:
+    def _owns(self, literal: Literal, comment: str) -> bool:
         """Whether a comment after the closing bracket is an element's."""
-        last = literal.items[-1] if literal.items else None
-        return last is not None and last.end_line == self.source.line_of(literal.end)
+        if is_for_tools(comment) or not literal.items:
+            return False
+        return literal.items[-1].end_line == self.source.line_of(literal.end)
 
     def _rows(
         self, literal: Literal, change: Change
     ) -> tuple[Rows, dict[Row, bool], dict[int, Row]]:
         """A literal's rows, those to remove, and the row that ends with each item."""
         text, items = self.splices.text, literal.items
-        one_line = not is_multiline(self.source.text[literal.start : literal.end])
+        one_line = is_one_line(self.source, literal)
         inset = int(literal.bracketed)
         cells: list[tuple[int, int, Item]] = []
         joinable = False
@@ -193,7 +186,7 @@ class Editor:
         force: bool = False,
     ) -> tuple[str, bool]:
         """The text with new rows, and whether ``comment`` has moved inside it."""
-        newline, unit = self.style.newline, self.style.unit
+        unit = self.style.unit
         if rows.is_multiline:
             last, alone = rows.rows[-1], len(rows.rows) == 2
             moved = bool(comment and any(row in new for row in rows.last_line()))
@@ -207,16 +200,18 @@ class Editor:
             return rows.text(BRACKETS[kind], comma or self._is_lone(rows, kind)), moved
         added = [row for group in new.values() for row in group]
         codes = [row.code for row in rows.rows[1:]] + [row.code for row in added]
-        line = f"{frame[0]}({', '.join(codes)}{',' * (len(codes) == 1)}){frame[1]}"
+        line = f"({', '.join(codes)}{',' * (len(codes) == 1 and kind == 'tuple')})"
         plain = not any(row.above or row.beside for row in added)
         # A comma after the last of several asks formatters for one row a line.
         magic = rows.trailing_comma and not self._is_lone(rows, kind)
-        if plain and not (force or comment or magic) and fits(line):
+        if plain and not (force or comment or magic) and frame.fits(line):
             rows.insert(new, "")
             return rows.text(BRACKETS[kind], self._is_lone(rows, kind)), False
         for row in rows.rows:
-            row.code = row.code.replace(newline, newline + unit)
-        rows.explode(indent, unit, comment)
+            row.code = self.style.indented(row.code)
+        # Every entry of the line had the comment for its reason, but only the last key.
+        of_keys = kind == "dict" and self.layout.contents.entry_depth is None
+        rows.explode(indent, unit, comment, rows.rows[-1:] if of_keys else rows.rows)
         rows.insert(new, indent + unit)
         return rows.text(BRACKETS[kind], True), bool(comment)
 
@@ -230,8 +225,8 @@ class Editor:
         left = len(literal.items) - len(change.remove)
         lone = literal.kind == "tuple" and left == 1
         if (lone or change.join) and not rows.comments():
-            line = f"{frame[0]}({rows.rows[1].code}{',' * lone}){frame[1]}"
-            if fits(line) and not self._would_trade(literal, change):
+            line = f"({rows.rows[1].code}{',' * lone})"
+            if frame.fits(line) and not self._would_trade(literal, change):
                 rows.collapse()
         lost_last = len(literal.items) - 1 in change.remove
         comma = rows.trailing_comma or lone or (lost_last and not rows.last_line())
@@ -255,8 +250,10 @@ class Editor:
 
     def _empty(self, rows: Rows, literal: Literal, change: Change) -> str:
         comments = rows.comments()
-        if change.to_none and literal.holder:
-            self.hoist(comments, literal.holder)
+        key = literal.holder
+        # Above a statement, they would become the reason of the statements after it.
+        if change.to_none and key and not (comments and key.literal.kind != "dict"):
+            self.hoist(comments, key)
             return "None"
         if not comments:
             return empty(literal.kind)
@@ -281,13 +278,12 @@ class Editor:
             source.text[literal.call[0] : start] + source.text[end : literal.call[1]]
         ):
             opening, closing = literal.call
-            line = source.before(opening) + text + self._tail(closing)
             magic = "," in source.code[end:closing]
-            if not magic and fits(line):
+            if not magic and Frame.around(source, literal.call).fits(text):
                 start, end = literal.call
             elif is_multiline(text) and not is_multiline(source.text[opening:closing]):
                 outer = style.newline + source.indent(source.line_of(opening))
-                text = text.replace(style.newline, style.newline + style.unit)
+                text = style.indented(text)
                 text = outer + style.unit + text + outer
                 start, end = literal.call
         self.splices.replace(start, end, text)

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import ast
+import gc
 import io
 import re
 import warnings
 from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -24,7 +26,8 @@ if TYPE_CHECKING:
     from skiplist.source.editor import Editor
     from skiplist.source.removal import Fate
 
-_TOO_DEEP = "the code is nested too deeply to read"
+MAX_PARTS = 1_000_000
+"""Of lines, and of commas: the size in bytes alone does not bound the syntax tree."""
 
 
 class Module(Document):
@@ -38,13 +41,27 @@ class Module(Document):
             line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
             cause = "Python cannot decode this file; save it as UTF-8"
             raise ReadError(cause, path, line) from None
-        try:
+        if max(text.count("\n"), text.count(",")) > MAX_PARTS:
+            raise ReadError(f"over the limit of {MAX_PARTS:,} lines or commas", path)
+        with self._reading():
             tree = self._parse(text)
             self.source = Source(text)
             self.pieces = find_pieces(tree, self.source)
             self.strings = Strings(self.pieces)
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        # All that is built here lives on, so collecting meanwhile only costs time.
+        was_collecting = gc.isenabled()
+        gc.disable()
+        try:
+            yield
         except (RecursionError, MemoryError):
-            raise ReadError(_TOO_DEEP, path) from None
+            cause = "the code is nested too deeply to read"
+            raise ReadError(cause, self.path) from None
+        finally:
+            if was_collecting:
+                gc.enable()
 
     def _parse(self, text: str) -> ast.Module:
         try:
@@ -94,12 +111,9 @@ class Module(Document):
     def layout(self, variable: str, roles: Roles) -> Layout:
         if (variable, roles) not in self._layouts:
             reader = Reader(self.source, self.strings, self.path, variable, roles)
-            try:
-                self._layouts[variable, roles] = reader.read(
-                    self.pieces.get(variable, [])
-                )
-            except RecursionError:
-                raise ReadError(_TOO_DEEP, self.path) from None
+            with self._reading():
+                layout = reader.read(self.pieces.get(variable, []))
+            self._layouts[variable, roles] = layout
         return self._layouts[variable, roles]
 
     def contents(self, variable: str, roles: Roles) -> Contents:
@@ -131,12 +145,7 @@ class Module(Document):
         module = self._with_tuples(variable, roles, {a.keys for a in additions})
         editor = module.editor(variable, roles)
         contents = editor.layout.contents
-        depth = contents.entry_depth
-        if roles and "entry" in roles:
-            depth = roles.index("entry")
-        elif depth is None:  # an emptied dict no longer shows that it held entries
-            dicts = {x.keys for x in editor.layout.literals if x.kind == "dict"}
-            depth = next((len(a.keys) for a in additions if a.keys in dicts), None)
+        depth = _entry_depth(editor.layout, roles, additions)
         file_keyed = all(a.keys and a.keys[-1].endswith(".py") for a in additions)
         try:
             Inserter(editor, depth, file_keyed).add(additions)
@@ -206,6 +215,18 @@ class Module(Document):
         return EditError(
             f"cannot make this edit safely: {cause}; edit by hand", self.path
         )
+
+
+def _entry_depth(layout: Layout, roles: Roles, additions: list[Addition]) -> int | None:
+    """The dict level at which new entries are written with their reason as a value."""
+    if roles and "entry" in roles:
+        return roles.index("entry")
+    literals = [x for x in layout.literals if x.kind != "statement"]
+    if layout.entry_items or any(x.kind != "dict" for x in literals):
+        return layout.contents.entry_depth
+    # An emptied dict no longer shows that it held entries.
+    emptied = {x.keys for x in literals if not x.items}
+    return next((len(a.keys) for a in additions if a.keys in emptied), None)
 
 
 def _encoding(data: bytes) -> str:

@@ -87,7 +87,8 @@ class Rows:
                 continue
             previous, is_last = kept[-1], following is self.closing
             if row.end is None and not is_last:
-                following.lead, following.above = row.lead, row.above
+                following.lead = row.lead
+                following.above = _close_up(row.above, [], shared=doomed[row])
             elif previous.end is not None:
                 shared = doomed[row] and not is_last
                 following.above = _close_up(row.above, following.above, shared)
@@ -106,11 +107,13 @@ class Rows:
                     following.lead = row.lead
         self.rows = kept
 
-    def explode(self, indent: str, unit: str, comment: str = "") -> None:
-        """Put each row of a one-line collection on a line of its own."""
-        self.rows[0].end, self.closing.lead = _NEWLINE, indent
-        for row in self.rows[1:]:
-            row.lead, row.end = indent + unit, _line_end(comment)
+    def explode(self, indent: str, unit: str, comment: str, owners: list[Row]) -> None:
+        """Put each row on a line of its own, and the line's comment on its owners."""
+        for row in self.rows:
+            row.lead, row.end = indent + unit, _NEWLINE
+        for row in owners:
+            row.end = _line_end(comment if row.code else "")
+        self.closing.lead = indent
         self.trailing_comma = True
 
     def collapse(self) -> None:

@@ -24,13 +24,15 @@ class Strings:
                     self.constants[name] = value
 
     def value(self, node: ast.expr | None) -> str | None:
+        if isinstance(node, ast.Constant):  # by far the most common, and match is slow
+            text = node.value
+            if not isinstance(text, str):
+                return None
+            # A lone surrogate can be neither printed nor passed to a runner.
+            is_text = text.isascii() or not re.search("[\ud800-\udfff]", text)
+            return text if is_text else None
         parts: list[ast.expr]
         match node:
-            case ast.Constant(value=str(text)):
-                # A lone surrogate can be neither printed nor passed to a runner.
-                if text.isascii() or not re.search("[\ud800-\udfff]", text):
-                    return text
-                return None
             case ast.Name(id=name):
                 return self.constants.get(name)
             case ast.JoinedStr(values=values):
@@ -44,7 +46,7 @@ class Strings:
         whole = ""
         for part in parts:
             # The length limit stops constants that double each other.
-            if (value := self.value(part)) is None or len(whole) > 100_000:
+            if (value := self.value(part)) is None or len(whole) > 10_000:
                 return None
             whole += value
         return whole

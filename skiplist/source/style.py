@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import unicodedata
 from collections import Counter
 
 from msgspec import Struct
@@ -10,7 +9,6 @@ from msgspec import Struct
 from skiplist.source.layout import Layout
 from skiplist.source.text import Source
 
-WIDTH = 88
 BRACKETS = {"tuple": "()", "list": "[]", "set": "{}", "dict": "{}"}
 
 
@@ -23,19 +21,24 @@ class Style(Struct, frozen=True):
 
     @classmethod
     def of(cls, source: Source, layout: Layout) -> Style:
-        starts = [item.start for item in layout.entry_items]
-        starts += [item.key_span[0] for item in layout.section_items]
-        firsts = [source.code[start] for start in starts]
-        if not {"'", '"'} & set(firsts):
-            firsts = list(source.code)
+        quotes = Counter(source.code[item.start] for item in layout.entry_items)
+        quotes.update(source.code[item.key_span[0]] for item in layout.section_items)
+        if not (quotes["'"] or quotes['"']):
+            quotes = Counter(source.code)
         kinds = Counter(x.kind for x in layout.literals if x.keys)
         usual = max(("tuple", "list", "set"), key=kinds.__getitem__)
         return cls(
-            "'" if firsts.count("'") > firsts.count('"') else '"',
+            "'" if quotes["'"] > quotes['"'] else '"',
             _unit(source, layout),
             source.newline,
             usual,
         )
+
+    def indented(self, code: str) -> str:
+        """Code one level deeper, unless a string in it may span lines."""
+        if any(sign in code for sign in ('"""', "'''", "\\" + self.newline)):
+            return code
+        return code.replace(self.newline, self.newline + self.unit)
 
 
 def _unit(source: Source, layout: Layout) -> str:
@@ -50,15 +53,3 @@ def _unit(source: Source, layout: Layout) -> str:
 
 def empty(kind: str) -> str:
     return "set()" if kind == "set" else BRACKETS[kind]
-
-
-def fits(line: str) -> bool:
-    """Whether code is one line, within the width as ruff counts it."""
-    if len(line) > WIDTH or is_multiline(line):
-        return False
-    wide = sum(unicodedata.east_asian_width(c) in "WF" for c in line)
-    return len(line) + 3 * line.count("\t") + wide <= WIDTH
-
-
-def is_multiline(code: str) -> bool:
-    return "\n" in code or "\r" in code

@@ -52,7 +52,9 @@ class Source:
     def offset(self, line: int, column: int) -> int:
         """The offset of an ast position, whose column counts UTF-8 bytes."""
         text = self.lines[line]
-        if not text.isascii():
+        if len(text) <= _REACH:
+            column = len(text.encode()[:column].decode())
+        elif not text.isascii():
             if line not in self._columns:
                 ends = accumulate(map(len, map(str.encode, text)), initial=0)
                 self._columns[line] = {end: index for index, end in enumerate(ends)}

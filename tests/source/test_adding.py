@@ -150,6 +150,18 @@ import skiplist
         +]
         """,
     ),
+    outer_brackets_break_first=(
+        "u.py",
+        "test_with_a_name_that_makes_the_line_too_long",
+        "",
+        """
+        -S = {"t.py": ("test_with_a_name_that_is_long_enough",), "u.py": ()}
+        +S = {
+        +    "t.py": ("test_with_a_name_that_is_long_enough",),
+        +    "u.py": ("test_with_a_name_that_makes_the_line_too_long",),
+        +}
+        """,
+    ),
     sorted_list=(
         "",
         "cc",
@@ -352,6 +364,7 @@ def test_reasons_and_patterns_stay_text(here, module, key, text):
 @table(
     "module, key, pattern, message",
     no_key=('S = {"t.py": None}', "", "x", "an entry here needs a key, as FILE"),
+    half_a_key=('S = {"common": {"nn": []}}', "common", "x", "as PLATFORM:LABEL"),
     flat=('S = ["a"]', "t.py", "x", "this list has no keys"),
     bad_pattern=('S = {"t.py": None}', "t.py", "a or b", "bad-pattern: 'a or b'"),
     too_long=('S = {"t.py": None}', "t.py", [f"x{n}" for n in range(2000)], "too-long"),
@@ -364,6 +377,11 @@ def test_refusals(here, module, key, pattern, message):
     with pytest.raises(skiplist.EditError, match=message) as caught:
         skiplist.load(write("skips.py", module)).add(key, pattern)
     assert str(caught.value).startswith("skips.py:")
+
+
+def test_a_string_of_several_lines_is_not_indented(here):
+    path = write("skips.py", 'S = [f("""a\nb""")]')
+    assert '"""a\nb"""' in skiplist.load(path, "S").add("", "x", reason="why").text
 
 
 def test_a_declared_encoding_is_kept(tmp_path):

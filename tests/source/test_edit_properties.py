@@ -158,7 +158,7 @@ def ruff_format(*arguments):
 def test_a_formatted_file_stays_formatted(tmp_path):
     pytest.importorskip("ruff")
     paths = [generate(tmp_path, seed) for seed in range(EXAMPLES)]
-    for _ in range(2):
+    for _ in range(2):  # one pass does not always settle
         assert ruff_format(tmp_path).returncode == 0
     for seed, path in enumerate(paths):
         for name, edited in zip("ra", edits(load(path), seed), strict=True):

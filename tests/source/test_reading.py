@@ -218,6 +218,7 @@ def test_one_name_in_two_scopes(here):
     unknown_coding=(b"# coding: nonsense\n", "skips.py:1: Python cannot decode"),
     null=(b'S = ["a"]\0', r"skips.py(:1)?: syntax error"),
     too_large=(b"#" * (17 << 20), "skips.py: larger than the limit of 16 MiB"),
+    too_many=(b"S = [" + b"1," * 1_100_000 + b"]", "skips.py: over the limit of 1,000,000 lines or commas"),
     deep_keys=(b"S = " + b'{"k": ' * 30 + b"[]" + b"}" * 30, "skips.py:1: keys are nested over 20 deep"),
     deep_brackets=(b"S = " + b"[" * 999 + b"]" * 999, "skips.py.*nested"),
     long_sum=(b"S = []" + b' + ["a"]' * 5000, "skips.py: the code is nested too deeply"),

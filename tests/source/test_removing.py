@@ -299,6 +299,13 @@ def test_collections(tmp_path, diff):
      S = {"t.py::a": "slow"}
     -S["t.py::x"] = "hangs"
     """,
+    comment_of_an_emptied_assignment_is_not_passed_on="""
+     S = {"v.py": None}
+     S["t.py"] = (  # why
+    -    "x",
+     )
+     S["u.py"] = ("a",)
+    """,
     section_assignment_stays="""
      S = {}
     -S["t.py"] = ("x",)
