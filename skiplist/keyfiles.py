@@ -46,7 +46,8 @@ class KeyFiles:
 
     def __init__(self) -> None:
         self._files: dict[tuple[Path, str], KeyFile] = {}
-        self._by_stem: dict[str, list[KeyFile]] = defaultdict(list)
+        self._exactly: dict[tuple[str, ...], list[KeyFile]] = defaultdict(list)
+        self._ending: dict[tuple[str, ...], list[KeyFile]] = defaultdict(list)
         self._roots: dict[Path, Path | None] = {}
 
     def add(self, key: str, folder: Path, dotted: bool = False) -> KeyFile:
@@ -63,7 +64,9 @@ class KeyFiles:
                 file.path, file.in_git = path, root is not None
                 file.known = path_parts(str(path.relative_to(root or path.anchor)))
             self._files[folder, key] = file
-            self._by_stem[parts[-1] if parts else ""].append(file)
+            self._exactly[parts].append(file)
+            for start in range(len(parts)):
+                self._ending[parts[start:]].append(file)
         return self._files[folder, key]
 
     def fits(self, scope: Scope, path: str | None = None) -> list[Fit]:
@@ -77,7 +80,11 @@ class KeyFiles:
             ):
                 break
             module = scope.parts[:size]
-            if module and (files := self._by_stem.get(module[-1])):
+            if module[-1:] in self._ending:
+                # Keys that end with the module's parts, and shorter ones that it ends with.
+                files = list(self._ending.get(module, ()))
+                for start in range(1, size):
+                    files += self._exactly.get(module[start:], ())
                 return _choose(files, module, path)
         return []
 
@@ -122,8 +129,6 @@ def _same(first: KeyFile, second: KeyFile) -> bool:
 
 
 def _may_be(file: KeyFile, module: tuple[str, ...]) -> bool:
-    if _shared(file.parts, module) < min(len(file.parts), len(module)):
-        return False
     shared = _shared(file.known, module)
     agrees = shared == min(len(file.known), len(module))
     if file.path and not agrees:

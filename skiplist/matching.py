@@ -301,11 +301,7 @@ def _expression(rule: Rule) -> tuple[Callable[[str], object], str]:
         forms = {translate(text), translate(text.replace("[", "[[]"))}
         source, literals = "|".join(forms), re.split(r"\[.*\]|[*?]", text)
     else:
-        source = text
-        plain = re.sub(r"\\.|.[*?]|.\{.*?\}", " ", text)
-        literals = (
-            [] if re.search(r"[|(\[]|\\[\dxuUN]", text) else re.findall(r"\w+", plain)
-        )
+        source, literals = text, _literals(text)
     try:
         compiled = re.compile(source)
     except (re.error, RecursionError, OverflowError) as error:
@@ -313,3 +309,14 @@ def _expression(rule: Rule) -> tuple[Callable[[str], object], str]:
         raise ReadError(cause, rule.entry.file, rule.entry.line) from None
     test = compiled.match if rule.match == "glob" else compiled.search
     return test, max(literals, key=len, default="")
+
+
+def _literals(regex: str) -> list[str]:
+    """Words that every match of a regex holds; none where that is hard to tell."""
+    if re.search(r"\(\?[a-zA-Z#]|\\[\dxuUN]|\[\^?\]", regex):
+        return []
+    plain = re.sub(r"\[.*?\]", " ", re.sub(r"\\.", " ", regex))
+    while (outer := re.sub(r"\([^()]*\)", " ", plain)) != plain:
+        plain = outer
+    plain = re.sub(r".?(?:[*?]|\{.*?\})", " ", plain)
+    return [] if "|" in outer else re.findall(r"\w+", plain)

@@ -1,9 +1,11 @@
 import random
+import re
 
 import pytest
 from project_files import git, junit, pytest_run, write
 
 import skiplist
+from skiplist.matching import Matcher
 
 SUITE = """
 import pytest
@@ -139,3 +141,37 @@ def test_other_matches(here, fields, value, yes, no):
     write("skiplist.yaml", f"lists: {{s: {{path: s.py, {fields}}}}}")
     project = skiplist.Project.load()
     assert [test for test in yes + no if skiplist.why(project, test)] == yes
+
+
+def test_regexes_match_as_re_search_does(here):
+    rng = random.Random(0)
+    atoms = [
+        "ab",
+        "c",
+        "_",
+        "(a|b)",
+        "(?:bc)",
+        "[ab]",
+        "[|(]",
+        r"\d",
+        r"\.",
+        ".",
+        "|",
+        "1",
+    ]
+    regexes = {
+        "".join(
+            rng.choice(atoms) + rng.choice(["", "", "?", "*", "+", "{0,2}"])
+            for _ in range(4)
+        )
+        for _ in range(300)
+    }
+    regexes = sorted(r for r in regexes if not re.search(r"\|[?*+{]", r))
+    write("s.py", f"S = {regexes}")
+    write("skiplist.yaml", "lists: {s: {path: s.py, match: regex}}")
+    matcher = Matcher([skiplist.load("s.py")])
+    for _ in range(100):
+        name = "".join(rng.choices("abc_1", k=6))
+        assert {rule.entry.pattern for rule in matcher.covering(name)} == {
+            r for r in regexes if re.search(r, name)
+        }
