@@ -19,7 +19,8 @@ from skiplist.project import Project
 from skiplist.results import artifacts
 from skiplist.results.collection import Results
 from skiplist.selection import Lists, as_lists, project_of
-from skiplist.verdicts import Judgement, Policy, Verdict, judge, lists_only
+from skiplist.standings import Policy, lists_only
+from skiplist.verdicts import Judgement, Verdict, judge
 
 VERDICTS: tuple[Verdict, ...] = (
     "stale",

@@ -18,6 +18,7 @@ from skiplist.platforms import EVERY, platform_in
 from skiplist.project import Project, split_reference
 
 _LISTING = r"(?i)skip|xfail|fail|block_?list|black_?list|deny|exclu|ignore|disable|broken|crash"
+_MACHINES = r"(^|_)(win|linux|mac|darwin|arm|aarch|riscv|s390|ppc|rocm|cuda|xpu|mps)"
 _FILLER = r"skip(s|ped)?|tests?|(block|black|deny|skip)?lists?|sets?|dict|to"
 
 
@@ -159,7 +160,7 @@ class _Writer:
                 for key in ("default", *keys):
                     if key != EVERY and name not in platforms.setdefault(key, []):
                         platforms[key].append(name)
-            elif len(self.lists) > 1:
+            elif len(self.lists) > 1 or re.search(_MACHINES, name):
                 label = "default" if name == EVERY else name.replace("_", "-")
                 platforms[label] = self._stack(name, skips)
         return platforms

@@ -105,7 +105,7 @@ def bar(title: str, unit: str) -> Iterator[Callable[[int, int], None]]:
             live = stack.enter_context(
                 rich.Progress(*columns, console=console, transient=True)
             )
-            task = live.add_task(title)
+            task = live.add_task(title, completed=done, total=total)
             update.append(
                 lambda done, total: live.update(task, completed=done, total=total)
             )

@@ -19,7 +19,7 @@ from skiplist.results.records import Record
 from skiplist.runner import supervisor
 from skiplist.runner.supervisor import Job, Options
 from skiplist.selection import Lists, as_lists, project_of
-from skiplist.verdicts import Policy, passes_needed
+from skiplist.standings import Policy, passes_needed
 
 FOLDER = "skiplist-results"
 
