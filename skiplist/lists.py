@@ -97,6 +97,15 @@ class SkipList:
     def _keys(self) -> dict[str, Section]:
         return {section.key: section for section in self.sections}
 
+    @cached_property
+    def applied(self) -> dict[Keys, list[Entry]]:
+        """The entries that a runner gets to see, by their keys."""
+        found = defaultdict(list)
+        for entry in self.entries:
+            if not entry.lost:
+                found[entry.keys].append(entry)
+        return dict(found)
+
     def under(self, layers: list[SkipList]) -> list[SkipList]:
         """Those of a platform's layers that come before this list."""
         return layers[: [layer.name for layer in layers].index(self.name)]
@@ -279,9 +288,8 @@ def too_long(layers: Iterable[SkipList]) -> dict[str, str]:
     patterns: dict[str, list[str]] = defaultdict(list)
     for skips in layers:
         if skips.shape.match == "keyword" and skips.shape.roles == ("file",):
-            for entry in skips.entries:
-                if not entry.lost:
-                    patterns[entry.key].append(entry.pattern)
+            for keys, entries in skips.applied.items():
+                patterns[":".join(keys)] += [entry.pattern for entry in entries]
     excess = {key: keywords.excess(found) for key, found in patterns.items()}
     return {key: problem for key, problem in excess.items() if problem}
 

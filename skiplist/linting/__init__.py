@@ -81,7 +81,10 @@ def _lint(skips: SkipList, select: list[str], ignore: list[str]) -> list[Finding
         finding
         for finding in findings
         if not (finding.keys in bad and finding.rule in _MOOT_UNDER_BAD_KEY)
-        and finding.rule not in ignored_rules(comments.get(finding.line, ""))
+        and not (
+            finding.line in comments
+            and finding.rule in ignored_rules(comments[finding.line])
+        )
     ]
 
 
@@ -120,5 +123,7 @@ def _fix(skips: SkipList, rule: str, findings: list[Finding]) -> SkipList:
     elif rule == "not-a-tuple":
         module = repairs.make_tuples(module, *place, {f.keys for f in findings})
     else:
-        module = repairs.merge_key(module, *place, findings[0].keys)
+        module = repairs.merge_key(
+            module, *place, *dict.fromkeys(f.keys for f in findings)
+        )
     return skips.edited(module)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Iterator
-from itertools import chain
 
 from skiplist.errors import count, nearest
 from skiplist.linting.finding import Finding, found, never_applied
@@ -67,22 +66,24 @@ def _duplicates(skips: SkipList) -> Iterator[Finding]:
 def _missing(
     skips: SkipList, named: list[tuple[Entry | Section, str]]
 ) -> Iterator[Finding]:
-    folder = f"{skips.path.parent}/"
-    paths = [folder + file.partition("::")[0].replace("\\", "/") for _, file in named]
-    missing = [
-        (at, file)
-        for (at, file), path in zip(named, paths, strict=True)
-        if not os.access(path, os.F_OK) and os.path.isdir(os.path.dirname(path))
-    ]
-    if not missing:
-        return
-    # If no key at all is on disk, this is a copy of the list and not a checkout.
-    bases = [stack[0] for stack in skips.project.stacks(skips)]
-    theirs = (os.path.join(x.path.parent, key) for x in set(bases) for key in x.files)
-    if any(map(os.path.isfile, chain(paths, theirs))):
-        for at, file in missing:
+    folder = str(skips.path.parent)
+    absent = [(at, file) for at, file in named if not _exists(folder, file)]
+    if len(absent) == len(named):
+        # If no key at all is on disk, this is a copy of the list and not a checkout.
+        bases = {stack[0] for stack in skips.project.stacks(skips)} - {skips}
+        homes = [(str(base.path.parent), base.files) for base in bases]
+        if not any(_exists(home, key) for home, keys in homes for key in keys):
+            return
+    for at, file in absent:
+        if _exists(folder, file.replace("\\", "/").rpartition("/")[0]):
             effect = (
                 never_applied(at) if isinstance(at, Section) else "it skips nothing"
             )
             message = f"{file} is not on disk, so {effect}; rename or delete it"
             yield found(skips, at, "missing-file", message)
+
+
+def _exists(folder: str, key: str) -> bool:
+    file = key.partition("::")[0].replace("\\", "/")
+    path = file if file.startswith("/") else f"{folder}/{file}"
+    return "\0" not in path and os.access(path, os.F_OK)

@@ -26,9 +26,10 @@ def check(skips: SkipList) -> Iterator[Finding]:
     }
     lower = {} if () in stacks else {layer: None for stack in stacks for layer in stack}
     covers = {layer: _covers(layer, _by_place(layer), sections) for layer in lower}
+    covered = set[int]().union(*covers.values())
     for entry in skips.entries:
         cover, by = skips, own.get(id(entry))
-        if by is None and any(id(entry) in known for known in covers.values()):
+        if by is None and id(entry) in covered:
             covering = [
                 [x for x in stack if id(entry) in covers[x]] for stack in stacks
             ]
@@ -55,11 +56,10 @@ def _alike(lower: SkipList, upper: SkipList) -> bool:
 
 def _by_place(skips: SkipList) -> Places:
     """The applied entries by their keys. A key that is a reason sets none apart."""
-    roles, places = skips.shape.roles, defaultdict(list)
+    roles, places = skips.shape.roles, defaultdict[Keys, list[Entry]](list)
     at = roles.index("reason") if "reason" in roles else len(roles)
-    for entry in skips.entries:
-        if entry.pattern and not entry.lost:
-            places[entry.keys[:at] + entry.keys[at + 1 :]].append(entry)
+    for keys, entries in skips.applied.items():
+        places[keys[:at] + keys[at + 1 :]] += entries
     return places
 
 
@@ -92,7 +92,8 @@ def _by_text(
     """One copy of each entry is enough, however many there are."""
     texts = defaultdict(list)
     for entry in {entry.identity: entry for entry in reversed(entries)}.values():
-        texts[fold(entry.pattern)].append(entry)
+        if entry.pattern:
+            texts[fold(entry.pattern)].append(entry)
     return texts
 
 

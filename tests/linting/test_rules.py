@@ -95,3 +95,16 @@ def test_id_under_a_listed_class_is_redundant(here):
         write("s.py", 'S = [\n"a.py::C",\n"a.py::C::t[1]",\n"a.py::CC::t"]')
     )
     assert found(skips) == [("s.py", 3, "redundant-entry")]
+
+
+def test_fix_merges_several_keys_at_once(here):
+    write(
+        "s.py",
+        'S = {"a.py": ("w",), "b.py": ("x",), "a.py": ("y",), "b.py": ("z",), "a.py": ("v",)}',
+    )
+    skiplist.fix(skiplist.load("s.py")).save()
+    sections = skiplist.load("s.py").sections
+    assert [(s.key, sorted(e.pattern for e in s.entries)) for s in sections] == [
+        ("b.py", ["x", "z"]),
+        ("a.py", ["v", "w", "y"]),
+    ]
