@@ -155,8 +155,12 @@ class _Files:
             if id(run) not in broken
             and versions.within(run.version, rule.skips.spec.versions)
         ]
+        # pytest 7 also takes a file's whole path for a keyword.
+        is_name = (
+            rule.text.startswith("test") and "/" not in rule.text.partition("[")[0]
+        )
         evidence.needs_markers = rule.match == "keyword" and not (
-            rule.is_word and rule.text.startswith("test")
+            rule.is_word and is_name
         )
 
     @cached_property

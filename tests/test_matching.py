@@ -52,7 +52,8 @@ def test_keywords_pick_what_pytest_picks(here, seed):
     write("skips.py", f"skip_dict = {{{key!r}: {patterns!r}}}")
     left = collected(key, "-k", " and ".join(f"not {p}" for p in patterns))
     assert collected(key, "--skiplist=skips.py", "--skiplist-mode=deselect") == left
-    if seed > 1:  # results show no markers
+    # Results show no markers, nor the path that pytest 7 takes for a file's name.
+    if seed > 1 and (seed != 4 or pytest.version_tuple >= (8,)):
         skips = skiplist.load("skips.py")
         assert {test for test in everything if not skiplist.why(skips, test)} == left
 

@@ -162,12 +162,16 @@ def test_whole_name_is_a_part_if_the_run_was_cut_short(runs):
 
 
 def test_dead(here):
-    listing("test_gone", "slow")
+    listing("test_gone", "slow", "tests/unit")
     other = junit("r.xml", {A + "test_x": "passed"})
     assert judged(other, complete=True).verdict == "unverified"
     tests = skiplist.read_results(inventory("i.txt", "test_a.py::TestA::test_x"))
     report = skiplist.check(skiplist.load("skip_list_common.py"), tests)
-    assert [j.verdict for j in report.judgements] == ["dead", "unverified"]
+    assert [j.verdict for j in report.judgements] == [
+        "dead",
+        "unverified",
+        "unverified",
+    ]
     assert not skiplist.prune(report).removed
     assert [e.pattern for e in skiplist.prune(report, dead=True).removed] == [
         "test_gone"
