@@ -188,8 +188,13 @@ class _Adder:
     ) -> list[Addition]:
         test, speller, shape = failure.record.test, self._speller(skips), skips.shape
         file, classes = speller.file(test), Scope.parse(split(test)[0]).classes
+        # A test with no file makes an empty dict one of ids, not of files.
+        is_new_dict = "file" in shape.roles and not (
+            skips.sections or skips.spec.keys or file
+        )
         pattern = speller.pattern(test, shape.match)
-        is_new_dict = not (skips.sections or skips.spec.keys or file)
+        if is_new_dict and not skips.spec.match:
+            pattern = test
         levels = () if skips.is_issue or is_new_dict else shape.levels
         paths: list[Keys] = [()]
         for depth, role in enumerate(levels):

@@ -99,3 +99,8 @@ def test_init_for_a_named_module(here):
         "windows": ("WINDOWS_BLOCKLIST", "file", "skip"),
         "xfail": ("XFAIL_SET", "id", "xfail"),
     }
+
+
+def test_init_gives_a_role_to_one_level_only(here):
+    write("s.py", 'skip = {"common": {"cuda": ["test_x"]}}')
+    assert "keys: [platform, label]" in skiplist.propose("s.py").text

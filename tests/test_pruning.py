@@ -198,3 +198,10 @@ def test_failures_in_other_shapes(here, text, fields, key, pattern):
         (key, pattern, "Boom")
     ]
     assert not skiplist.add_failures(changes.after, run).added
+
+
+def test_cpp_failure_in_an_empty_dict(here):
+    skips = skiplist.load(write("s.py", "S = {}\n"))
+    run = skiplist.read_results(write("ctest.txt", "1 - Suite.Case (SEGFAULT)\n"))
+    added = skiplist.add_failures(skips, run).after.current(skips)
+    assert [e.pattern for e in skiplist.why(added, "Suite.Case")] == ["Suite.Case"]

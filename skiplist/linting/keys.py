@@ -15,7 +15,7 @@ from skiplist.model import Entry, Section
 def check(skips: SkipList) -> Iterator[Finding]:
     yield from _duplicates(skips)
     named: list[tuple[Entry | Section, str]] = []
-    for key, section in skips.files.items():
+    for key, section in _files(skips).items():
         if fault := key_fault(key):
             message = f"{key!r} {fault}, so {never_applied(section)}{_hint(skips, key)}"
             yield found(skips, section, "bad-key", message)
@@ -24,6 +24,14 @@ def check(skips: SkipList) -> Iterator[Finding]:
     if skips.shape.match == "file" and not skips.shape.guessed:
         named += [(e, e.pattern.removesuffix(".py") + ".py") for e in skips.entries]
     yield from _missing(skips, named)
+
+
+def _files(skips: SkipList) -> dict[str, Section]:
+    """The keys meant as files. Where every one is mistyped, only the neighbours show that."""
+    unclear = skips.shape.guessed and skips.shape.roles == ("label",)
+    if unclear and any(other.files for other in skips.project.neighbours(skips)):
+        return {section.key: section for section in skips.sections}
+    return skips.files
 
 
 def key_fault(key: str) -> str | None:

@@ -108,3 +108,12 @@ def test_fix_merges_several_keys_at_once(here):
         ("b.py", ["x", "z"]),
         ("a.py", ["v", "w", "y"]),
     ]
+
+
+def test_overlay_whose_only_key_is_mistyped(here):
+    write("skip_list_win.py", 'skip_dict = {"test_a": ("test_x",)}')
+    assert found(skiplist.load("skip_list_win.py")) == []
+    write("skip_list_common.py", 'skip_dict = {"test_a.py": ("test_y",)}')
+    assert found(skiplist.load("skip_list_win.py")) == [
+        ("skip_list_win.py", 1, "bad-key")
+    ]
