@@ -135,10 +135,10 @@ def _hold_copies(
     """An entry is removed with its copies, so it can go only if they all can."""
     staying = [j.entry for j in judgements if j.verdict not in ("stale", "dead")]
     staying += [entry for skips in lists for entry in skips.entries if entry.keep]
-    held = {(e.file, e.variable, e.identity): e for e in staying}
+    held = {(e.address, e.identity): e for e in staying}
     for index, j in enumerate(judgements):
         if j.verdict in ("stale", "dead"):
-            if copy := held.get((j.entry.file, j.entry.variable, j.entry.identity)):
+            if copy := held.get((j.entry.address, j.entry.identity)):
                 why = f"its copy at line {copy.line} has to stay."
                 verdict: Verdict = "kept" if copy.keep else "unverified"
                 judgements[index] = replace(j, verdict=verdict, why=why, doubt=why)

@@ -75,7 +75,7 @@ def gather(
                 continue
             for hit in matcher.match(record.test, record.keywords):
                 spec = hit.rule.skips.spec
-                if versions.within(run.version, spec.versions) is not False:
+                if versions.may_be_within(run.version, spec.versions):
                     outcome = (
                         _as_xfail(record) if spec.action == "xfail" else record.outcome
                     )

@@ -94,11 +94,7 @@ def _k(export: _Export) -> str:
     """One expression; or for several files, a line of file, tab and expression each."""
     files: dict[str, list[str]] = {}
     for skips in export.lists:
-        bases = [
-            stack[0]
-            for stack in skips.project.stacks(skips)
-            if stack[0] in export.lists
-        ]
+        bases = [x for x in skips.project.bases(skips) if x in export.lists]
         if skips.spec.adds_keys or not bases or skips in bases:
             files |= {key: [] for key in skips.files if key not in files}
     if export.keys:

@@ -128,7 +128,7 @@ class _Adder:
             placement = self.placers[skips.address](entry)
             applies = run.platform in placement.platforms and not entry.lost
             unsure = placement.doubt or (hit.fit and hit.fit.doubtful)
-            in_range = versions.within(run.version, skips.spec.versions) is not False
+            in_range = versions.may_be_within(run.version, skips.spec.versions)
             if applies and in_range and not unsure:
                 return "already covered"
         if record.outcome == "flaky":
@@ -170,7 +170,7 @@ class _Adder:
                 and not (skips.is_issue or skips.shape.guessed)
             ):
                 key = self._speller(skips).file(failure.record.test)
-                bases = [stack[0] for stack in skips.project.stacks(skips)]
+                bases = skips.project.bases(skips)
                 # An overlay's key that its base lacks would never be run.
                 unrun = skips.files and not spec.adds_keys
                 unrun = unrun and any(

@@ -225,7 +225,7 @@ class SkipList:
         identities = {
             item.identity
             for item in given
-            if isinstance(item, Entry) and (item.file, item.variable) == self.address
+            if isinstance(item, Entry) and item.address == self.address
         }
         return self.remove_at(
             index
@@ -296,10 +296,10 @@ def too_long(layers: Iterable[SkipList]) -> dict[str, str]:
 
 def difference(first: Iterable[Entry], second: Iterable[Entry]) -> list[Entry]:
     """The entries of the first that the second lacks, counting copies."""
-    spare = Counter((e.file, e.variable, e.identity) for e in second)
+    spare = Counter((e.address, e.identity) for e in second)
     found = []
     for entry in first:
-        spare[identity := (entry.file, entry.variable, entry.identity)] -= 1
+        spare[identity := (entry.address, entry.identity)] -= 1
         if spare[identity] < 0:
             found.append(entry)
     return found

@@ -48,6 +48,11 @@ class Entry(Struct, frozen=True):
         return links(self.reason)
 
     @property
+    def address(self) -> tuple[Path, str]:
+        """The list that it is in, as ``SkipList.address`` gives it."""
+        return self.file, self.variable
+
+    @property
     def identity(self) -> tuple[Keys, str, Guard]:
         """What the copies of an entry share, and what no other edit changes."""
         return self.keys, self.pattern, self.guard

@@ -66,6 +66,7 @@ class Project:
         self._loaded: dict[Path, Document] = {}
         self._edited: dict[Path, Document] = {}
         self._opened: dict[str, SkipList] = {}
+        self._joined: dict[tuple[Path, str], set[Keys]] = {}
 
     @classmethod
     def load(cls, path: PathLike | None = None) -> Project:
@@ -193,6 +194,10 @@ class Project:
         """The layers of each platform that uses a list."""
         return [self.layers(name) for name in self.platforms.using(skips.name)]
 
+    def bases(self, skips: SkipList) -> list[SkipList]:
+        """The first layer of each platform that uses a list; it may be the list itself."""
+        return list(dict.fromkeys(stack[0] for stack in self.stacks(skips)))
+
     def siblings(self, skips: SkipList) -> list[SkipList]:
         """The other ``*skip*.py`` modules in its folder that assign the same variable."""
         found = []
@@ -213,7 +218,7 @@ class Project:
 
     def fate(self, skips: SkipList, keys: Keys) -> Fate:
         """What becomes of a section once it is empty."""
-        bases = [stack[0].name for stack in self.stacks(skips)]
+        bases = [base.name for base in self.bases(skips)]
         is_overlay = bases and skips.name not in bases and not skips.spec.adds_keys
         if is_overlay and skips.shape.roles == ("file",):
             return "drop"
@@ -224,10 +229,6 @@ class Project:
             others = self.neighbours(skips)
             self._joined[skips.address] = {s.keys for x in others for s in x.sections}
         return self._joined[skips.address]
-
-    @cached_property
-    def _joined(self) -> dict[tuple[Path, str], set[Keys]]:
-        return {}
 
     def refuse_too_long(self, edited: SkipList) -> None:
         """Raise if an edit to one of these lists would break the runner's -k."""
@@ -257,10 +258,10 @@ class Project:
         """Remove entries from whichever lists hold them."""
         by_list = defaultdict(list)
         for entry in entries:
-            by_list[entry.file, entry.variable].append(entry)
+            by_list[entry.address].append(entry)
         lists = [self.open(f"{path}:{variable}") for path, variable in by_list]
         # Overlays first: a key that they drop no longer keeps the base from None.
-        bases = {stack[0].name for skips in lists for stack in self.stacks(skips)}
+        bases = {base.name for skips in lists for base in self.bases(skips)}
         project = self
         for skips in sorted(lists, key=lambda s: s.name in bases):
             project = project.replace(

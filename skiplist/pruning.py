@@ -34,11 +34,11 @@ def prune(report: Report, *, dead: bool = False, narrow: bool = False) -> Change
                     doomed.append(judgement.entry)
         # A new entry may be the very text of an old one, which then has to stay.
         needed = {
-            (*skips.address, (a.keys, a.pattern, a.guard))
+            (skips.address, (a.keys, a.pattern, a.guard))
             for skips, additions in narrower.additions.items()
             for a in additions
         }
-        doomed = [e for e in doomed if (e.file, e.variable, e.identity) not in needed]
+        doomed = [e for e in doomed if (e.address, e.identity) not in needed]
         for skips, additions in narrower.additions.items():
             project = project.replace(project.current(skips).extend(additions))
             lists.append(skips)
@@ -59,7 +59,7 @@ class _Narrower:
         entry = judgement.entry
         if judgement.doubt or entry.lost or entry.identity in self.kept:
             return judgement.doubt or "it is never applied, or a copy is marked to keep"
-        skips = self.lists[entry.file, entry.variable]
+        skips = self.lists[entry.address]
         needs = {
             platform: self._patterns(skips, judgement, platform)
             for platform, standing in judgement.standings.items()

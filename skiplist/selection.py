@@ -65,7 +65,7 @@ def select(
 def exactly(
     skips: SkipList, entries: list[Entry], patterns: Sequence[str]
 ) -> list[Entry]:
-    """Those of the entries with these very patterns, each of which must have one key."""
+    """Those of the entries with these very patterns, each of which must be there."""
     by_pattern: dict[str, list[Entry]] = {}
     for entry in entries:
         by_pattern.setdefault(entry.pattern, []).append(entry)
@@ -129,9 +129,8 @@ def on_platform(
     for skips in layers:
         assume = not platform or bool(project.platforms and not skips.name)
         place = Placer(skips, [platform], assume)
-        if (
-            place.reaches(platform)
-            and versions.within(version, skips.spec.versions) is not False
+        if place.reaches(platform) and versions.may_be_within(
+            version, skips.spec.versions
         ):
             found[skips] = [e for e in skips.entries if platform in place(e).platforms]
     return found

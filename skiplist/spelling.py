@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import re
 
-from skiplist import keywords
+from skiplist import keywords, storage
 from skiplist.lists import SkipList
 from skiplist.matching import Matcher
 from skiplist.model import Match
@@ -46,7 +46,7 @@ class Speller:
                 path = base.joinpath(*parts[start:])
                 named = start == 0 or parts[start - 1] == base.name
                 if (named or base == folder) and os.path.isfile(path):
-                    relative = os.path.relpath(path, folder).replace(os.sep, "/")
+                    relative = storage.relative(path, folder)
                     return (
                         relative if self.skips.files or ".." not in relative else file
                     )

@@ -50,6 +50,11 @@ def within(text: str, versions: str) -> bool | None:
     )
 
 
+def may_be_within(text: str, versions: str) -> bool:
+    """An unknown version may be in any range, so a list is not set aside for it."""
+    return within(text, versions) is not False
+
+
 def supersedes(later: Run, earlier: Run) -> bool:
     """Whether a pass in one run outweighs a failure in another on the same platform."""
     new, old = parse(later.version), parse(earlier.version)

@@ -101,10 +101,6 @@ def _names_project(reference: str) -> bool:
     return is_folder or reference.endswith((".yaml", ".yml"))
 
 
-def open_list(reference: str, path: str | None) -> SkipList:
-    return Project.around(reference, path).open(reference)
-
-
 def selected(chosen: Sequence[SkipList], options: dict[str, Any]) -> list[Entry] | None:
     """The entries that the selectors pick; None if none was given."""
     keys, globs, cited = options["keys"], options["globs"], options["cited"]

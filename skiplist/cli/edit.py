@@ -85,7 +85,7 @@ def add_command(
         raise click.UsageError(
             "give LIST KEY [PATTERN...], or -r RESULTS (which --except needs)"
         )
-    skips = arguments.open_list(words[0], config)
+    skips = skiplist.load(words[0], config=config)
     key, patterns = _key_and_patterns(skips, words[1:], bool(reason or issue))
     edited = skips.add(key, patterns, reason=reason, issue=issue)
     changes = _step(skips, edited)
@@ -146,7 +146,7 @@ def remove_command(
       skiplist remove skip_list_common.py test_to_sparse_xpu_float64
       skiplist remove skip_list_common.py --issue 4947 --diff
     """
-    skips = arguments.open_list(reference, config)
+    skips = skiplist.load(reference, config=config)
     entries = arguments.selected([skips], options)
     if patterns:
         entries = exactly(

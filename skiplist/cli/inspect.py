@@ -99,7 +99,7 @@ def why_command(
     lists, entries = _layers(arguments.open_lists(references, config), platform)
     found = list(filter(set(entries).__contains__, skiplist.why(lists, test)))
     placers = {skips.address: Placer(skips) for skips in lists if skips.name}
-    places = (placers.get((e.file, e.variable)) for e in found)
+    places = (placers.get(e.address) for e in found)
     on = {
         p: None
         for e, at in zip(found, places, strict=True)

@@ -78,7 +78,7 @@ def _missing(
     absent = [(at, file) for at, file in named if not _exists(folder, file)]
     if len(absent) == len(named):
         # If no key at all is on disk, this is a copy of the list and not a checkout.
-        bases = {stack[0] for stack in skips.project.stacks(skips)} - {skips}
+        bases = set(skips.project.bases(skips)) - {skips}
         homes = [(str(base.path.parent), base.files) for base in bases]
         if not any(_exists(home, key) for home, keys in homes for key in keys):
             return

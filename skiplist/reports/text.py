@@ -50,10 +50,9 @@ def entries(
     last: Entry | None = None
     width = _width(found)
     for index, entry in enumerate(found):
-        place = entry.file, entry.variable, entry.key, entry.guard
+        place = entry.address, entry.key, entry.guard
         new_place = not last or place != (
-            last.file,
-            last.variable,
+            last.address,
             last.key,
             last.guard,
         )

@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable
 from pathlib import Path
 
+from skiplist import git, storage
 from skiplist.results.records import FAILURES, Outcome, Record
 from skiplist.results.saved import Writer
 from skiplist.runner.events import Inventory
@@ -48,12 +49,12 @@ class Ledger:
         """A file as ids spell it, and its absolute path."""
         if path not in self._files:
             absolute = Path(os.path.normpath(self._folder / path))
-            roots = (root for root in absolute.parents if (root / ".git").exists())
+            root = git.root(absolute.parent) or self._folder
             try:
-                spelled = os.path.relpath(absolute, next(roots, self._folder))
+                spelled = storage.relative(absolute, root)
             except ValueError:  # on another drive
-                spelled = str(absolute)
-            self._files[path] = spelled.replace(os.sep, "/"), str(absolute)
+                spelled = absolute.as_posix()
+            self._files[path] = spelled, str(absolute)
         return self._files[path]
 
     def enter(self, inventory: Inventory, plan_new: bool) -> None:

@@ -13,7 +13,7 @@ from skiplist.lists import SkipList
 from skiplist.matching import Matcher, Rule
 from skiplist.names import split
 from skiplist.platforms import Placer
-from skiplist.project import Project
+from skiplist.project import Project, load
 from skiplist.runner.worker import keywords
 from skiplist.selection import depends_on_platform, on_platform, project_of
 
@@ -90,7 +90,7 @@ class Session:
                 lists += Project.load(path).lists.values()
                 whole_project = True
             else:
-                lists.append(Project.around(path).open(path))
+                lists.append(load(path))
         return lists, whole_project
 
     def pytest_sessionstart(self) -> None:

@@ -59,13 +59,12 @@ def verify(
         raise ConfigError(
             "this machine fits no platform's `when`; give --platform", project.path
         )
+    versions.checked(version)
     wanted = None if entries is None else set(entries)
     due = []
     for skips in chosen:
         place = Placer(skips, [here])
-        in_range = (
-            versions.within(versions.checked(version), skips.spec.versions) is not False
-        )
+        in_range = versions.may_be_within(version, skips.spec.versions)
         if in_range and not skips.shape.guessed:
             listed = (e for e in skips.entries if wanted is None or e in wanted)
             due += [e for e in listed if here in place(e).platforms and not e.keep]
