@@ -38,18 +38,21 @@ def read_results(
     platform: str | None = None,
     version: str | None = None,
     *,
-    only: Lists | None = None,
+    only: Lists | Matcher | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Results:
     """Read a result file, a folder, a zip, or ``-`` for standard input.
 
     With ``only``, just the tests that those lists cover are kept, which is much faster.
+    Several reads can share one ``Matcher`` of the lists.
     """
+    if only is not None and not isinstance(only, Matcher):
+        only = Matcher(as_lists(only))
     return artifacts.read(
         path,
         platform=platform or "",
         version=versions.checked(version or ""),
-        wanted=None if only is None else Matcher(as_lists(only)).wanted,
+        wanted=only.wanted if only else None,
         progress=progress,
     )
 

@@ -122,10 +122,14 @@ def read_sources(
 ) -> Results:
     from skiplist.checking import read_results
     from skiplist.cli.terminal import reading
+    from skiplist.matching import Matcher
     from skiplist.results.collection import Results
 
     found = Results()
+    matcher = Matcher(only) if sources and only is not None else None
     for path, platform, version in map(split_source, sources):
         with reading(path) as progress:
-            found += read_results(path, platform, version, only=only, progress=progress)
+            found += read_results(
+                path, platform, version, only=matcher, progress=progress
+            )
     return found
