@@ -16,6 +16,7 @@ from skiplist.errors import EditError, shown, unknown
 from skiplist.model import Addition, Contents, Entry, Keys, Section, Unread
 from skiplist.shapes import Shape, shape_of
 from skiplist.source.document import Document
+from skiplist.source.module import Module
 
 if TYPE_CHECKING:
     from skiplist.project import Project
@@ -265,6 +266,16 @@ class SkipList:
             self.document.rename(self.variable, self.spec.keys, keys, name)
         )
 
+    def replace_none(self, kinds: dict[Keys, str]) -> SkipList:
+        """Where one of these keys is ``None``, write an empty collection of its kind."""
+        from skiplist.source.repairs import replace_none
+
+        if not isinstance(self.document, Module):
+            return self
+        return self.edited(
+            replace_none(self.document, self.variable, self.spec.keys, kinds)
+        )
+
     def diff(self) -> str:
         """A patch from the text that was loaded."""
         return self.document.diff()
@@ -273,6 +284,15 @@ class SkipList:
         """Write the file. Returns the list to use for further edits."""
         storage.save([(self.path, self.document.loaded, self.document.data)])
         return self.edited(self.document.saved())
+
+    def would_undo(self, document: Document) -> str | None:
+        """Another variable that a text of its file has edited, unknown to this list."""
+        first = self._project.document(self.path)
+        for other in document.variables() if document is not first else ():
+            known = (d.identities(other) for d in (first, self.document))
+            if other != self.variable and document.identities(other) not in known:
+                return other
+        return None
 
     def edited(self, document: Document) -> SkipList:
         """The same list in another text of its file."""

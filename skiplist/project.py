@@ -174,7 +174,7 @@ class Project:
             if len(variables) > 1:
                 raise _several(document, variables)
             variable = variables[0]
-        elif not document.defines(variable) and document.data == document.loaded:
+        elif not document.defines(variable) and not document.is_edited:
             raise ReadError(unknown("variable", variable, document.variables()), path)
         return SkipList(document, replace(spec, variable=variable), self, name)
 
@@ -246,8 +246,15 @@ class Project:
 
     def replace(self, skips: SkipList) -> Project:
         """The project with an edited list in it."""
-        if self.document(skips.path) is skips.document:
+        mine = self.document(skips.path)
+        if mine is skips.document:
             return self
+        if mine.is_edited and (lost := skips.would_undo(mine)):
+            cause = (
+                f"this would lose an unsaved edit of {lost}; take {skips.variable} from "
+                "the project that has that edit, or save it first"
+            )
+            raise EditError(cause, skips.path)
         project = copy.copy(self)
         project._edited = {**self._edited, skips.path: skips.document}
         project._opened = {}
@@ -287,7 +294,7 @@ class Project:
 
     @property
     def changed(self) -> list[Document]:
-        return [d for _, d in sorted(self._edited.items()) if d.data != d.loaded]
+        return [d for _, d in sorted(self._edited.items()) if d.is_edited]
 
     def diff(self) -> str:
         return "".join(document.diff() for document in self.changed)

@@ -30,7 +30,9 @@ def project_of(lists: Sequence[SkipList]) -> Project:
         if skips.project.path != project.path:
             cause = f"it has another skiplist.yaml than {lists[0].label}; give them one by one"
             raise ReadError(cause, skips.path)
-        project = project.replace(skips)
+        # An unedited list does not undo an edit to another list of its file.
+        if skips.document.is_edited or not project.document(skips.path).is_edited:
+            project = project.replace(skips)
     return project
 
 

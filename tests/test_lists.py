@@ -1,7 +1,7 @@
 """``SkipList`` as a value, for modules and for skip issues."""
 
 import pytest
-from project_files import python, write
+from project_files import junit, python, write
 
 import skiplist
 
@@ -75,3 +75,31 @@ def test_a_skip_issue_is_edited_row_by_row(here):
 def test_a_skip_issue_takes_only_rows(here, pattern):
     with pytest.raises(skiplist.EditError, match="is not a row of category,Class,test"):
         skiplist.load(write("issue.md", "Cases:\n")).add("", pattern)
+
+
+@pytest.fixture
+def two_in_one(here):
+    write(
+        "skips.py",
+        'A = {"test_a.py": ("test_x", "test_y")}\nB = {"test_b.py": ("test_z",)}\n',
+    )
+    return skiplist.load("skips.py:A"), skiplist.load("skips.py:B")
+
+
+@pytest.mark.parametrize("step", [1, -1])
+def test_an_unsaved_edit_outlives_an_unedited_list_of_its_file(two_in_one, step):
+    a, b = two_in_one
+    results = skiplist.read_results(junit("r.xml", {"test_b::test_z": "passed"}))
+    skiplist.prune(skiplist.check([a.remove("test_x"), b][::step], results)).save()
+    assert (
+        a.path.read_text() == 'A = {"test_a.py": ("test_y",)}\nB = {"test_b.py": ()}\n'
+    )
+
+
+def test_two_separate_edits_of_one_file_are_refused(two_in_one):
+    a, b = two_in_one
+    project = a.remove("test_x").project
+    with pytest.raises(skiplist.EditError, match="unsaved edit of A"):
+        project.replace(b.remove("test_z"))
+    both = project.replace(project.current(b).remove("test_z"))
+    assert "test_x" not in both.save().open("skips.py:A").text

@@ -35,6 +35,14 @@ class Document(ABC):
         return document
 
     @property
+    def is_edited(self) -> bool:
+        return self.data != self.loaded
+
+    def identities(self, variable: str) -> list[object]:
+        """A variable's entries, without what an edit elsewhere in the file changes."""
+        return [entry.identity for entry in self.contents(variable, None).entries]
+
+    @property
     def text(self) -> str:
         return self.data.decode(self.encoding, "replace")
 

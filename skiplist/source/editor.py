@@ -131,7 +131,7 @@ class Editor:
             text = self._shrink(rows, literal, change, frame)
         else:
             text = self._empty(rows, literal, change)
-        self._place(literal, text)
+        self.place(literal, text)
 
     def _owns(self, literal: Literal, comment: str) -> bool:
         """Whether a comment after the closing bracket is an element's."""
@@ -270,7 +270,7 @@ class Editor:
             first = gap if self.source.before(key.start).strip() else ""
             self.splices.insert(key.start, first + "".join(c + gap for c in comments))
 
-    def _place(self, literal: Literal, text: str) -> None:
+    def place(self, literal: Literal, text: str) -> None:
         """Put a literal's new text in, and break or join the lines around it."""
         source, style = self.source, self.style
         start, end = literal.start, literal.end

@@ -207,7 +207,7 @@ class Module(Document):
         if gone := keys - {s.keys for s in after.sections}:
             raise self._refusal(f"the key {':'.join(min(gone))!r} would be lost")
         for other in self.pieces.keys() - {variable}:
-            if _identities(self, other) != _identities(module, other):
+            if self.identities(other) != module.identities(other):
                 raise self._refusal(f"{other} would change too")
         return module
 
@@ -236,7 +236,3 @@ def _encoding(data: bytes) -> str:
     import tokenize
 
     return tokenize.detect_encoding(io.BytesIO(data).readline)[0]
-
-
-def _identities(module: Module, variable: str) -> list[object]:
-    return [entry.identity for entry in module.contents(variable, None).entries]

@@ -15,6 +15,7 @@ from skiplist.source.items import comment_lines
 from skiplist.source.layout import Item
 from skiplist.source.pieces import subscripts
 from skiplist.source.strings import quoted
+from skiplist.source.style import BRACKETS, empty
 from skiplist.source.text import Span, Splices
 
 if TYPE_CHECKING:
@@ -34,6 +35,19 @@ def make_tuples(
         if not literal.bracketed:
             splices.insert(literal.start, "(")
     return module.read_back(splices.text(), variable, roles, layout.contents.entries)
+
+
+def replace_none(
+    module: Module, variable: str, roles: Roles, kinds: dict[Keys, str]
+) -> Module:
+    """Turn ``None`` into an empty collection of the kind given for its key."""
+    editor = module.editor(variable, roles)
+    for literal in editor.layout.literals:
+        if literal.kind == "none" and kinds.get(literal.keys) in BRACKETS:
+            editor.place(literal, empty(kinds[literal.keys]))
+    return module.read_back(
+        editor.finish(), variable, roles, editor.layout.contents.entries
+    )
 
 
 def add_commas(
