@@ -13,7 +13,7 @@ from msgspec.structs import replace
 from skiplist import versions
 from skiplist.evidence import gather
 from skiplist.lists import SkipList
-from skiplist.matching import Matcher
+from skiplist.matching import Matcher, matcher_within
 from skiplist.model import Entry
 from skiplist.project import Project
 from skiplist.results import artifacts
@@ -48,13 +48,14 @@ def read_results(
     """
     if only is not None and not isinstance(only, Matcher):
         only = Matcher(as_lists(only))
-    return artifacts.read(
+    results = artifacts.read(
         path,
         platform=platform or "",
         version=versions.checked(version or ""),
         wanted=only.wanted if only else None,
         progress=progress,
     )
+    return results + Results(only=[only]) if only else results
 
 
 def combined(results: Results | Iterable[Results], project: Project) -> Results:
@@ -128,7 +129,8 @@ def check(
     labels = list(dict.fromkeys([*labels, *required])) or [""]
     globs = ("*",) if complete else tuple(project.config.complete)
     policy = Policy(required, min_passes, timeout, globs)
-    judgements = [judge(e, policy) for e in gather(chosen, entries, runs, labels, ages)]
+    matcher = matcher_within(labelled.only, chosen, entries)
+    judgements = [judge(e, policy) for e in gather(matcher, runs, labels, ages)]
     return Report(_hold_copies(judgements, chosen), tuple(chosen), labelled)
 
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from functools import cached_property
-from pathlib import Path
 
 from msgspec import Struct
 
-from skiplist import git, keywords, versions
+from skiplist import definitions, git, keywords, versions
+from skiplist.definitions import Definitions
 from skiplist.keyfiles import KeyFile, distinct_files
 from skiplist.lists import SkipList
 from skiplist.matching import Hit, Matcher, Rule
@@ -18,8 +18,6 @@ from skiplist.model import Entry
 from skiplist.names import Scope, split
 from skiplist.platforms import Placer
 from skiplist.results.records import Outcome, Record, Run
-
-_DEFINITION = r"(?m)^[ \t]*(?:async def|def|class) +((?:test|Test)\w*)"
 
 
 class Sighting(Struct, frozen=True, gc=False):
@@ -50,18 +48,18 @@ class Evidence(Struct):
     """The files in the results that fit its key, if several do."""
     longer_names: list[str] = []
     """Tests on disk that it also skips, and that have no result."""
+    unlisted: list[str] = []
+    """Tests on disk that it may cover, and that the listings of its file lack."""
     date: float | None = None
 
 
 def gather(
-    lists: Sequence[SkipList],
-    entries: Collection[Entry] | None,
+    matcher: Matcher,
     runs: Sequence[Run],
     labels: Sequence[str],
     all_dates: bool = False,
 ) -> list[Evidence]:
-    matcher = Matcher(lists, entries)
-    placers = {skips: Placer(skips, labels) for skips in lists}
+    placers = {skips: Placer(skips, labels) for skips in matcher.lists}
     found: dict[Rule, Evidence] = {}
     for rule in matcher.rules:
         placement = placers[rule.skips](rule.entry)
@@ -84,7 +82,7 @@ def gather(
                     )
     for rule, evidence in found.items():
         files.describe(rule, evidence)
-    _add_longer_names(matcher, found)
+    _add_definitions(files, found)
     _add_dates(list(found.values()), all_dates)
     return list(found.values())
 
@@ -121,12 +119,15 @@ class _Files:
             list
         )
         self.rivals: dict[KeyFile, list[str]] = {}
+        self.listed_classes: dict[KeyFile, set[str]] = defaultdict(set)
         for run in runs:
             for scope in run.scopes:
                 for fit in matcher.fits(scope):
                     self.modules[fit.file].add(fit.module)
                     if run.inventory and not fit.doubtful:
                         self.inventories[fit.file][id(run)] = run
+                        classes = Scope.parse(scope).parts[len(fit.module) :]
+                        self.listed_classes[fit.file].add(".".join(classes))
         for file, modules in self.modules.items():
             if len(distinct := distinct_files(file, modules)) > 1:
                 self.rivals[file] = distinct
@@ -179,38 +180,61 @@ def _ends(size: int) -> list[tuple[int, int]]:
     return [(i, j) for i in range(size) for j in (size - 1, size) if i < j]
 
 
-def _add_longer_names(matcher: Matcher, found: dict[Rule, Evidence]) -> None:
-    """Look in the test files for what a whole name skips besides its own test."""
-    by_file: dict[KeyFile, set[Rule]] = defaultdict(set)
+def _add_definitions(files: _Files, found: dict[Rule, Evidence]) -> None:
+    """Look in the test files for what entries cover besides the tests in the results."""
+    whole: dict[KeyFile, dict[Rule, Evidence]] = defaultdict(dict)
+    listed: dict[KeyFile, dict[Rule, Evidence]] = defaultdict(dict)
     for rule, evidence in found.items():
-        if (
-            rule.match == "keyword"
-            and rule.file
-            and rule.file.path
-            and any(
-                s.hit.is_whole and s.outcome == "passed" for s in evidence.sightings
-            )
-        ):
-            by_file[rule.file].add(rule)
-    for file, rules in by_file.items():
-        try:
-            text = Path(file.path or "").read_text("utf-8", "replace")
-        except OSError:
-            continue
-        defined: dict[Rule, set[str]] = defaultdict(set)
-        for name in set(re.findall(_DEFINITION, text)):
-            for rule in matcher.table(file).words.find(name.lower()):
-                if rule in rules and len(name) > len(rule.text):
-                    defined[rule].add(name)
-        for rule, names in defined.items():
-            seen = set()
-            for sighting in found[rule].sightings:
-                scope, name = split(sighting.record.test)
-                # Generated tests and classes add a device and a type to the defined name.
-                for made in (name, *Scope.parse(scope).classes):
-                    own = (n for n in names if re.match(rf"{n}(?![a-z\d])", made))
-                    seen.add(max(own, key=len, default=""))
-            found[rule].longer_names = sorted(names - seen)
+        if rule.file and rule.file.path:
+            passes = (s for s in evidence.sightings if s.outcome == "passed")
+            if rule.match == "keyword" and any(s.hit.is_whole for s in passes):
+                whole[rule.file][rule] = evidence
+            if any(run.inventory == "names" for run in evidence.inventories):
+                listed[rule.file][rule] = evidence
+    for file in whole.keys() | listed.keys():
+        assert file.path
+        defined = definitions.read(file.path)
+        _add_longer_names(files.matcher, file, defined, whole[file])
+        if listed[file]:
+            _add_unlisted(files, file, defined, listed[file])
+
+
+def _add_longer_names(
+    matcher: Matcher, file: KeyFile, defined: Definitions, found: dict[Rule, Evidence]
+) -> None:
+    """What a whole name skips besides its own test."""
+    longer: dict[Rule, set[str]] = defaultdict(set)
+    for name in defined.names:
+        for rule in matcher.table(file).words.find(name.lower()):
+            if rule in found and len(name) > len(rule.text):
+                longer[rule].add(name)
+    for rule, names in longer.items():
+        seen = set()
+        for sighting in found[rule].sightings:
+            scope, name = split(sighting.record.test)
+            # Generated tests and classes add a device and a type to the defined name.
+            for made in (name, *Scope.parse(scope).classes):
+                own = (n for n in names if re.match(rf"{n}(?![a-z\d])", made))
+                seen.add(max(own, key=len, default=""))
+        found[rule].longer_names = sorted(names - seen)
+
+
+def _add_unlisted(
+    files: _Files, file: KeyFile, defined: Definitions, found: dict[Rule, Evidence]
+) -> None:
+    """A listing of ``FILE::Class`` looks whole; only the file shows that it is not."""
+    outside = set(defined.outside(files.listed_classes[file]))
+    by_stem: dict[str, list[Rule]] = defaultdict(list)
+    for rule in found if outside else ():
+        for stem in definitions.stems(split(rule.text)[1]):
+            by_stem[stem].append(rule)
+    for test in defined.tests:
+        name = "::".join(filter(None, test))
+        hits = files.matcher.match(f"{file.key}::{name}", path=str(file.path))
+        made = by_stem.get(test[1], ()) if test in outside else ()
+        for rule in found.keys() & {*(hit.rule for hit in hits), *made}:
+            if test in outside or not found[rule].sightings:
+                found[rule].unlisted.append(name)
 
 
 def _add_dates(every: list[Evidence], all_dates: bool) -> None:

@@ -10,7 +10,7 @@ from msgspec import Struct
 from skiplist import keywords
 from skiplist.errors import ReadError, SkipListError
 from skiplist.lists import SkipList
-from skiplist.matching import Matcher, Rule
+from skiplist.matching import Matcher, Rule, matcher_within
 from skiplist.model import Entry
 from skiplist.names import Scope, split
 from skiplist.results.collection import Results
@@ -87,7 +87,8 @@ def export(
     if form not in FORMS:
         raise SkipListError(f"unknown form {form!r}; known: {', '.join(FORMS)}")
     chosen = as_lists(lists)
-    return FORMS[form](_Export(chosen, Matcher(chosen, entries), keys, results))
+    matcher = matcher_within(() if results is None else results.only, chosen, entries)
+    return FORMS[form](_Export(chosen, matcher, keys, results))
 
 
 def _k(export: _Export) -> str:

@@ -11,12 +11,13 @@ from msgspec import Struct
 from skiplist import versions
 from skiplist.changes import Changes
 from skiplist.checking import combined
-from skiplist.errors import count, some
+from skiplist.errors import ResultsError, count, some
 from skiplist.lists import SkipList, issue_link
 from skiplist.matching import Matcher
 from skiplist.model import Addition, Keys
 from skiplist.names import Scope, split
 from skiplist.platforms import EVERY, Placer
+from skiplist.project import Project
 from skiplist.results.collection import Results
 from skiplist.results.records import FAILURES, Record, Run
 from skiplist.selection import Lists, as_lists, project_of
@@ -46,7 +47,10 @@ def add_failures(
     """
     targets = as_lists(lists)
     before = project = project_of(targets)
-    runs = combined(results, project).runs
+    labelled = combined(results, project)
+    if labelled.only:
+        raise ResultsError("results read with only= lack new failures; read them whole")
+    runs = labelled.runs
     related = [x for skips in targets for x in project.neighbours(skips)]
     known = {s.address: s for s in (*project.lists.values(), *related, *targets)}
     adder = _Adder(list(known.values()), as_lists(excepting), runs)
@@ -59,9 +63,24 @@ def add_failures(
             additions[skips] += adder.additions(skips, failure, text)
     for skips, new in additions.items():
         project = project.replace(project.current(skips).extend(new))
+    for skips, new in additions.items():
+        project = _make_extensible(project, project.current(skips), new, targets)
     changes = Changes(before, project, targets)
     changes.notes = (*adder.notes(), *_side_effects(changes, list(additions), runs))
     return changes
+
+
+def _make_extensible(
+    project: Project, overlay: SkipList, new: list[Addition], targets: list[SkipList]
+) -> Project:
+    """A runner cannot add an overlay's section to a ``None``, so that becomes empty."""
+    keys = {addition.keys for addition in new}
+    kinds = {s.keys: s.kind for s in overlay.files.values() if s.keys in keys}
+    ours = {skips.name for skips in targets} - {overlay.name}
+    for base in () if overlay.spec.adds_keys else project.bases(overlay):
+        if base.name in ours:
+            project = project.replace(project.current(base).replace_none(kinds))
+    return project
 
 
 def _error(record: Record) -> str:

@@ -12,7 +12,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from skiplist import keywords
-from skiplist.errors import ReadError
+from skiplist.errors import ReadError, ResultsError
 from skiplist.keyfiles import Fit, KeyFile, KeyFiles
 from skiplist.lists import SkipList
 from skiplist.model import Entry, Keys, Match
@@ -159,6 +159,7 @@ class Matcher:
         entries: Collection[Entry] | None = None,
         root: Path | None = None,
     ) -> None:
+        self.lists = tuple(lists)
         self.files = KeyFiles()
         self.rules: list[Rule] = []
         self._root = root
@@ -168,7 +169,7 @@ class Matcher:
         self._by_file: dict[KeyFile | None, list[Rule]] = defaultdict(list)
         self._keys: dict[tuple[str, Path, bool], KeyFile] = {}
         chosen = None if entries is None else set(entries)
-        for skips in lists:
+        for skips in self.lists:
             folder = skips.path.parent
             by_key: dict[Keys, KeyFile | None] = {}
             for other in (
@@ -291,6 +292,26 @@ class Matcher:
                 if any(v.may_match(name) for v in views)
             ]
         return table.words.having
+
+
+def matcher_within(
+    only: Sequence[Matcher],
+    lists: Sequence[SkipList],
+    entries: Collection[Entry] | None,
+) -> Matcher:
+    """A matcher for results that hold just the tests which those in ``only`` wanted."""
+    built = (m for m in only if entries is None and m.lists == tuple(lists))
+    matcher = next(built, None) or Matcher(lists, entries)
+    for other in (m for m in only if m is not matcher):
+        known = {(rule.entry.address, rule.entry.identity) for rule in other.rules}
+        for entry in (rule.entry for rule in matcher.rules):
+            if (entry.address, entry.identity) not in known:
+                cause = (
+                    f"{entry.pattern!r} is not in the lists that the results were read "
+                    "for; read them again with it in only="
+                )
+                raise ResultsError(cause, entry.file, entry.line)
+    return matcher
 
 
 def _expression(rule: Rule) -> tuple[Callable[[str], object], str]:

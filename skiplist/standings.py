@@ -71,6 +71,13 @@ class Weighing:
         self.sightings = [s for s in evidence.sightings if self._is_here(s.run)]
         self.inventories = list(filter(self._is_here, evidence.inventories))
         self.counted: list[Sighting] = []
+        self.unlisted = ""
+        if evidence.unlisted and {r.inventory for r in self.inventories} == {"names"}:
+            self.inventories = []
+            self.unlisted = (
+                f"the listing lacks {some(evidence.unlisted)}, which its file defines; "
+                "list the whole file, or run `skiplist verify`"
+            )
 
     def _is_here(self, run: Run) -> bool:
         """An inventory with no label serves every platform."""
@@ -118,7 +125,7 @@ class Weighing:
                 "unproven",
                 "it matches no name, but may be a marker; `skiplist verify` sees those",
             )
-        trouble = self._trouble()
+        trouble = self._trouble() or self.unlisted
         return (
             Standing("unproven", trouble)
             if trouble
@@ -226,7 +233,7 @@ class Weighing:
         if not whole:
             finished = any(not s.run.cut_short for s in self.sightings)
             gap = "the pattern is only part of a name, so more tests or parameters may exist"
-            return "", f"{gap}; {how if finished else listing}"
+            return "", self.unlisted or f"{gap}; {how if finished else listing}"
         if evidence.longer_names:
             return (
                 "",

@@ -1,3 +1,5 @@
+import ast
+
 import pytest
 from project_files import inventory, junit, write
 
@@ -205,3 +207,26 @@ def test_cpp_failure_in_an_empty_dict(here):
     run = skiplist.read_results(write("ctest.txt", "1 - Suite.Case (SEGFAULT)\n"))
     added = skiplist.add_failures(skips, run).after.current(skips)
     assert [e.pattern for e in skiplist.why(added, "Suite.Case")] == ["Suite.Case"]
+
+
+@pytest.mark.parametrize(
+    ("section", "empty"), [('("test_z",)', "()"), ('["test_z"]', "[]")]
+)
+def test_failure_in_an_overlay_leaves_the_base_fit_to_extend(project, section, empty):
+    for name in ("common.py", "win.py"):
+        write(name, f'skip_dict = {{"test_a.py": {section}}}\n')
+    write(
+        "common.py",
+        f'skip_dict = {{"test_a.py": {section}, "test_b.py": None}}  # all\n',
+    )
+    run = skiplist.read_results(junit("r.xml", {"test_b.T::test_y": "failed"}), "win")
+    changes = skiplist.add_failures(skiplist.Project.load(), run)
+    base, overlay = (changes.after[name].text for name in ("common", "win"))
+    assert (
+        base == f'skip_dict = {{"test_a.py": {section}, "test_b.py": {empty}}}  # all\n'
+    )
+    joined = [
+        ast.literal_eval(x.partition("= ")[2])["test_b.py"] for x in (base, overlay)
+    ]
+    assert list(joined[0] + joined[1]) == ["test_y"]
+    assert not changes.new_findings()

@@ -1,5 +1,5 @@
 import pytest
-from project_files import git, inventory, junit, write
+from project_files import git, inventory, junit, pytest_run, write
 
 import skiplist
 
@@ -301,3 +301,68 @@ def test_nothing_is_pruned_on_a_guess(here):
         skiplist.Project.load(), skiplist.read_results(good, "gfx950")
     )
     assert [e.key for e in report.stale] == ["gfx950:a"]
+
+
+def test_results_read_for_one_list_judge_no_other(here):
+    skips = skiplist.load(listing("test_x", "test_z"))
+    tests = inventory("i.txt", *(f"test_a.py::test_{x}" for x in "xyz"))
+    results = skiplist.read_results(tests, only=skips)
+    with pytest.raises(skiplist.ResultsError, match="'test_y'.*only="):
+        skiplist.check(skips.add("test_a.py", "test_y"), results)
+    with pytest.raises(skiplist.ResultsError, match="only="):
+        skiplist.export(skips.add("test_a.py", "test_y"), "deselect", results=results)
+    with pytest.raises(skiplist.ResultsError, match="only="):
+        skiplist.add_failures(skips, results)
+    assert skiplist.check(skips.remove("test_x"), results).counts == {"unverified": 1}
+
+
+SUITE = """
+    class Mixin:
+        def test_shared(self): pass
+
+    class TestA(Mixin):
+        def test_one_fast(self): pass
+        def test_other(self): pass
+
+    class TestB:
+        def test_two_fast(self): pass
+        def test_made(self):
+            def test_helper(): pass
+
+    def test_alone(): pass
+"""
+
+
+@pytest.mark.parametrize(
+    ("pattern", "narrowed", "whole"),
+    [
+        ("test_two_fast", "unverified", "unverified"),
+        ("test_alone", "unverified", "unverified"),
+        ("_fast", "unverified", "unverified"),
+        ("test_made_xpu_float32", "unverified", "dead"),
+        ("test_other_xpu_float32", "dead", "dead"),
+        ("test_helper", "dead", "dead"),
+        ("_shared", "stale", "stale"),
+        ("_one_", "stale", "stale"),
+    ],
+)
+def test_listing_of_one_class_is_no_inventory_of_the_others(
+    here, pattern, narrowed, whole
+):
+    write("test_a.py", SUITE)
+    listing(pattern)
+    passed = junit(
+        "r.xml", {A + "test_one_fast": "passed", A + "test_shared": "passed"}
+    )
+    for target, verdict in ("test_a.py::TestA", narrowed), ("test_a.py", whole):
+        write("i.txt", pytest_run("--collect-only", "-q", target).stdout)
+        assert judged(passed, "i.txt").verdict == verdict
+
+
+def test_listing_of_one_test_shows_no_other_to_be_dead(here):
+    write("test_a.py", SUITE)
+    write("s.py", 'S = {"test_a.py::TestA::test_other": "hangs"}\n')
+    tests = pytest_run("--collect-only", "-q", "test_a.py::TestA::test_shared").stdout
+    judgement = judged(write("i.txt", tests), name="s.py")
+    assert judgement.verdict == "unverified"
+    assert "the listing lacks TestA::test_other" in judgement.why

@@ -4,19 +4,30 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from skiplist.errors import count
 from skiplist.results.records import Result, Run
 
+if TYPE_CHECKING:
+    from skiplist.matching import Matcher
+
 
 class Results:
     """Test results from any number of files. Immutable; join them with ``+``."""
 
-    def __init__(self, runs: Iterable[Run] = (), ignored: Iterable[str] = ()) -> None:
+    def __init__(
+        self,
+        runs: Iterable[Run] = (),
+        ignored: Iterable[str] = (),
+        only: Iterable[Matcher] = (),
+    ) -> None:
         self._given = tuple(runs)
         self._ignored = tuple(dict.fromkeys(ignored))
+        self.only = tuple(dict.fromkeys(only))
+        """What chose the tests to keep, in each read that left some out."""
 
     @property
     def runs(self) -> tuple[Run, ...]:
@@ -30,12 +41,16 @@ class Results:
     def relabel(self, platform_of: Callable[[Run], str]) -> Results:
         """The same results, with the platform that the function gives each run."""
         runs = (replace(run, platform=platform_of(run)) for run in self._given)
-        return Results(runs, self._ignored)
+        return Results(runs, self._ignored, self.only)
 
     def __add__(self, other: Results) -> Results:
         if not isinstance(other, Results):
             return NotImplemented
-        return Results(self._given + other._given, self._ignored + other._ignored)
+        return Results(
+            self._given + other._given,
+            self._ignored + other._ignored,
+            self.only + other.only,
+        )
 
     def __len__(self) -> int:
         return sum(len(run.records) for run in self.runs)
