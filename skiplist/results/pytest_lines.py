@@ -1,9 +1,13 @@
-"""The grammar of pytest's lines. A parameter can hold any text, even ``] PASSED``."""
+"""The grammar of pytest's lines. A parameter can hold any text, even ``] PASSED``.
+
+So can a generated name: PyTorch makes ``test_x_(2, 3)_cpu``. Since a test's output may
+follow its id too, such a name is taken only where something else shows its end.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Container, Iterator
 
 from msgspec import Struct
 
@@ -44,6 +48,8 @@ _NAME = r"[^\s\[]+"
 _ID = re.compile(rf"(?:{_FILE}){_NAME}")
 _SPACED_ID = re.compile(rf"(?:[A-Za-z]:)?[^\s:][^:]*\.\w+::{_NAME}|::{_NAME}")
 _INHERITED = re.compile(r" <- \S+")
+_OLD_SUBTEST = re.compile(rf"{_SUBTEST}\b")
+_DESCRIPTION = re.compile(r" (?:[(\[]|<- )")
 _UNITS = {"us": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
 _MOST_TRIES = 20
 
@@ -101,13 +107,17 @@ def _ends(text: str, start: int) -> Iterator[int]:
     if text[start : start + 1] != "[":
         yield start
         return
-    for _ in range(_MOST_TRIES):
-        start = text.find("] ", start) + 1
-        if not start:
-            break
-        yield start
+    yield from (at + 1 for at in _places(text, "] ", start))
     if text.endswith("]"):
         yield len(text)
+
+
+def _places(text: str, part: str, start: int) -> Iterator[int]:
+    for _ in range(_MOST_TRIES):
+        if (start := text.find(part, start)) < 0:
+            return
+        yield start
+        start += 1
 
 
 def _balanced(text: str) -> bool:
@@ -128,6 +138,16 @@ def progress(line: str) -> tuple[str, Status | None, str] | None:
         if status and (plain or status.firm):
             return line[:end], status, line[after:]
         ends.append((end, after))
+    for end in _places(line, " ", head.end()):
+        status = _status_at(line, end + 1)
+        # With a meter, output is captured, so all before the status is the id.
+        if status and (status.firm or (plain and " " not in line[:end])):
+            # pytest-subtests used to describe a subtest before its status.
+            is_old = _OLD_SUBTEST.match(line, end + 1)
+            extra = (_DESCRIPTION if is_old else _INHERITED).search(
+                line, head.end(), end
+            )
+            return line[: extra.start() if extra else end], status, line[end + 1 :]
     if not plain or not ends:
         return None
     end, after = next((e for e in ends if _balanced(line[: e[0]])), ends[0])
@@ -141,14 +161,25 @@ def whole_id(line: str) -> str | None:
     return test if head and len(test) in _ends(test, head.end()) else None
 
 
-def worker_result(line: str) -> tuple[str, str, Status] | None:
-    """xdist's ``[gw0] [ 50%] PASSED id``, as (worker, id, status)."""
+def starts_with_id(line: str) -> bool:
+    return bool(_SPACED_ID.match(line))
+
+
+def worker_result(
+    line: str, announced: Container[str]
+) -> tuple[str, str, Status] | None:
+    """xdist's ``[gw0] [ 50%] PASSED id``, as (worker, id, status).
+
+    ``announced`` holds the lines that named a test as it started.
+    """
     worker = _WORKER.search(line)
     found = worker and _VERDICT.match(line, worker.end())
     if not worker or not found:
         return None
     rest = found["rest"]
-    test = whole_id(rest) or ((parsed := progress(rest)) and parsed[0])
+    bare = rest.partition(" <- ")[0]
+    test = whole_id(rest) or (bare if bare in announced else None)
+    test = test or ((parsed := progress(rest)) and parsed[0]) or None
     return (
         (worker["worker"], test, _status(found, worker["time"], True)) if test else None
     )
@@ -162,15 +193,18 @@ def summary(line: str) -> tuple[Status, str] | None:
     return _status(found, None, False), found["rest"]
 
 
-def id_and_message(text: str, known: Callable[[str], bool]) -> tuple[str, str] | None:
+def id_and_message(
+    text: str, known: Callable[[str], bool], failed: bool
+) -> tuple[str, str] | None:
     """Split at the right `` - ``; ``known`` tells the ids that the log has elsewhere."""
     head = _SPACED_ID.match(text)
     if not head or " - " in head[0]:
         return None
     ends = [e for e in _ends(text, head.end()) if text[e : e + 3] in ("", " - ", " -")]
-    likely = [end for end in reversed(ends) if known(text[:end])]
+    odd = [*_places(f"{text} ", " - ", head.end()), len(text)]
+    likely = [e for e in sorted({*ends, *odd}, reverse=True) if known(text[:e])]
     likely += (e for e in ends if text.count("]", e) <= text.count("[", e))
-    end = next(iter(likely + ends), None)
+    end = next(iter(likely + ends + odd * failed), None)
     return None if end is None else (text[:end], text[end + 3 :])
 
 

@@ -37,6 +37,8 @@ class Progress:
         self.garbled = False
         """Tests printed statuses, and it is not clear which."""
         self._last_of_worker: dict[str, str] = {}
+        self._announced: dict[str, Turn] = {}
+        """Under xdist, the tests that have started, by their lines."""
         self._down: set[str] = set()
         self._distributed = False
 
@@ -44,7 +46,9 @@ class Progress:
         output = line
         if "[gw" in line and self._feed_worker(line):
             return
-        if "::" in line and (parsed := pytest_lines.progress(line)):
+        if self._distributed and "::" in line and pytest_lines.starts_with_id(line):
+            self._announce(line)
+        elif "::" in line and (parsed := pytest_lines.progress(line)):
             test, status, output = parsed
             self._begin(line, test, status)
         elif self.turns and not self._distributed:
@@ -60,11 +64,13 @@ class Progress:
     def _feed_worker(self, line: str) -> bool:
         if down := _NODE_DOWN.search(line):
             self._down.add(down[1])
-        elif result := pytest_lines.worker_result(line):
+        elif result := pytest_lines.worker_result(line, self._announced):
             worker, test, status = result
             if status.outcome == "failed" and worker in self._down:
                 status = Status("crashed", firm=True)
                 self._down.remove(worker)
+            if start := self._announced.get(test):
+                start.test = test
             self._distributed, self.death = True, None
             self._last_of_worker[worker] = test
             self.turns.append(Turn(test, [status]))
@@ -72,11 +78,16 @@ class Progress:
             return False
         return True
 
+    def _announce(self, line: str) -> None:
+        """Under xdist, only the workers' lines give outcomes."""
+        parsed = pytest_lines.progress(line)
+        turn = Turn((parsed and (pytest_lines.whole_id(line) or parsed[0])) or "", [])
+        self.turns.append(turn)
+        self._announced[line.partition(" <- ")[0]] = turn
+        self.death = None if parsed else self.death
+
     def _begin(self, line: str, test: str, status: Status | None) -> None:
         self.death = None
-        if self._distributed:  # only the workers' lines give outcomes
-            self.turns.append(Turn(pytest_lines.whole_id(line) or test, []))
-            return
         last = self.turns[-1] if self.turns else None
         if (
             last

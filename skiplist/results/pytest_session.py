@@ -87,8 +87,8 @@ class Session:
             self._summary.append(entry)
         elif self.section == "progress":
             self._dots = self._dots or bool(_DOTS.match(line))
-            if "::" in line and (test := pytest_lines.whole_id(line)):
-                self._listed.append(test)
+            if "::" in line and pytest_lines.starts_with_id(line):
+                self._listed.append(line)
             self.progress.feed(line)
         elif line.endswith("%]") or line.startswith("[gw"):
             self.progress.feed(line)
@@ -260,9 +260,11 @@ class Session:
 def _summary_record(
     status: Status, text: str, known: Callable[[str], bool], headings: set[str]
 ) -> Record | None:
-    if status.outcome == "passed" and pytest_lines.whole_id(text):
+    if status.outcome == "passed" and pytest_lines.starts_with_id(text):
         return Record(text, "passed", status.seconds)  # a pass has no message
-    if parts := pytest_lines.id_and_message(text, known):
+    if parts := pytest_lines.id_and_message(
+        text, known, status.outcome in _FAILED_OR_ERROR
+    ):
         return Record(parts[0], status.outcome, status.seconds, parts[1])
     file, _, message = text.partition(" - ")
     if status.outcome == "error" and (file.endswith(".py") or file in headings):

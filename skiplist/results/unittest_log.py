@@ -12,7 +12,12 @@ from skiplist.results.records import Outcome, Record, Run
 from skiplist.results.runners import unittest_record
 from skiplist.results.tally import Tally, moment
 
-_TEST = r"(?P<name>[\w.]+) \((?P<scope>[^\W\d][\w.<>]*)\)"
+_GENERATED = r"test_(?:(?! \.\.\.).){1,300}?(?= \(\w+\.)"  # as test_x_(2, 3)_cpu
+# As of Python 3.11, the name comes again after the class.
+_TEST = (
+    rf"(?P<name>[\w.]+|{_GENERATED}) "
+    r"\((?P<scope>[^\W\d][\w.<>]*?)(?:\.(?P=name))?\)"
+)
 _START = re.compile(
     rf" *{_TEST}(?P<subtest> [(\[].*?[)\]])??(?P<dots> \.\.\.(?: |$)|$)"
 )
@@ -49,8 +54,9 @@ _COUNTED: dict[str, Outcome] = {
 
 def _record(found: re.Match[str], outcome: Outcome, message: str = "") -> Record:
     name = found["name"]
-    scope = found["scope"].removesuffix(f".{name}")  # as of Python 3.11
-    return unittest_record(scope, ".", name, outcome, message)
+    return unittest_record(
+        found["scope"], "::" if "." in name else ".", name, outcome, message
+    )
 
 
 class UnittestLog:
