@@ -95,8 +95,9 @@ class Session:
 
     def pytest_sessionstart(self) -> None:
         # record_testsuite_property is a fixture, and does nothing under xdist.
+        # PyTorch's conftest writes its XML with a subclass.
         for plugin in self.config.pluginmanager.get_plugins():
-            if type(plugin).__name__ == "LogXML":
+            if any(cls.__name__ == "LogXML" for cls in type(plugin).__mro__):
                 for name, value in (
                     ("platform", self.platform),
                     ("version", self.version),

@@ -117,3 +117,25 @@ def test_overlay_whose_only_key_is_mistyped(here):
     assert found(skiplist.load("skip_list_win.py")) == [
         ("skip_list_win.py", 1, "bad-key")
     ]
+
+
+@pytest.mark.parametrize(
+    ("literal", "patterns"),
+    [
+        ('["test_a.py::T::" "test_x"]', ["test_a.py::T::test_x"]),
+        ('["test_io.Case." "test_x"]', ["test_io.Case.test_x"]),
+        ('["tests/" "test_a.py"]', ["tests/test_a.py"]),
+        ('["test_a.*|" "test_b.*"]', ["test_a.*|test_b.*"]),
+        ('{"test_a.py": ("test_x[a-" "test]",)}', ["test_x[a-test]"]),
+        ('{"test_a.py": ("test_a.py::" "test_x",)}', ["test_a.py::", "test_x"]),
+        (
+            '["test_io.C.test_x" "test_io.C.test_y"]',
+            ["test_io.C.test_x", "test_io.C.test_y"],
+        ),
+    ],
+)
+def test_fix_splits_no_name_in_two(here, literal, patterns):
+    skips = skiplist.load(write("s.py", f"S = {literal}\n"))
+    assert ("s.py", 1, "missing-comma") in found(skips)
+    fixed = skiplist.fix(skips).after.current(skips)
+    assert [entry.pattern for entry in fixed.entries] == patterns

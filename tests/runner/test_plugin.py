@@ -111,3 +111,20 @@ def test_conditions():
         in pytest_run("--skiplist=g.py", "--skiplist-platform=linux").stdout
     )
     assert "Give --skiplist-platform" in pytest_run("--skiplist=g.py").stderr
+
+
+def test_platform_is_recorded_by_a_subclass_of_the_xml_writer():
+    conftest = """
+        from _pytest.junitxml import LogXML
+
+        class Own(LogXML):
+            pass
+
+        def pytest_configure(config):
+            config.pluginmanager.register(Own("own.xml", None))
+    """
+    write("conftest.py", conftest)
+    pytest_run("--skiplist=skiplist.yaml", "--skiplist-platform=win")
+    assert {r["platform"] for r in cli_json("outcomes", "own.xml")["results"]} == {
+        "win"
+    }
