@@ -130,7 +130,8 @@ def check(
     globs = ("*",) if complete else tuple(project.config.complete)
     policy = Policy(required, min_passes, timeout, globs)
     matcher = matcher_within(labelled.only, chosen, entries)
-    judgements = [judge(e, policy) for e in gather(matcher, runs, labels, ages)]
+    evidence = gather(matcher, runs, labels, all_dates=ages, sifted=bool(labelled.only))
+    judgements = [judge(e, policy) for e in evidence]
     return Report(_hold_copies(judgements, chosen), tuple(chosen), labelled)
 
 

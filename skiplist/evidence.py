@@ -18,6 +18,7 @@ from skiplist.model import Entry
 from skiplist.names import Scope, split
 from skiplist.platforms import Placer
 from skiplist.results.records import Outcome, Record, Run
+from skiplist.results.tally import wanted_among
 
 
 class Sighting(Struct, frozen=True, gc=False):
@@ -57,8 +58,11 @@ def gather(
     matcher: Matcher,
     runs: Sequence[Run],
     labels: Sequence[str],
-    all_dates: bool = False,
+    *,
+    all_dates: bool,
+    sifted: bool,
 ) -> list[Evidence]:
+    """With ``sifted``, the runs hold few tests but those that the entries cover."""
     placers = {skips: Placer(skips, labels) for skips in matcher.lists}
     found: dict[Rule, Evidence] = {}
     for rule in matcher.rules:
@@ -67,7 +71,9 @@ def gather(
         found[rule] = Evidence(rule.entry, rule.skips, placement.platforms, doubt)
     files = _Files(matcher, runs)
     for run in runs:
-        for record in run.records:
+        for record in (
+            run.records if sifted else wanted_among(run.records, matcher.wanted)
+        ):
             if record.is_file:
                 files.add_trouble(run, record)
                 continue

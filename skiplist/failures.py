@@ -20,6 +20,7 @@ from skiplist.platforms import EVERY, Placer
 from skiplist.project import Project
 from skiplist.results.collection import Results
 from skiplist.results.records import FAILURES, Record, Run
+from skiplist.results.tally import wanted_among
 from skiplist.selection import Lists, as_lists, project_of
 from skiplist.spelling import Speller
 
@@ -262,7 +263,7 @@ def _side_effects(
     placers: dict[SkipList, Placer] = {}
     passing: dict[str, dict[str, None]] = defaultdict(dict)
     for run in runs:
-        for record in run.records:
+        for record in wanted_among(run.records, matcher.wanted):
             for hit in matcher.match(record.test) if record.outcome == "passed" else ():
                 skips, entry = hit.rule.skips, hit.rule.entry
                 if skips not in placers:

@@ -6,6 +6,8 @@ from project_files import git, junit, pytest_run, write
 
 import skiplist
 from skiplist.matching import Matcher
+from skiplist.results.records import Record
+from skiplist.results.tally import wanted_among
 
 SUITE = """
 import pytest
@@ -56,6 +58,53 @@ def test_keywords_pick_what_pytest_picks(here, seed):
     if seed > 1 and (seed != 4 or pytest.version_tuple >= (8,)):
         skips = skiplist.load("skips.py")
         assert {test for test in everything if not skiplist.why(skips, test)} == left
+
+
+PATTERNS = {
+    "keyword": [
+        "add",
+        "_ADD_",
+        "slow",
+        "TestB",
+        "ß",
+        "test_a.py::",
+        "(slow and mul)",
+        "(not add)",
+    ],
+    "id": [
+        "test_a.py::TestB",
+        "test_a.py::TestB::test_add",
+        "m.test_a.test_mul",
+        "TestB.test_ß",
+    ],
+    "glob": ["*::test_add*", "test_a.py::*[1]", "*.test_mul"],
+    "regex": ["add|mul", r"TestB\.test_a", r"\[1"],
+}
+
+
+@pytest.mark.parametrize("match", PATTERNS)
+@pytest.mark.parametrize("seed", range(8))
+def test_no_covered_test_is_sifted_out(here, match, seed):
+    patterns = random.Random(seed).sample(PATTERNS[match], seed % 3 + 1)
+    write(
+        "s.py", f"S = { ({'test_a.py': patterns} if match == 'keyword' else patterns) }"
+    )
+    write("skiplist.yaml", f"lists: {{s: {{path: s.py, match: {match}}}}}")
+    matcher = Matcher([skiplist.load("s.py")])
+    records = [
+        Record(f"{scope}::{name}", "passed", keywords=markers)
+        for scope in (
+            "test_a.py",
+            "test_a.py::TestB",
+            "m.test_a",
+            "m.test_a.TestB",
+            "b",
+        )
+        for name in ("test_add", "test_add_x[1]", "test_mul", "test_İß", "test_ß")
+        for markers in ((), ("gpu", "slow"))
+    ]
+    covered = {r for r in records if matcher.match(r.test, r.keywords)}
+    assert covered and covered <= set(wanted_among(records, matcher.wanted))
 
 
 def stale(*modules, name="skips.py"):

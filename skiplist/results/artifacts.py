@@ -18,7 +18,7 @@ from skiplist.results import formats
 from skiplist.results.collection import Results
 from skiplist.results.files import File, Files
 from skiplist.results.records import Run, Wanted
-from skiplist.results.tally import narrow
+from skiplist.results.tally import wanted_among
 from skiplist.results.workers import Advance, run_all
 
 if TYPE_CHECKING:
@@ -95,7 +95,7 @@ def _content(file: File, meter: _Meter, wanted: Wanted | None) -> _Content:
     for place, run in enumerate(content.runs):
         run.fingerprint = f"{meter.fingerprint}-{place}"
         if wanted:
-            narrow(run, wanted)
+            run.records = wanted_among(run.records, wanted)
     return content
 
 

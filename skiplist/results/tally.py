@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from collections import defaultdict
 from collections.abc import Iterable
 
 from msgspec.structs import replace
@@ -68,21 +69,25 @@ def _merged(old: Record, new: Record) -> Record:
     )
 
 
-def narrow(run: Run, wanted: Wanted) -> None:
-    """Drop the records that are not wanted. Each keyword is offered as a name too."""
-    by_scope: dict[str, list[tuple[int, str]]] = {}
+def wanted_among(records: list[Record], wanted: Wanted) -> list[Record]:
+    """The records of files and of wanted tests. Each keyword is offered as a name too."""
+    by_scope: dict[str, tuple[list[int], list[str]]] = defaultdict(lambda: ([], []))
     kept = set()
-    for index, record in enumerate(run.records):
-        scope, name = split(record.test)
+    for index, record in enumerate(records):
         if record.is_file:
             kept.add(index)
-        elif wanted(scope):
-            words = (name, *record.keywords)
-            by_scope.setdefault(scope, []).extend([(index, word) for word in words])
-    for scope, tests in by_scope.items():
+            continue
+        scope, name = split(record.test)
+        indexes, words = by_scope[scope]
+        indexes.append(index)
+        words.append(name)
+        if record.keywords:
+            indexes += [index] * len(record.keywords)
+            words += record.keywords
+    for scope, (indexes, words) in by_scope.items():
         if pick := wanted(scope):
-            kept.update(tests[i][0] for i in pick([name for _, name in tests]))
-    run.records = [run.records[index] for index in sorted(kept)]
+            kept.update(indexes[i] for i in pick(words))
+    return [records[index] for index in sorted(kept)]
 
 
 def duration(text: str | None) -> float | None:

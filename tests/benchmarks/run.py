@@ -25,6 +25,11 @@ for path in glob.glob("junit/*.xml"):
         for case in suite:
             case.classname, case.name, case.result
 """
+SCRIPT = """
+import skiplist
+skips = skiplist.load("skips.py")
+skiplist.check(skips, skiplist.read_results("junit", only={}))
+"""
 # Linux carries a parent's peak memory over to its child, so a small parent measures it.
 PEAK = """
 import resource, subprocess, sys
@@ -132,6 +137,9 @@ def check(scale):
         7 if scale == 1 else 2,
         f", {peak:.0f} MiB",
     )
+    for only in ("skips", "None") if scale == 1 else ():
+        script = process(sys.executable, "-c", SCRIPT.format(only))
+        compare(f"check in a script, only={only}", script, peer)
 
 
 def lint(scale):
