@@ -53,6 +53,12 @@ def split_reference(reference: str) -> tuple[str, str]:
     return reference, ""
 
 
+def names_project(reference: str) -> bool:
+    """Whether it is a configuration or the folder of one, rather than a list."""
+    is_folder = os.path.isfile(os.path.join(reference, config.NAME))
+    return is_folder or reference.endswith((".yaml", ".yml"))
+
+
 class Project:
     """An immutable set of lists and platforms. Files are read when first needed."""
 

@@ -86,8 +86,7 @@ def exactly(
 def refuse_ambiguous(skips: SkipList, entries: list[Entry]) -> None:
     keys: dict[str, dict[str, None]] = {}
     for entry in entries:
-        roles = zip(entry.keys, (*skips.shape.roles, *entry.keys), strict=False)
-        place = ":".join(key for key, role in roles if role != "reason")
+        place = ":".join(skips.shape.place(entry.keys))
         keys.setdefault(entry.pattern, {})[place] = None
     for pattern, under in keys.items():
         if len(under) > 1:

@@ -31,6 +31,11 @@ class Shape(Struct, frozen=True):
         index = self.roles.index(role) if role in self.roles else len(keys)
         return keys[index] if index < len(keys) else None
 
+    def place(self, keys: Keys) -> Keys:
+        """The keys that set entries apart, which a reason does not."""
+        at = self.roles.index("reason") if "reason" in self.roles else len(keys)
+        return keys[:at] + keys[at + 1 :]
+
 
 def shape_of(contents: Contents, spec: ListConfig) -> Shape:
     roles = spec.keys

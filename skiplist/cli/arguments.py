@@ -14,7 +14,7 @@ from skiplist import storage
 from skiplist.errors import ConfigError
 from skiplist.lists import SkipList
 from skiplist.model import Entry
-from skiplist.project import Project, split_reference
+from skiplist.project import Project, names_project, split_reference
 from skiplist.selection import select
 
 if TYPE_CHECKING:
@@ -85,7 +85,7 @@ def open_lists(
     projects: dict[object, Project] = {}
     found: list[SkipList] = []
     for reference in references:
-        if _names_project(reference):
+        if names_project(reference):
             found += Project.load(reference).lists.values()
             continue
         folder = storage.absolute(split_reference(reference)[0]).parent
@@ -94,11 +94,6 @@ def open_lists(
             projects[place] = Project.around(reference, path)
         found += projects[place].open_all(reference, every)
     return list({skips.address: skips for skips in found}.values())
-
-
-def _names_project(reference: str) -> bool:
-    is_folder = os.path.isfile(os.path.join(reference, configuration.NAME))
-    return is_folder or reference.endswith((".yaml", ".yml"))
 
 
 def selected(chosen: Sequence[SkipList], options: dict[str, Any]) -> list[Entry] | None:

@@ -48,6 +48,9 @@ judging = arguments.together(
         "--issues",
         "states",
         metavar="FILE",
+        callback=lambda _context, _option, path: (
+            skiplist.IssueStates(path) if path else None
+        ),
         help="The output of `gh issue list --state all --json number,state,url`.",
     ),
     click.option("-v", "--verbose", is_flag=True, help="Show every entry."),
@@ -72,14 +75,10 @@ def _check(
     return report
 
 
-def _states(options: dict[str, Any]) -> skiplist.IssueStates | None:
-    return skiplist.IssueStates(options["states"]) if options["states"] else None
-
-
 def _show(report: Report, options: dict[str, Any]) -> int:
     form = options["form"]
     text = skiplist.render(
-        report, form, issues=_states(options), verbose=options["verbose"]
+        report, form, issues=options["states"], verbose=options["verbose"]
     )
     (terminal.say if form == "text" else terminal.emit)(text)
     return int(bool(report.stale or report.dead))
@@ -96,7 +95,7 @@ def _prune(report: Report, options: dict[str, Any], verbose: bool) -> None:
             report,
             form,
             changes=changes,
-            issues=_states(options),
+            issues=options["states"],
             verbose=verbose,
             applied=not diff,
         )
@@ -221,7 +220,6 @@ def verify_command(
       skiplist verify --platform bmg -n 4 --prune -- -p no:randomly
     """
     lists = arguments.open_lists(references, config)
-    _states(options)  # bad input should not wait for the end of a long run
     others = arguments.read_sources(sources, lists)
     report = _check(lists, _run(lists, options) + others, options)
     if not (options["prune"] or options["diff"]):

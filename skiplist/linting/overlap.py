@@ -55,11 +55,9 @@ def _alike(lower: SkipList, upper: SkipList) -> bool:
 
 
 def _by_place(skips: SkipList) -> Places:
-    """The applied entries by their keys. A key that is a reason sets none apart."""
-    roles, places = skips.shape.roles, defaultdict[Keys, list[Entry]](list)
-    at = roles.index("reason") if "reason" in roles else len(roles)
+    places = defaultdict[Keys, list[Entry]](list)
     for keys, entries in skips.applied.items():
-        places[keys[:at] + keys[at + 1 :]] += entries
+        places[skips.shape.place(keys)] += entries
     return places
 
 

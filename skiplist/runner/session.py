@@ -13,7 +13,7 @@ from skiplist.lists import SkipList
 from skiplist.matching import Matcher, Rule
 from skiplist.names import split
 from skiplist.platforms import Placer
-from skiplist.project import Project, load
+from skiplist.project import Project, load, names_project
 from skiplist.runner.worker import keywords
 from skiplist.selection import depends_on_platform, on_platform, project_of
 
@@ -86,7 +86,7 @@ class Session:
                 if os.path.exists(p) or os.path.exists(p.rpartition(":")[0])
             )
             path = next(found, paths[0])
-            if path.endswith((".yaml", ".yml")) or os.path.isdir(path):
+            if names_project(path):
                 lists += Project.load(path).lists.values()
                 whole_project = True
             else:
