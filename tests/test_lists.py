@@ -63,6 +63,26 @@ def test_a_skip_issue_ends_at_a_blank_line(here):
     assert (entry.line, entry.key, entry.pattern) == (2, "op_ut", "m.A::test_a")
 
 
+@pytest.mark.parametrize(
+    ("rest", "lines", "unread", "added_at"),
+    [
+        (
+            "\n\nop_ut,m.A,test_a\nop_ut,m.A,test_b\n\n### Versions\na,b,c\n",
+            [4, 5],
+            [],
+            6,
+        ),
+        ("op_ut,m.A,test_a\n\nop_ut,m.A,test_b\n~~op_ut,m.A,test_c~~\n", [2], [4], 3),
+        ("\n### Versions\na,b,c\n", [], [], 2),
+    ],
+)
+def test_blank_lines_in_a_skip_issue(here, rest, lines, unread, added_at):
+    skips = skiplist.load(write("issue.md", f"Cases:\n{rest}"))
+    assert [entry.line for entry in skips.entries] == lines
+    assert [part.line for part in skips.unread] == unread
+    assert skips.add("", "m.A::test_new").entries[-1].line == added_at
+
+
 def test_a_skip_issue_is_edited_row_by_row(here):
     (here / "issue.md").write_bytes(ISSUE.encode())
     skips = skiplist.load("issue.md")

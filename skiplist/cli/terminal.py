@@ -53,9 +53,10 @@ def warn(lines: Iterable[str]) -> None:
 
 
 def warn_unread(lists: Iterable[SkipList]) -> None:
+    in_issue = "is not a row, or a blank line above it has ended the cases"
     warn(
         f"{shown(skips.path)}:{part.line}: left as it is, since it "
-        f"{'is not a row' if skips.is_issue else 'cannot be read without running code'}: "
+        f"{in_issue if skips.is_issue else 'cannot be read without running code'}: "
         f"{part.code[:80]}"
         for skips in lists
         for part in skips.unread

@@ -138,20 +138,37 @@ def progress(line: str) -> tuple[str, Status | None, str] | None:
         if status and (plain or status.firm):
             return line[:end], status, line[after:]
         ends.append((end, after))
-    for end in _places(line, " ", head.end()):
-        status = _status_at(line, end + 1)
-        # With a meter, output is captured, so all before the status is the id.
-        if status and (status.firm or (plain and " " not in line[:end])):
-            # pytest-subtests used to describe a subtest before its status.
-            is_old = _OLD_SUBTEST.match(line, end + 1)
-            extra = (_DESCRIPTION if is_old else _INHERITED).search(
-                line, head.end(), end
-            )
-            return line[: extra.start() if extra else end], status, line[end + 1 :]
+    if generated := _generated(line, head.end(), bool(plain)):
+        return generated
     if not plain or not ends:
         return None
     end, after = next((e for e in ends if _balanced(line[: e[0]])), ends[0])
     return line[:end], status_in(line[after:]), line[after:]
+
+
+def _generated(line: str, start: int, plain: bool) -> tuple[str, Status, str] | None:
+    """As ``progress``, for a name that goes on past ``start``."""
+    for end in _places(line, " ", start):
+        status = _status_at(line, end + 1)
+        # Only with a meter is output captured, and then not always that of C code.
+        if status and (status.firm or (plain and " " not in line[:end])):
+            # pytest-subtests used to describe a subtest before its status.
+            suffix = _DESCRIPTION if _OLD_SUBTEST.match(line, end + 1) else _INHERITED
+            extra = suffix.search(line, start, end)
+            test = line[: extra.start() if extra else end]
+            if _reads_as_a_name(test.partition("::")[2]):
+                return test, status, line[end + 1 :]
+    return None
+
+
+def _reads_as_a_name(text: str) -> bool:
+    """Whether what follows its first space is in brackets, or only some plain words."""
+    first, _, rest = text.partition(" ")
+    if not rest or any(
+        first.count(a) > first.count(b) for a, b in ("[]", "()", "{}", "<>")
+    ):
+        return True
+    return "[" not in first and bool(re.fullmatch(r"[\w ,+*=-]{1,80}", rest))
 
 
 def whole_id(line: str) -> str | None:

@@ -31,6 +31,7 @@ _DOTS = re.compile(r"[.FEsxXRu,-]+(?: +\[ *\d+(?:%|/\d+)\]| +[\d.]+[mu]?s)?$")
 _HEADING = re.compile(
     r"_+ (?:(?P<error>ERROR) (?:at \w+ of|(?P<file>collecting)) )?(?P<name>[^_ ].*|_\S.*) _+$"
 )
+_MARKDOWN = re.compile(r"(?:[-*>] +)*(`?)")
 _CAPTURED = re.compile(r"-+ Captured .+ -+$")
 _DURATION = re.compile(r"(\d+\.\d+)s +(?:setup|call|teardown) +(\S.*)")
 _FAILED_OR_ERROR: tuple[Outcome, ...] = ("failed", "error")
@@ -82,6 +83,8 @@ class Session:
     def _feed_loose(self, line: str) -> None:
         """Without a header there may be no titles either: people paste what they like."""
         line = line.lstrip()
+        if "::" in line and (markdown := _MARKDOWN.match(line)):
+            line = line[markdown.end() :].removesuffix(markdown[1])
         entry = pytest_lines.summary(line)
         if entry and (self.section == "summary" or "::" in line or ".py" in line):
             self._summary.append(entry)

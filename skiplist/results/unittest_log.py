@@ -59,6 +59,12 @@ def _record(found: re.Match[str], outcome: Outcome, message: str = "") -> Record
     )
 
 
+def _is_plain_start(line: str) -> bool:
+    """A docstring can look like a test whose generated name has spaces."""
+    start = _START.match(line)
+    return start is not None and " " not in start["name"]
+
+
 class UnittestLog:
     def __init__(self, source: str) -> None:
         self._source = source
@@ -113,7 +119,7 @@ class _Session:
             self._failures.append((heading, Traceback()))
         elif timed := _DURATION.match(line):
             self._seconds[_record(timed, "collected").test] = float(timed["seconds"])
-        elif described and " ..." in line and not _START.match(line):
+        elif described and " ..." in line and not _is_plain_start(line):
             self._begin(described)
             skip = line.find(" ... skipped ")
             dots = skip if skip >= 0 else line.rfind(" ...")

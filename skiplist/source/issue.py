@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 from skiplist.errors import EditError, ReadError
 from skiplist.model import Addition, Contents, Entry, Keys, Unread
@@ -48,16 +48,22 @@ class SkipIssue(Document):
         entries, unread = [], []
         self._last: int | None = None
         self.categories: Counter[str] = Counter()
-        inside = False
+        place: Literal["outside", "before", "inside", "after"] = "outside"
         for number, raw in enumerate(self._lines, 1):
             text = raw.decode("utf-8-sig", "replace").strip()
+            parsed = parse_row(text.strip("~"))
             if text.strip("#* ") == "Cases:":
-                inside, self._last = True, number
-            elif inside and not text:
-                inside = False
-            elif inside:
-                self._last = number
-                if parsed := parse_row(text.strip("~")):
+                place, self._last = "before", number
+            elif not text:
+                place = "after" if place == "inside" else place
+            elif place == "after" and parsed:
+                unread += [Unread(number, text)] * (not text.startswith("~~"))
+            elif place == "inside" or (
+                # People also leave a blank line above the first row.
+                place == "before" and (parsed or self._last == number - 1)
+            ):
+                place, self._last = "inside", number
+                if parsed:
                     self.categories[parsed[0]] += 1
                 if text.startswith("~~"):
                     continue
@@ -69,6 +75,8 @@ class SkipIssue(Document):
                 entries.append(
                     Entry(path, number, (category,), test, "", VARIABLE, (), keep)
                 )
+            else:
+                place = "outside"
         if self._last is None:
             raise ReadError("not a skip issue: it has no line that says 'Cases:'", path)
         self._contents = Contents(tuple(entries), unread=tuple(unread))

@@ -40,6 +40,9 @@ LOGS = {
     "gtest-excerpt": ("[       OK ] A.b (1 ms)\n[  FAILED  ] A.c (1 ms)", {"A.b": "passed", "A.c": "failed"}),
     "ctest-labels": ("  3 - a (b) (Timeout)      gpu slow", {"a (b)": "timeout"}),
     "unittest-cut": ("test_a (m.T) ... ok\ntest_b (m.T) ... ok\nFAIL\ntest_c (m.T) ... Fatal Python error: Aborted", {"m.T.test_a": "passed", "m.T.test_b": "collected", "m.T.test_c": "crashed"}),
+    "output-before-status": ("a.py::t [W1 x.cpp:1] Warning: slow PASSED [ 5%]\na.py::u loading... FAILED [ 9%]\na.py::v[1] done PASSED [10%]", {"a.py::t": "passed", "a.py::u": "failed", "a.py::v[1]": "passed"}),
+    "docstring-like-a-test": ("test_b (m.T)\ntest_b checks things (like.this) ... ok", {"m.T.test_b": "passed"}),
+    "markdown": ("- FAILED a.py::t\n* `FAILED a.py::u - x`\n> FAILED a.py::v - y", {"a.py::t": "failed", "a.py::u": "failed", "a.py::v": "failed"}),
     "two-runners": ("a.py::t PASSED [ 5%]\n[  FAILED  ] A.c (1 ms)", {"a.py::t": "passed", "A.c": "failed"}),
 }  # fmt: skip
 

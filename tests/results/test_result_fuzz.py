@@ -74,7 +74,7 @@ def test_only_our_errors_come_out(seeds, tmp_path):
     [" ", "_", "_ ", "=", "= ", "!", "! ", "-", ".", "a.", "(", " (", " (A", "] ", "[ ", "1", " ...", "\t", "a (b) ... ", "SKIPPED (", ") ", ":1"],
 )  # fmt: skip
 def test_no_line_takes_quadratic_time(tmp_path, unit):
-    starts = ["", "a.py::t[", "a.py::t SKIPPED (", "SUBFAILED(", "[gw0] FAILED ", "t (m.T) ", "1 - ", "Test #1: ", "Start 1: ", "_ ", "= ", "!!! ", "[ OK ] "]  # fmt: skip
+    starts = ["", "test_a ", "a.py::t ", "> ", "a.py::t[", "a.py::t SKIPPED (", "SUBFAILED(", "[gw0] FAILED ", "t (m.T) ", "1 - ", "Test #1: ", "Start 1: ", "_ ", "= ", "!!! ", "[ OK ] "]  # fmt: skip
     body = "".join(f"{start}{unit * (16_000 // len(unit))}x\n" for start in starts)
     contexts = ["", "[ RUN ] A.b\nt (m.T)\n", "=== FAILURES ===\n"]
     began = time.process_time()
