@@ -3,15 +3,21 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from functools import cached_property
 
+from skiplist import keywords
 from skiplist.changes import Changes
 from skiplist.checking import Report
+from skiplist.keyfiles import KeyFile
 from skiplist.lists import SkipList
 from skiplist.matching import Matcher
-from skiplist.model import Addition, Keys
+from skiplist.model import Addition, Entry, Keys
+from skiplist.names import split
 from skiplist.project import Project
+from skiplist.results.records import Record
 from skiplist.selection import project_of
 from skiplist.spelling import Speller
+from skiplist.substrings import Substrings
 from skiplist.verdicts import Judgement
 
 Place = tuple[SkipList, Keys]
@@ -49,7 +55,9 @@ class _Narrower:
     def __init__(self, report: Report, project: Project) -> None:
         self.project = project
         self.lists = {skips.address: skips for skips in report.lists}
-        matcher = Matcher(report.lists)
+        self.results = report.results
+        self.matcher = matcher = Matcher(report.lists)
+        self.rules = {rule.entry: rule for rule in matcher.rules}
         self.spellers = {skips: Speller(skips, matcher) for skips in report.lists}
         self.kept = {e.identity for s in report.lists for e in s.entries if e.keep}
         self.additions: dict[SkipList, list[Addition]] = defaultdict(list)
@@ -108,7 +116,35 @@ class _Narrower:
                 if not new or (is_part and old.lower() not in new.lower()):
                     return {old}
                 patterns.add(new)
+        if match == "keyword" and self._reaches_further(judgement.entry, patterns):
+            return {old}
         return patterns or {old}
+
+    def _reaches_further(self, entry: Entry, names: set[str]) -> bool:
+        """Whether names in place of a class or a marker would also skip other tests."""
+        old = entry.pattern.lower()
+        loose = {name.lower(): [name] for name in names if old not in name.lower()}
+        if not loose or keywords.whole_file(old):
+            return False
+        if self.results.only:  # the other tests are out of sight
+            return True
+        rule = self.rules[entry]
+        records = self._records[rule.file]
+        alike = Substrings(loose).having([split(r.test)[1] for r in records])
+        return any(
+            not any(hit.rule is rule for hit in self.matcher.match(r.test, r.keywords))
+            for r in (records[index] for index in alike)
+        )
+
+    @cached_property
+    def _records(self) -> dict[KeyFile | None, list[Record]]:
+        """The results of each file, and under None of all."""
+        found = defaultdict[KeyFile | None, list[Record]](list)
+        for record in (r for run in self.results.runs for r in run.records):
+            fits = self.matcher.fits(split(record.test)[0])
+            for file in (None, *(fit.file for fit in fits)):
+                found[file].append(record)
+        return found
 
     def _overlays(
         self, home: Place, judgement: Judgement, needing: list[str]

@@ -1,7 +1,7 @@
 import ast
 
 import pytest
-from project_files import inventory, junit, write
+from project_files import cli, inventory, junit, write
 
 import skiplist
 
@@ -92,6 +92,20 @@ def test_narrow_needs_to_know_all_that_a_pattern_covers(here):
     )
     changes = skiplist.prune(skiplist.check(skips, [*run, listed]), narrow=True)
     assert [e.pattern for e in changes.added] == ["test_x2", "test_x3"]
+
+
+@pytest.mark.parametrize(
+    ("other", "patterns"), [("test_z", ["test_y"]), ("test_y_too", ["TestA"])]
+)
+def test_narrowing_a_class_skips_no_test_of_another(here, other, patterns):
+    write("s.py", 'skip_dict = {"test_a.py": ("TestA",)}\n')
+    run = {A + "test_x": "passed", A + "test_y": "failed"}
+    junit(
+        "r.xml",
+        run | {f"test_a.TestB::{other}": "passed", "test_b.T::test_y": "passed"},
+    )
+    cli("prune", "s.py", "-r", "r.xml", "--complete", "--narrow")
+    assert [entry.pattern for entry in skiplist.load("s.py").entries] == patterns
 
 
 def test_prune_names_the_issues_that_can_close(project):

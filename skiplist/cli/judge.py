@@ -151,7 +151,9 @@ def prune_command(
       skiplist prune -r artifacts/ --dead --narrow --format markdown > body.md
     """
     lists = arguments.open_lists(references, config)
-    report = _check(lists, arguments.read_sources(sources, lists), options)
+    # Narrowing has to see the other tests, so as not to start skipping them.
+    results = arguments.read_sources(sources, None if options["narrow"] else lists)
+    report = _check(lists, results, options)
     _prune(report, options, options["verbose"])
 
 
