@@ -8,6 +8,7 @@ from functools import cached_property
 from skiplist import keywords
 from skiplist.changes import Changes
 from skiplist.checking import Report
+from skiplist.errors import EditError
 from skiplist.keyfiles import KeyFile
 from skiplist.lists import SkipList
 from skiplist.matching import Matcher
@@ -21,6 +22,7 @@ from skiplist.substrings import Substrings
 from skiplist.verdicts import Judgement
 
 Place = tuple[SkipList, Keys]
+Plan = list[tuple[SkipList, Addition]]
 
 
 def prune(report: Report, *, dead: bool = False, narrow: bool = False) -> Changes:
@@ -30,25 +32,39 @@ def prune(report: Report, *, dead: bool = False, narrow: bool = False) -> Change
     lists, notes = list(report.lists), []
     if narrow:
         narrower = _Narrower(report, project)
-        for judgement in report.judgements:
-            if judgement.verdict == "partial":
-                if obstacle := narrower.narrow(judgement):
-                    notes.append(
-                        f"{judgement.entry.pattern} is not narrowed: {obstacle}"
-                    )
-                else:
-                    doomed.append(judgement.entry)
+        partial = (j for j in report.judgements if j.verdict == "partial")
+        obstacles = {j.entry: why for j in partial if (why := narrower.narrow(j))}
+        project = _carry_out(project, list(narrower.plans.items()), obstacles)
+        plans = {e: plan for e, plan in narrower.plans.items() if e not in obstacles}
+        notes = [f"{e.pattern} is not narrowed: {why}" for e, why in obstacles.items()]
+        new = [step for plan in plans.values() for step in plan]
         # A new entry may be the very text of an old one, which then has to stay.
-        needed = {
-            (skips.address, (a.keys, a.pattern, a.guard))
-            for skips, additions in narrower.additions.items()
-            for a in additions
-        }
-        doomed = [e for e in doomed if (e.address, e.identity) not in needed]
-        for skips, additions in narrower.additions.items():
-            project = project.replace(project.current(skips).extend(additions))
-            lists.append(skips)
+        needed = {(skips.address, (a.keys, a.pattern, a.guard)) for skips, a in new}
+        doomed = [e for e in (*doomed, *plans) if (e.address, e.identity) not in needed]
+        lists += dict.fromkeys(skips for skips, _ in new)
     return Changes(before, project.remove(doomed), lists, notes)
+
+
+def _carry_out(
+    project: Project, plans: list[tuple[Entry, Plan]], obstacles: dict[Entry, str]
+) -> Project:
+    """Add what replaces some entries. One that is refused does not hold up the rest."""
+    additions = defaultdict(list)
+    for _, plan in plans:
+        for skips, addition in plan:
+            additions[skips].append(addition)
+    try:
+        edited = project
+        for skips, new in additions.items():
+            edited = edited.replace(edited.current(skips).extend(new))
+    except EditError as error:
+        if len(plans) == 1:
+            obstacles[plans[0][0]] = error.cause
+            return project
+        half = len(plans) // 2
+        edited = _carry_out(project, plans[:half], obstacles)
+        edited = _carry_out(edited, plans[half:], obstacles)
+    return edited
 
 
 class _Narrower:
@@ -60,7 +76,7 @@ class _Narrower:
         self.rules = {rule.entry: rule for rule in matcher.rules}
         self.spellers = {skips: Speller(skips, matcher) for skips in report.lists}
         self.kept = {e.identity for s in report.lists for e in s.entries if e.keep}
-        self.additions: dict[SkipList, list[Addition]] = defaultdict(list)
+        self.plans: dict[Entry, Plan] = defaultdict(list)
 
     def narrow(self, judgement: Judgement) -> str:
         """Plan what replaces an entry. Returns the obstacle if nothing narrower is safe."""
@@ -86,9 +102,8 @@ class _Narrower:
             for pattern in (
                 [entry.pattern] if entry.pattern in patterns else sorted(patterns)
             ):
-                self.additions[target].append(
-                    Addition(keys, pattern, entry.reason, entry.guard)
-                )
+                addition = Addition(keys, pattern, entry.reason, entry.guard)
+                self.plans[entry].append((target, addition))
         return ""
 
     @staticmethod

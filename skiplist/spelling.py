@@ -12,13 +12,19 @@ from skiplist.model import Match
 from skiplist.names import Scope, path_parts, split
 
 
+def _is_path(pattern: str) -> bool:
+    """Whether it is written as pytest writes ids: with ``::``, or as a file or folder."""
+    is_folder = "/" in pattern and "." not in pattern
+    return "::" in pattern or pattern.endswith(".py") or is_folder
+
+
 class Speller:
     """``matcher`` knows the files that the list and its neighbours name."""
 
     def __init__(self, skips: SkipList, matcher: Matcher) -> None:
         self.skips, self.matcher = skips, matcher
         patterns = [entry.pattern for entry in skips.entries]
-        self.dotted = bool(patterns) and not any("::" in p for p in patterns)
+        self.dotted = bool(patterns) and not any(map(_is_path, patterns))
         self._files: dict[str, str | None] = {}
 
     def file(self, test: str) -> str | None:

@@ -108,6 +108,27 @@ def test_narrowing_a_class_skips_no_test_of_another(here, other, patterns):
     assert [entry.pattern for entry in skiplist.load("s.py").entries] == patterns
 
 
+def test_an_entry_that_cannot_be_narrowed_holds_up_no_other(here):
+    write("s.py", 'S = ["_x", "test_z"]\nif WIN:\n    S.append("_y")\n')
+    write(
+        "skiplist.yaml",
+        "lists: {s: {path: s.py, match: keyword}}\nplatforms: {win: [s]}\nguards: {WIN: [win]}",
+    )
+    run = {
+        "test_x1": "passed",
+        "test_x2": "failed",
+        "test_y1": "passed",
+        "test_y2": "failed",
+    }
+    runs = results(win=run | {"test_z": "passed"})
+    report = skiplist.check(skiplist.Project.load(), runs, complete=True)
+    changes = skiplist.prune(report, narrow=True)
+    assert [e.pattern for e in changes.after.entries] == ["test_x2", "_y"]
+    assert changes.notes[0].startswith(
+        "_y is not narrowed: no literal of this list is under `WIN`"
+    )
+
+
 def test_prune_names_the_issues_that_can_close(project):
     changes = skiplist.prune(
         skiplist.check(project, results(linux=GOOD), require=["linux"])
@@ -185,6 +206,8 @@ def test_new_key_is_written_like_the_others(project):
     ("text", "fields", "key", "pattern"),
     [
         ('{"t/test_b.py::test_y": "why"}', "", "", "t/test_a.py::TestA::test_x"),
+        ('["t/test_b.py"]', "match: id", "", "t/test_a.py::TestA::test_x"),
+        ('["t/slow"]', "match: id", "", "t/test_a.py::TestA::test_x"),
         ("{}", "keys: [entry]", "", "t/test_a.py::TestA::test_x"),
         (
             '{"Old": {"t.test_b.C"}}',

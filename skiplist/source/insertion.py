@@ -81,9 +81,10 @@ class Inserter:
             if section := self.computed.get(keys[:size]):
                 cause = f"cannot add to {section.key!r}: its value is computed by code"
                 raise EditError(cause, None, section.line)
-        raise EditError(
-            "no literal of this list holds on every platform; add the entry by hand"
+        where = (
+            f"is under `{' and '.join(guard)}`" if guard else "holds on every platform"
         )
+        raise EditError(f"no literal of this list {where}; add the entry by hand")
 
     def _add_entries(self, literal: Literal, new: list[Addition]) -> None:
         last, order = len(literal.items) - 1, _order(literal, commented=False)
