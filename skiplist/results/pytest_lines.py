@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Container, Iterator
+from itertools import islice
 
 from msgspec import Struct
 
@@ -50,6 +51,7 @@ _SPACED_ID = re.compile(rf"(?:[A-Za-z]:)?[^\s:][^:]*\.\w+::{_NAME}|::{_NAME}")
 _INHERITED = re.compile(r" <- \S+")
 _OLD_SUBTEST = re.compile(rf"{_SUBTEST}\b")
 _DESCRIPTION = re.compile(r" (?:[(\[]|<- )")
+_TAIL = re.compile(r"\]\w+(?= |$)")
 _UNITS = {"us": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
 _MOST_TRIES = 20
 
@@ -110,6 +112,7 @@ def _ends(text: str, start: int) -> Iterator[int]:
     yield from (at + 1 for at in _places(text, "] ", start))
     if text.endswith("]"):
         yield len(text)
+    yield from (x.end() for x in islice(_TAIL.finditer(text, start), _MOST_TRIES))
 
 
 def _places(text: str, part: str, start: int) -> Iterator[int]:
@@ -168,7 +171,7 @@ def _reads_as_a_name(text: str) -> bool:
         first.count(a) > first.count(b) for a, b in ("[]", "()", "{}", "<>")
     ):
         return True
-    return "[" not in first and bool(re.fullmatch(r"[\w ,+*=-]{1,80}", rest))
+    return "[" not in first and bool(re.fullmatch(r"[\w ,+*=()-]{1,80}", rest))
 
 
 def whole_id(line: str) -> str | None:

@@ -36,6 +36,8 @@ class Progress:
         self.has_subtests: set[str] = set()
         self.garbled = False
         """Tests printed statuses, and it is not clear which."""
+        self.unclear: set[str] = set()
+        """The tests whose status was picked from several."""
         self._last_of_worker: dict[str, str] = {}
         self._announced: dict[str, Turn] = {}
         """Under xdist, the tests that have started, by their lines."""
@@ -110,7 +112,9 @@ class Progress:
         for place, turn in enumerate(self.turns):
             statuses = turn.statuses
             if len(statuses) > 1 and not turn.shows("collected", "flaky"):
+                self.unclear.add(turn.test)
                 if owed is not None:
+                    self.unclear.add(self.turns[owed].test)
                     self.turns[owed].statuses = [statuses.pop()]
                     for printed in self.turns[owed + 1 : place + 1]:
                         if not printed.shows("failed", "error"):

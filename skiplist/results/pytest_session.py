@@ -152,6 +152,9 @@ class Session:
 
     def _summary_records(self) -> list[Record]:
         shown = {turn.test for turn in self.progress.turns}
+        shown.update(
+            text for status, text in self._summary if status.outcome == "passed"
+        )
         headings = {name for _, name, _ in self._tracebacks}
 
         def known(test: str) -> bool:
@@ -205,6 +208,12 @@ class Session:
         if unnamed:
             why = "the log does not say whether its subtests passed"
             tally.distrust(self.progress.has_subtests, why)
+        if closing and any(
+            read[w] < closing[w] for w in ("skipped", "xfailed", "xpassed")
+        ):
+            tally.distrust(
+                self.progress.unclear, "its status is mixed up with its output"
+            )
         if closing is None:
             doubtful = self.progress.garbled
         else:

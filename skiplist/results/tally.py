@@ -47,6 +47,10 @@ class Tally:
                 self.records[test] = replace(record, outcome="collected", message=why)
 
     def fill(self, run: Run) -> Run:
+        # In some reports, pytest 9.2 closes a name such as test_[0]_cpu with a bracket.
+        for test in [t for t in self.records if t[-1:] == "]" and t[-2:] != "]]"]:
+            if test[:-1] in self.records:
+                self.add(replace(self.records.pop(test), test=test[:-1]))
         run.records = list(self.records.values())
         run.total += len(run.records)
         run.scopes.update(

@@ -15,7 +15,7 @@ from skiplist.results.tally import Tally, moment
 _GENERATED = r"test_(?:(?! \.\.\.).){1,300}?(?= \(\w+\.)"  # as test_x_(2, 3)_cpu
 # As of Python 3.11, the name comes again after the class.
 _TEST = (
-    rf"(?P<name>[\w.]+|{_GENERATED}) "
+    rf"(?P<name>[\w.]+(?! \(\w+\) \(\w+\.)|{_GENERATED}) "
     r"\((?P<scope>[^\W\d][\w.<>]*?)(?:\.(?P=name))?\)"
 )
 _START = re.compile(

@@ -43,6 +43,7 @@ LOGS = {
     "output-before-status": ("a.py::t [W1 x.cpp:1] Warning: slow PASSED [ 5%]\na.py::u loading... FAILED [ 9%]\na.py::v[1] done PASSED [10%]", {"a.py::t": "passed", "a.py::u": "failed", "a.py::v[1]": "passed"}),
     "docstring-like-a-test": ("test_b (m.T)\ntest_b checks things (like.this) ... ok", {"m.T.test_b": "passed"}),
     "markdown": ("- FAILED a.py::t\n* `FAILED a.py::u - x`\n> FAILED a.py::v - y", {"a.py::t": "failed", "a.py::u": "failed", "a.py::v": "failed"}),
+    "skip-among-output": (HEADER + "a.py::t so SKIPPED (x)\na.py::u PASSED\nPASSED\na.py::v PASSED\n== 3 passed, 1 skipped in 1.00s ==", {"a.py::t": "collected", "a.py::v": "passed"}),
     "two-runners": ("a.py::t PASSED [ 5%]\n[  FAILED  ] A.c (1 ms)", {"a.py::t": "passed", "A.c": "failed"}),
 }  # fmt: skip
 

@@ -16,6 +16,7 @@ TAILS = [
     "a-b",
     "a - b",
     "1.5",
+    "a (x)",
     "<class 'int'>",
 ]
 EXPECTED = {
@@ -65,7 +66,8 @@ def test_with_no_meter_the_rest_of_a_name_may_be_output(options):
 @pytest.mark.parametrize(
     "options", ["-v", "-v -rN --tb=no", "-q -rA", "-v -n2", "-v -s"]
 )
-def test_a_failed_subtest_fails_its_test(options):
+@pytest.mark.parametrize("name", ["test_a b", "test_a - b", "test_[1, 2]_cpu"])
+def test_a_failed_subtest_fails_its_test(name, options):
     body = """
         import unittest
         def parts(self):
@@ -73,10 +75,13 @@ def test_a_failed_subtest_fails_its_test(options):
                 self.fail()
         T = type("T", (unittest.TestCase,), {"test_a b": parts})
     """
-    write("test_g.py", body)
-    found = outcomes(write("log", pytest_run(*options.split()).stdout))
-    assert "passed" not in found.values()
-    assert found["test_a b"] == "failed" or "-rN" in options
+    write("test_g.py", body.replace("test_a b", name))
+    write("log", pytest_run(*options.split(), "--report-log=r.jsonl").stdout)
+    for path in ("log", "r.jsonl"):
+        assert "passed" not in {
+            result.outcome for result in skiplist.read_results(path)
+        }
+        assert outcomes(path).get(name) == "failed" or options.endswith(("=no", "-s"))
 
 
 def test_listing():
