@@ -67,7 +67,14 @@ def add_failures(
     for skips, new in additions.items():
         project = _make_extensible(project, project.current(skips), new, targets)
     changes = Changes(before, project, targets)
-    changes.notes = (*adder.notes(), *_side_effects(changes, list(additions), runs))
+    emptied = [
+        f"{key} is no longer None in {skips.label}, so that an overlay can extend it"
+        for skips in targets
+        for key, section in project.current(skips).files.items()
+        if not section.entries and section.kind != skips.files.get(key, section).kind
+    ]
+    effects = _side_effects(changes, list(additions), runs)
+    changes.notes = (*adder.notes(), *emptied, *effects)
     return changes
 
 

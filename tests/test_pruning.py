@@ -266,4 +266,5 @@ def test_failure_in_an_overlay_leaves_the_base_fit_to_extend(project, section, e
         ast.literal_eval(x.partition("= ")[2])["test_b.py"] for x in (base, overlay)
     ]
     assert list(joined[0] + joined[1]) == ["test_y"]
+    assert changes.notes[0].startswith("test_b.py is no longer None in common")
     assert not changes.new_findings()
