@@ -210,13 +210,12 @@ def test_closed_pipe_and_ctrl_c_end_quietly(here):
         assert child.stderr.read() == b""
     os.mkfifo("list.py")
     restore = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
-    with (
-        subprocess.Popen(
-            [sys.executable, "-m", "skiplist", "list", "list.py"], **options, **restore
-        ) as child,
-        open("list.py", "w"),
-    ):
-        child.send_signal(signal.SIGINT)
+    with subprocess.Popen(
+        [sys.executable, "-m", "skiplist", "list", "list.py"], **options, **restore
+    ) as child:
+        # Python acts on a signal that comes just before a read only when the read ends.
+        with open("list.py", "w"):
+            child.send_signal(signal.SIGINT)
         assert (child.stderr.read(), child.wait()) == (b"", 130)
 
 
