@@ -86,3 +86,7 @@ def count(number: int, noun: str) -> str:
     if noun.endswith("ry"):
         return f"{number:,} {noun[:-1]}ies"
     return f"{number:,} {noun}{'es' if noun.endswith('s') else 's'}"
+
+
+def clipped(text: str, most: int) -> str:
+    return text[: most - 3] + "..." if len(text) > most else text

@@ -11,7 +11,7 @@ from msgspec import Struct
 from skiplist import versions
 from skiplist.changes import Changes
 from skiplist.checking import combined
-from skiplist.errors import ResultsError, count, some
+from skiplist.errors import ResultsError, clipped, count, some
 from skiplist.lists import SkipList, issue_link
 from skiplist.matching import Matcher
 from skiplist.model import Addition, Keys
@@ -62,8 +62,7 @@ def add_failures(
                 filter(None, (reason, _error(failure.record), issue_link(issue)))
             )
             additions[skips] += adder.additions(skips, failure, text)
-    for skips, new in additions.items():
-        project = project.replace(project.current(skips).extend(new))
+    project = project.extend(additions)
     for skips, new in additions.items():
         project = _make_extensible(project, project.current(skips), new, targets)
     changes = Changes(before, project, targets)
@@ -97,7 +96,7 @@ def _error(record: Record) -> str:
     line = re.sub(r"\b0x[0-9a-fA-F]{6,}", "0x...", line)
     line = re.sub(r"worker '\w+' crashed while running.*", "worker crashed", line)
     line = re.sub(r"(?i)skiplist:", "skiplist", line)
-    line = line[:197] + "..." if len(line) > 200 else line
+    line = clipped(line, 200)
     return line or {"crashed": "Crashes", "timeout": "Times out"}.get(
         record.outcome, "Fails"
     )

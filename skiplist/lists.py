@@ -144,20 +144,19 @@ class SkipList:
         present = {entry.identity for entry in self.entries if not entry.lost}
         new = []
         for addition in map(self.spell, additions):
-            identity = addition.keys, addition.pattern or "", addition.guard or ()
             if addition.pattern is None and ":".join(addition.keys) in self._keys:
                 continue
             if addition.pattern is not None:
                 self._refuse_bad(addition.keys, addition.pattern)
-            if identity not in present:
-                present.add(identity)
+            if addition.identity not in present:
+                present.add(addition.identity)
                 new.append(addition)
         if not new:
             return self
         edited = self.edited(self.document.add(self.variable, self.spec.keys, new))
         applied = {entry.identity for entry in edited.entries if not entry.lost}
         for a in new:
-            if a.pattern and (a.keys, a.pattern, a.guard or ()) not in applied:
+            if a.pattern and a.identity not in applied:
                 cause = f"the module takes {a.pattern!r} out of the list again"
                 raise EditError(cause, self.path)
         self.project.refuse_too_long(edited)

@@ -274,8 +274,8 @@ class Matcher:
             hit for view in self.views(scope, path) for hit in view.match(name, extra)
         ]
 
-    def covering(self, test: str) -> set[Rule]:
-        return {hit.rule for hit in self.match(test)}
+    def covering(self, test: str, extra: tuple[str, ...] = ()) -> set[Rule]:
+        return {hit.rule for hit in self.match(test, extra)}
 
     def wanted(self, scope: str) -> Callable[[Sequence[str]], Iterable[int]] | None:
         """For readers: which of a scope's tests, given by name, an entry may cover."""

@@ -112,3 +112,8 @@ class Addition(Struct, frozen=True):
     reason: str = ""
     guard: Guard | None = None
     keep: bool = False
+
+    @property
+    def identity(self) -> tuple[Keys, str, Guard]:
+        """That of the entry which it becomes."""
+        return self.keys, self.pattern or "", self.guard or ()

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 import os
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -24,7 +24,7 @@ from skiplist.errors import (
     unknown,
 )
 from skiplist.lists import SkipList, too_long
-from skiplist.model import Entry, Keys
+from skiplist.model import Addition, Entry, Keys
 from skiplist.source.document import Document
 from skiplist.source.module import Module
 
@@ -265,6 +265,13 @@ class Project:
         project._edited = {**self._edited, skips.path: skips.document}
         project._opened = {}
         project._joined = {}
+        return project
+
+    def extend(self, additions: Mapping[SkipList, Iterable[Addition]]) -> Project:
+        """Add entries to several lists."""
+        project = self
+        for skips, new in additions.items():
+            project = project.replace(project.current(skips).extend(new))
         return project
 
     def remove(self, entries: Iterable[Entry]) -> Project:

@@ -39,7 +39,7 @@ def prune(report: Report, *, dead: bool = False, narrow: bool = False) -> Change
         notes = [f"{e.pattern} is not narrowed: {why}" for e, why in obstacles.items()]
         new = [step for plan in plans.values() for step in plan]
         # A new entry may be the very text of an old one, which then has to stay.
-        needed = {(skips.address, (a.keys, a.pattern, a.guard)) for skips, a in new}
+        needed = {(skips.address, a.identity) for skips, a in new}
         doomed = [e for e in (*doomed, *plans) if (e.address, e.identity) not in needed]
         lists += dict.fromkeys(skips for skips, _ in new)
     return Changes(before, project.remove(doomed), lists, notes)
@@ -54,17 +54,14 @@ def _carry_out(
         for skips, addition in plan:
             additions[skips].append(addition)
     try:
-        edited = project
-        for skips, new in additions.items():
-            edited = edited.replace(edited.current(skips).extend(new))
+        return project.extend(additions)
     except EditError as error:
         if len(plans) == 1:
             obstacles[plans[0][0]] = error.cause
             return project
         half = len(plans) // 2
-        edited = _carry_out(project, plans[:half], obstacles)
-        edited = _carry_out(edited, plans[half:], obstacles)
-    return edited
+        project = _carry_out(project, plans[:half], obstacles)
+        return _carry_out(project, plans[half:], obstacles)
 
 
 class _Narrower:
@@ -147,7 +144,7 @@ class _Narrower:
         records = self._records[rule.file]
         alike = Substrings(loose).having([split(r.test)[1] for r in records])
         return any(
-            not any(hit.rule is rule for hit in self.matcher.match(r.test, r.keywords))
+            rule not in self.matcher.covering(r.test, r.keywords)
             for r in (records[index] for index in alike)
         )
 

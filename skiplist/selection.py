@@ -114,7 +114,7 @@ def on_platform(
     Entries under a condition that is not configured are included.
     """
     from skiplist import versions
-    from skiplist.platforms import Placer
+    from skiplist.platforms import EVERY, Placer
 
     given = as_lists(lists)
     project = project_of(given)
@@ -125,7 +125,7 @@ def on_platform(
             project.platforms.known(platform)
         siblings = [x for skips in given if platform for x in project.siblings(skips)]
         layers = list({s.address: s for s in (*given, *siblings)}.values())
-        layers.sort(key=lambda skips: "common" not in skips.path.stem)
+        layers.sort(key=lambda skips: EVERY not in skips.path.stem)
     found = {}
     for skips in layers:
         assume = not platform or bool(project.platforms and not skips.name)

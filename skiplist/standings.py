@@ -12,7 +12,7 @@ from typing import Literal
 from msgspec import Struct
 
 from skiplist import versions
-from skiplist.errors import count, some
+from skiplist.errors import clipped, count, some
 from skiplist.evidence import Evidence, Sighting
 from skiplist.model import Entry
 from skiplist.names import split
@@ -313,7 +313,7 @@ def _runs(passes: list[Sighting]) -> int:
 
 def _aside(message: str) -> str:
     line = message.strip().partition("\n")[0]
-    return f" ({line[:117] + '...' if len(line) > 120 else line})" if line else ""
+    return f" ({clipped(line, 120)})" if line else ""
 
 
 def _day(seconds: float) -> str:

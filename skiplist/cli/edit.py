@@ -33,8 +33,8 @@ def _finish(
     terminal.apply(changes, diff, form, report)
 
 
-def _step(old: SkipList, new: SkipList, notes: Sequence[str] = ()) -> Changes:
-    return Changes(old.project, new.project, [old], notes)
+def _step(old: SkipList, new: SkipList) -> Changes:
+    return Changes(old.project, new.project, [old])
 
 
 @click.command("add")

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from skiplist.errors import count, shown
+from skiplist.errors import clipped, count, shown
 from skiplist.reports.review import grouped
 from skiplist.reports.text import printable
 
@@ -20,8 +20,7 @@ LIMIT = 65_536
 
 def plain(text: str, most: int = 400) -> str:
     """Text in which nothing is markup, a mention or a line break."""
-    text = printable(" ".join(text.split()))
-    text = text[: most - 3] + "..." if len(text) > most else text
+    text = clipped(printable(" ".join(text.split())), most)
     text = re.sub(
         r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])",
         r"\\\g<0>",

@@ -30,10 +30,6 @@ class Results:
         """What chose the tests to keep, in each read that left some out."""
 
     @property
-    def runs(self) -> tuple[Run, ...]:
-        return self._settled
-
-    @property
     def ignored(self) -> tuple[str, ...]:
         """The files in folders and archives that were passed over."""
         return self._ignored
@@ -67,7 +63,7 @@ class Results:
         )
 
     @cached_property
-    def _settled(self) -> tuple[Run, ...]:
+    def runs(self) -> tuple[Run, ...]:
         # Both steps depend on the platform, so they wait until it is final.
         structured = {
             (run.artifact, run.platform)

@@ -82,11 +82,11 @@ class Progress:
 
     def _announce(self, line: str) -> None:
         """Under xdist, only the workers' lines give outcomes."""
-        parsed = pytest_lines.progress(line)
-        turn = Turn((parsed and (pytest_lines.whole_id(line) or parsed[0])) or "", [])
+        turn = Turn("", [])
+        if parsed := pytest_lines.progress(line):
+            turn.test, self.death = pytest_lines.whole_id(line) or parsed[0], None
         self.turns.append(turn)
         self._announced[line.partition(" <- ")[0]] = turn
-        self.death = None if parsed else self.death
 
     def _begin(self, line: str, test: str, status: Status | None) -> None:
         self.death = None

@@ -23,6 +23,7 @@ from msgspec import Struct
 from skiplist.errors import ResultsError
 from skiplist.names import split
 from skiplist.results.records import Outcome, Record, Run
+from skiplist.results.text import opening
 
 FORMAT_VERSION = 1
 _START = b'{"skiplist_results"'
@@ -109,7 +110,7 @@ class Writer:
 
 
 def recognise(head: bytes) -> bool:
-    return head.removeprefix(codecs.BOM_UTF8).lstrip().startswith(_START)
+    return opening(head).startswith(_START)
 
 
 def read(stream: IO[bytes], source: str) -> list[Run]:

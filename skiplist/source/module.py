@@ -198,9 +198,7 @@ class Module(Document):
         found.subtract((e.identity, e.reason, e.keep) for e in kept)
         if lost := [row[0][1] for row, number in found.items() if number < 0]:
             raise self._refusal(f"{lost[0]!r} or its reason would change")
-        wanted = Counter(
-            (a.keys, a.pattern, a.guard or ()) for a in added if a.pattern is not None
-        )
+        wanted = Counter(a.identity for a in added if a.pattern is not None)
         if Counter(row[0] for row in found.elements()) != wanted:
             raise self._refusal("it would not give the intended entries")
         keys = {s.keys for s in before.sections} - set(dropped)
