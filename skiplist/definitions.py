@@ -4,19 +4,33 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
-
-from msgspec import Struct
 
 # Parsing PyTorch's test files would take longer than all the rest of a check.
 _HEADER = r"(?m)^([ \t]*)(async def|def|class) +(\w+)(?:\(([^():]*)\):)?"
 
 
-class Definitions(Struct, frozen=True):
-    names: frozenset[str] = frozenset()
-    """Every function and class that is named like a test, however deep."""
-    tests: tuple[tuple[str, str], ...] = ()
-    """What pytest would collect, as (class, function). The class may be ``""``."""
+class Definitions:
+    """A file that cannot be read defines nothing."""
+
+    def __init__(self, path: Path) -> None:
+        self._headers: list[tuple[str, str, str, str]] = []
+        with suppress(OSError):
+            self._headers = re.findall(_HEADER, path.read_text("utf-8-sig", "replace"))
+
+    @property
+    def names(self) -> set[str]:
+        """Every function and class that is named like a test, however deep."""
+        return {
+            name for _, _, name, _ in self._headers if name.startswith(("test", "Test"))
+        }
+
+    @cached_property
+    def tests(self) -> list[tuple[str, str]]:
+        """What pytest would collect, as (class, function). The class may be ``""``."""
+        return list(_tests(self._headers))
 
     def outside(self, classes: Collection[str]) -> list[tuple[str, str]]:
         """The tests of other classes. A class's copy for a device has a longer name."""
@@ -28,15 +42,6 @@ class Definitions(Struct, frozen=True):
             )
         }
         return [test for test in self.tests if test[0] in lacking]
-
-
-def read(path: Path) -> Definitions:
-    try:
-        headers = re.findall(_HEADER, path.read_text("utf-8-sig", "replace"))
-    except OSError:
-        return Definitions()
-    names = (name for _, _, name, _ in headers if name.startswith(("test", "Test")))
-    return Definitions(frozenset(names), tuple(_tests(headers)))
 
 
 def _tests(headers: list[tuple[str, str, str, str]]) -> Iterator[tuple[str, str]]:

@@ -9,8 +9,8 @@ from functools import cached_property
 
 from msgspec import Struct
 
-from skiplist import definitions, git, keywords, versions
-from skiplist.definitions import Definitions
+from skiplist import git, keywords, versions
+from skiplist.definitions import Definitions, stems
 from skiplist.keyfiles import KeyFile, distinct_files
 from skiplist.lists import SkipList
 from skiplist.matching import Hit, Matcher, Rule
@@ -199,8 +199,9 @@ def _add_definitions(files: _Files, found: dict[Rule, Evidence]) -> None:
                 listed[rule.file][rule] = evidence
     for file in whole.keys() | listed.keys():
         assert file.path
-        defined = definitions.read(file.path)
-        _add_longer_names(files.matcher, file, defined, whole[file])
+        defined = Definitions(file.path)
+        if whole[file]:
+            _add_longer_names(files.matcher, file, defined, whole[file])
         if listed[file]:
             _add_unlisted(files, file, defined, listed[file])
 
@@ -232,7 +233,7 @@ def _add_unlisted(
     outside = set(defined.outside(files.listed_classes[file]))
     by_stem: dict[str, list[Rule]] = defaultdict(list)
     for rule in found if outside else ():
-        for stem in definitions.stems(split(rule.text)[1]):
+        for stem in stems(split(rule.text)[1]):
             by_stem[stem].append(rule)
     for test in defined.tests:
         name = "::".join(filter(None, test))

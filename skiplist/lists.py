@@ -16,7 +16,6 @@ from skiplist.errors import EditError, shown, unknown
 from skiplist.model import Addition, Contents, Entry, Keys, Section, Unread
 from skiplist.shapes import Shape, shape_of
 from skiplist.source.document import Document
-from skiplist.source.module import Module
 
 if TYPE_CHECKING:
     from skiplist.project import Project
@@ -267,12 +266,8 @@ class SkipList:
 
     def replace_none(self, kinds: dict[Keys, str]) -> SkipList:
         """Where one of these keys is ``None``, write an empty collection of its kind."""
-        from skiplist.source.repairs import replace_none
-
-        if not isinstance(self.document, Module):
-            return self
         return self.edited(
-            replace_none(self.document, self.variable, self.spec.keys, kinds)
+            self.document.replace_none(self.variable, self.spec.keys, kinds)
         )
 
     def diff(self) -> str:

@@ -72,6 +72,7 @@ class Project:
         self._loaded: dict[Path, Document] = {}
         self._edited: dict[Path, Document] = {}
         self._opened: dict[str, SkipList] = {}
+        self._siblings: dict[tuple[Path, str], list[SkipList]] = {}
         self._joined: dict[tuple[Path, str], set[Keys]] = {}
 
     @classmethod
@@ -206,6 +207,11 @@ class Project:
 
     def siblings(self, skips: SkipList) -> list[SkipList]:
         """The other ``*skip*.py`` modules in its folder that assign the same variable."""
+        if skips.address not in self._siblings:
+            self._siblings[skips.address] = self._find_siblings(skips)
+        return list(self._siblings[skips.address])
+
+    def _find_siblings(self, skips: SkipList) -> list[SkipList]:
         found = []
         for path in sorted(skips.path.parent.glob("*skip*.py")):
             if path == skips.path or not path.is_file():
@@ -264,6 +270,7 @@ class Project:
         project = copy.copy(self)
         project._edited = {**self._edited, skips.path: skips.document}
         project._opened = {}
+        project._siblings = {}
         project._joined = {}
         return project
 

@@ -92,6 +92,11 @@ class Document(ABC):
     def rename(self, variable: str, roles: Roles, old: Keys, new: str) -> Document:
         raise EditError("this kind of list has no keys to rename", self.path)
 
+    def replace_none(
+        self, variable: str, roles: Roles, kinds: dict[Keys, str]
+    ) -> Document:
+        return self
+
     def comments(self) -> dict[int, str]:
         """The comment on each line that has one."""
         return {}

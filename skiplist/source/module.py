@@ -160,6 +160,13 @@ class Module(Document):
 
         return rename_key(self, variable, roles, old, new)
 
+    def replace_none(
+        self, variable: str, roles: Roles, kinds: dict[Keys, str]
+    ) -> Module:
+        from skiplist.source.repairs import replace_none
+
+        return replace_none(self, variable, roles, kinds)
+
     def editor(self, variable: str, roles: Roles) -> Editor:
         from skiplist.source.editor import Editor
 

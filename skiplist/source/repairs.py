@@ -41,13 +41,16 @@ def replace_none(
     module: Module, variable: str, roles: Roles, kinds: dict[Keys, str]
 ) -> Module:
     """Turn ``None`` into an empty collection of the kind given for its key."""
+    layout = module.layout(variable, roles)
+    nones = [
+        x for x in layout.literals if x.kind == "none" and kinds.get(x.keys) in BRACKETS
+    ]
+    if not nones:
+        return module
     editor = module.editor(variable, roles)
-    for literal in editor.layout.literals:
-        if literal.kind == "none" and kinds.get(literal.keys) in BRACKETS:
-            editor.place(literal, empty(kinds[literal.keys]))
-    return module.read_back(
-        editor.finish(), variable, roles, editor.layout.contents.entries
-    )
+    for literal in nones:
+        editor.place(literal, empty(kinds[literal.keys]))
+    return module.read_back(editor.finish(), variable, roles, layout.contents.entries)
 
 
 def add_commas(
