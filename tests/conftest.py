@@ -1,16 +1,6 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import HealthCheck, settings
-
-settings.register_profile(
-    "quick",
-    derandomize=True,
-    database=None,
-    deadline=None,
-    suppress_health_check=list(HealthCheck),
-)
-settings.load_profile("quick")
 
 CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
 
