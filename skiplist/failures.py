@@ -20,11 +20,10 @@ from skiplist.platforms import EVERY, Placer
 from skiplist.project import Project
 from skiplist.results.collection import Results
 from skiplist.results.records import FAILURES, Record, Run
+from skiplist.results.runners import FIXTURES
 from skiplist.results.tally import wanted_among
 from skiplist.selection import Lists, as_lists, project_of
 from skiplist.spelling import Speller
-
-_FIXTURES = ("setUpClass", "tearDownClass", "setUpModule", "tearDownModule")
 
 
 class _Failure(Struct):
@@ -161,7 +160,7 @@ class _Adder:
             return "passed on a rerun"
         if record.unexpected_pass:
             return "passed, though expected to fail"
-        if split(record.test)[1] in _FIXTURES:
+        if split(record.test)[1] in FIXTURES:
             return "a class or module fixture, not a test"
         if any(versions.supersedes(later, run) for later in passes):
             return "passed on a later version"

@@ -24,6 +24,11 @@ def split(test: str) -> tuple[str, str]:
     return test[: max(cut, 0)], test[cut + 1 :]
 
 
+def ungrouped(test: str) -> str:
+    """An id or a name without the ``@group`` that xdist's ``--dist loadgroup`` adds."""
+    return re.sub(r"@[^\]:/]*$", "", test) if "@" in test else test
+
+
 def path_parts(path: str) -> tuple[str, ...]:
     """A file's path as JUnit spells it: split at dots too, with no ``.py``."""
     return tuple(filter(None, re.split(r"[/\\.]", path.removesuffix(".py"))))

@@ -296,7 +296,7 @@ def _unfixed(
 
 def lists_only(run: Run) -> bool:
     """Whether a run only lists tests, as ``--collect-only`` does."""
-    return bool(run.inventory) and run.format != "skiplist"
+    return run.lists_only
 
 
 def _runs(passes: list[Sighting]) -> int:

@@ -1,24 +1,26 @@
-"""Reads whatever a user points at: a file, a folder, a zip or standard input."""
+"""Reads whatever a user points at: a file, a folder, an archive or standard input."""
 
 from __future__ import annotations
 
-import codecs
 import io
 import os
+import re
 import zlib
 from collections.abc import Callable
 from contextlib import closing
 from functools import cache
-from typing import IO, TYPE_CHECKING
+from itertools import chain, dropwhile
+from typing import IO, TYPE_CHECKING, NoReturn
 
 from msgspec import Struct
 
 from skiplist.errors import ResultsError, count, shown, some
 from skiplist.results import formats
 from skiplist.results.collection import Results
-from skiplist.results.files import File, Files
+from skiplist.results.files import RERUN, File, Files
 from skiplist.results.records import Run, Wanted
 from skiplist.results.tally import wanted_among
+from skiplist.results.text import chunks
 from skiplist.results.workers import Advance, run_all
 
 if TYPE_CHECKING:
@@ -28,12 +30,17 @@ if TYPE_CHECKING:
 
 # These may quote a whole log, but it is seldom this machine's.
 _DOCUMENTS = (".md", ".markdown", ".rst", ".html", ".htm", ".py", ".patch", ".diff")
+_LOGS = (".log", ".txt", ".out")
+_VALUE = re.compile(r"\S")
+MAX_OTHER_JSON = 256 << 20
+"""A larger file in no known format is a trace or a data set, and is not looked into."""
 _HINT = "give JUnit XML (pytest --junitxml=FILE) or the output of pytest -v"
 
 
 class _Content(Struct):
     runs: list[Run] = []
     environment: Environment | None = None
+    is_known: bool = False
 
 
 def read(
@@ -57,6 +64,9 @@ def read(
             with disk.open(files[index]) as stream:
                 meter = _Meter(stream, advance)
                 content = _content(files[index], meter, wanted)
+            if not (content.runs or content.is_known):
+                with disk.open(files[index]) as stream:
+                    _refuse_unreadable(files[index], stream)
             advance(max(files[index].size - meter.size, 0))
             return content
 
@@ -71,6 +81,7 @@ def read(
     for file, content in found:
         for run in content.runs:
             run.artifact, run.folders = artifact, file.folders
+            run.written = file.written
             run.platform = platform or run.platform
             run.version = version or run.version
     return Results(
@@ -86,8 +97,10 @@ def read(
 def _content(file: File, meter: _Meter, wanted: Wanted | None) -> _Content:
     stream = io.BufferedReader(meter, formats.HEAD)
     head = stream.peek()
+    if file.is_foreign:
+        return _Content()
     if reader := formats.structured_reader(head):
-        content = _Content(reader(stream, file.source, wanted))
+        content = _Content(reader(stream, file.source, wanted), is_known=True)
         for run in content.runs:
             run.structured = True
     else:
@@ -102,23 +115,53 @@ def _content(file: File, meter: _Meter, wanted: Wanted | None) -> _Content:
 def _log(file: File, head: bytes, stream: IO[bytes]) -> _Content:
     from skiplist.results import console
 
-    if head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = head.decode("utf-16", errors="replace")
-        if file.named or "test session starts" in text or "<testsuite" in text:
-            raise ResultsError("is in UTF-16; save it as UTF-8", file.source)
-        return _Content()
-    if file.name.endswith(".xml") and b"<testcase " in head and b"<testsuite " in head:
-        raise ResultsError(
-            "malformed JUnit XML: it does not start with <testsuites>", file.source, 1
-        )
-    if file.named:
-        return _Content(*console.read(stream, file.source))
     binary = b"\0" in head[:64] or head.count(0) > len(head) // 16
-    if binary or (file.source.lower().endswith(_DOCUMENTS) and not _is_report(file)):
+    is_document = file.name.lower().endswith(_DOCUMENTS) and not _is_report(file)
+    # A log that was truncated while it was open starts with zeros.
+    binary = binary and not file.name.endswith(_LOGS)
+    if (binary or is_document) and not file.named:
         return _Content()
     runs, environment = console.read(stream, file.source)
-    whole = not all(run.excerpt for run in runs)
-    return _Content(runs if whole else [], environment)
+    # Any text may mention a test. In a folder, that is a result only if it failed.
+    if not file.named:
+        runs = [run for run in runs if not run.excerpt or run.has_failure]
+    return _Content(runs, environment)
+
+
+def _refuse_unreadable(file: File, stream: IO[bytes]) -> None:
+    """XML or JSON that gave no results may be of another kind, or be damaged results."""
+    kind = file.name.lower().rpartition(".")[2]
+    if kind not in ("xml", "json", "jsonl") or file.is_foreign:
+        return
+    import json
+    from pyexpat import ExpatError, ParserCreate
+
+    def refuse(cause: str) -> NoReturn:
+        raise ResultsError(f"{cause}; {RERUN}", file.source)
+
+    def start(tag: str, attributes: dict[str, str]) -> None:
+        if tag == "testcase" and "classname" in attributes:
+            refuse("the XML holds testcases, but does not start with <testsuites>")
+
+    pieces = dropwhile(lambda text: not text.strip(), chunks(stream))
+    first = next(pieces, "").lstrip()
+    if not first:
+        refuse("the file is empty")
+    try:
+        if kind == "xml":
+            parser = ParserCreate("utf-8")
+            parser.StartElementHandler = start
+            for text in chain([first], pieces):
+                parser.Parse(text)
+            parser.Parse("", True)
+        elif file.size <= MAX_OTHER_JSON:
+            # One value, or one on each line. Objects are dropped as they are read.
+            decoder = json.JSONDecoder(object_pairs_hook=len)
+            text, at = first + "".join(pieces), 0
+            while value := _VALUE.search(text, at):
+                at = decoder.raw_decode(text, value.start())[1]
+    except (ExpatError, ValueError, RecursionError) as error:
+        refuse(f"unreadable {kind.upper()}: {error}")
 
 
 def _is_report(file: File) -> bool:
@@ -145,10 +188,7 @@ def _no_results(artifact: str, found: list[tuple[File, _Content]]) -> ResultsErr
         hint = "the run ended before its first test"
     elif found and not found[0][0].named:
         names = some(file.name for file, _ in found)
-        hint = (
-            f"ignored {count(len(found), 'file')} ({names}); {hint}, "
-            "and name an excerpt of a log directly"
-        )
+        hint = f"ignored {count(len(found), 'file')} ({names}); {hint}"
     source = "<stdin>" if artifact == "-" else shown(artifact)
     return ResultsError(f"holds no test results; {hint}", source)
 

@@ -68,7 +68,7 @@ class Results:
         structured = {
             (run.artifact, run.platform)
             for run in self._given
-            if run.structured and run.total and run.inventory != "names"
+            if run.structured and run.total and not run.lists_only
         }
         runs: dict[object, Run] = {}
         for place, run in enumerate(self._given):
@@ -84,4 +84,5 @@ def _without_passes(log: Run) -> Run:
     """A log beside structured files repeats their passes, but may know of a crash."""
     if log.inventory:
         return log
-    return replace(log, records=[r for r in log.records if r.outcome != "passed"])
+    others = [r for r in log.records if r.outcome != "passed" or r.caveat]
+    return replace(log, records=others)

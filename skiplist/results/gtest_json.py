@@ -9,9 +9,10 @@ import msgspec
 from msgspec import Struct
 
 from skiplist.errors import ResultsError
+from skiplist.results.files import RERUN
 from skiplist.results.records import Record, Run
-from skiplist.results.runners import gtest_message
-from skiplist.results.tally import Tally, duration, moment
+from skiplist.results.runners import gtest_message, spoil_gtest_suite
+from skiplist.results.tally import Tally, duration, has_begun, set_time
 
 MAX_SIZE = 1 << 30
 
@@ -30,6 +31,7 @@ class _Test(Struct):
     status: str = ""
     result: str = "COMPLETED"
     time: str = ""
+    timestamp: str = ""
     failures: list[_Note] = []
     skipped: list[_Note] = []
 
@@ -56,13 +58,16 @@ def read(stream: IO[bytes], source: str) -> list[Run]:
     tally = Tally()
     for suite in document.testsuites:
         for test in suite.testsuite:
-            if test.name:  # a failed SetUpTestSuite has none
+            if test.name:
                 tally.add(_record(f"{suite.name}.{test.name}", test))
+            elif test.failures:
+                spoil_gtest_suite(tally, suite.name)
+    run = Run(source, "gtest-json")
     # GoogleTest writes local time, and puts a Z after it all the same.
-    run = Run(source, "gtest-json", time=moment(document.timestamp.removesuffix("Z")))
+    set_time(run, document.timestamp.removesuffix("Z"))
     ran = any(test.status for suite in document.testsuites for test in suite.testsuite)
     if document.failures is None and not ran:
-        run.inventory = "names"
+        run.inventory = "filtered"
     return [tally.fill(run)]
 
 
@@ -76,7 +81,7 @@ def _decode(stream: IO[bytes], source: str) -> _Document:
         return msgspec.json.decode(data.decode("utf-8-sig", "replace"), type=_Document)
     except (msgspec.DecodeError, RecursionError) as error:
         raise ResultsError(
-            f"the JSON is cut off or malformed: {error}", source
+            f"the JSON is cut off or malformed: {error}; {RERUN}", source
         ) from None
 
 
@@ -87,5 +92,7 @@ def _record(name: str, test: _Test) -> Record:
     if test.status == "NOTRUN" or test.result in ("SKIPPED", "SUPPRESSED"):
         reason = gtest_message(test.skipped[0].message) if test.skipped else ""
         return Record(name, "skipped", seconds, reason)
-    ran = (test.status, test.result) == ("RUN", "COMPLETED")
+    ran = (test.status, test.result) == ("RUN", "COMPLETED") and has_begun(
+        test.timestamp
+    )
     return Record(name, "passed" if ran else "collected", seconds)

@@ -4,21 +4,21 @@ from __future__ import annotations
 
 import re
 from array import array
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import pairwise
 from pyexpat import ExpatError, ParserCreate, errors
 from typing import IO
 
-from msgspec.structs import replace
-
 from skiplist.errors import ResultsError
 from skiplist.names import split
 from skiplist.results import junit_cases
+from skiplist.results.files import RERUN
 from skiplist.results.junit_cases import Attributes, Child
 from skiplist.results.junit_sieve import Dropped, sift
-from skiplist.results.records import Run, Wanted
-from skiplist.results.tally import Tally, moment
+from skiplist.results.records import Record, Run, Wanted
+from skiplist.results.runners import spoil_gtest_suite, spoil_torn_down
+from skiplist.results.tally import Tally, set_time
 from skiplist.results.text import chunks, opening
 
 MAX_DEPTH = 200
@@ -60,11 +60,11 @@ def read_wanted(stream: IO[bytes], source: str, wanted: Wanted | None) -> list[R
         return document.close()
     except ExpatError as error:
         cause = (
-            "the XML is cut off; the run or the download did not finish"
+            "the XML is cut off"
             if error.code in _CUT_OFF
             else f"malformed XML: {errors.messages[error.code]}"
         )
-        raise ResultsError(cause, source, error.lineno) from None
+        raise ResultsError(f"{cause}; {RERUN}", source, error.lineno) from None
 
 
 def _suite_edges(text: str) -> Iterator[int]:
@@ -85,6 +85,8 @@ class _Suite:
         self.by_pytest = by_pytest
         self.declared = int(declared) if re.fullmatch("[0-9]{1,12}", declared) else None
         self.dropped: Dropped = defaultdict(lambda: array("q"))
+        self.cases: list[str] = []
+        """The test of each testcase that was not dropped."""
 
     def close(self) -> Run:
         run, records = self.run, self.tally.records
@@ -95,11 +97,30 @@ class _Suite:
         for scope, names in self.dropped.items():
             run.scopes.add(scope)
             run.total += len(set(names) - tallied[scope])
+        if not self.by_pytest:
+            spoil_torn_down(self.tally)
+        elif len(self.cases) > len(records):
+            self._weigh_copies()
         if self.declared is not None and self.declared < run.total + len(records):
-            # A failed attempt is an empty testcase too, and only goes uncounted.
-            run.cut_short = True
-            self.tally.distrust(records, "the file holds more tests than it counts")
+            run.cut_short, run.doubt = True, "the file holds more tests than it counts"
         return self.tally.fill(run)
+
+    def _weigh_copies(self) -> None:
+        """Tell repeats from reruns, whose failed attempts are empty testcases too.
+
+        Only repeats are in the suite's count. Subtests are too, and can make up for a
+        rerun, so the whole class or module has to be repeated alike.
+        """
+        names = {scope: Counter(hashes) for scope, hashes in self.dropped.items()}
+        for scope, name in map(split, self.cases):
+            names.setdefault(scope, Counter())[hash(name)] += 1
+        counted = self.declared == sum(copies.total() for copies in names.values())
+        alike = {s for s, copies in names.items() if len(set(copies.values())) == 1}
+        for test, times in Counter(self.cases).items():
+            if times > 1 and counted and split(test)[0] in alike:
+                self.tally.repeats[test] = times
+            elif times > 1 and self.tally.records[test].outcome == "passed":
+                self.tally.add(Record(test, "flaky"))
 
 
 class _Document:
@@ -138,7 +159,7 @@ class _Document:
         self._parser.Parse(b"", True)
         runs = [suite.close() for suite in self._suites]
         if junit_cases.is_listing(self._root):
-            runs[0].inventory = "names"
+            runs[0].inventory = "filtered"
         return [run for run in runs if run.total or run.cut_short]
 
     def _parse(self, text: str) -> None:
@@ -183,10 +204,8 @@ class _Document:
             self._suites.append(_Suite(self._source, by_pytest=True, declared=declared))
         elif self._suites[-1].by_pytest:
             self._suites.append(_Suite(self._source, by_pytest=False))
-        run = self._suites[-1].run
-        run.time = run.time or moment(
-            attributes.get("timestamp") or self._root.get("timestamp")
-        )
+        for element in (attributes, self._root):
+            set_time(self._suites[-1].run, element.get("timestamp"))
 
     def _text(self, text: str) -> None:
         child = self._children[-1]
@@ -206,16 +225,12 @@ class _Document:
         if junit_cases.ends_the_run(case):
             suite.run.cut_short = True
             return
-        records = junit_cases.records(
+        if not case["name"]:
+            if any(child.tag != "skipped" for child in self._children):
+                spoil_gtest_suite(suite.tally, self._suite_name)
+            return
+        for record in junit_cases.records(
             case, self._children, self._suite_name, self._root
-        )
-        for record in records:
-            known = suite.tally.records.get(record.test)
-            if (
-                known
-                and suite.by_pytest
-                and known.outcome == record.outcome == "passed"
-            ):
-                # pytest-rerunfailures writes a failed attempt as an empty testcase.
-                record = replace(record, outcome="flaky")
+        ):
             suite.tally.add(record)
+        suite.cases.append(record.test)

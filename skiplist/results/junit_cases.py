@@ -9,11 +9,11 @@ from functools import lru_cache
 from msgspec import Struct
 from msgspec.structs import replace
 
-from skiplist.names import path_parts
+from skiplist.names import path_parts, ungrouped
 from skiplist.results import runners
 from skiplist.results.messages import Traceback, failure, first_line
 from skiplist.results.records import Outcome, Record
-from skiplist.results.tally import duration
+from skiplist.results.tally import duration, has_begun
 
 Attributes = dict[str, str]
 
@@ -70,8 +70,6 @@ def records(
     """One record for each thing that the testcase says."""
     name, classname = case["name"], case.get("classname", "")
     seconds = duration(case.get("time"))
-    if not name:  # GoogleTest's record of a failed SetUpTestSuite
-        return
     if is_listing(root):
         yield Record(f"{suite}.{name}", "collected")
     elif "status" in case and name == classname and "result" not in case:
@@ -94,7 +92,9 @@ def _unqualified(case: Attributes) -> Outcome:
     if status in _SKIPPING_STATUSES or case.get("result") == "skipped":
         return "skipped"
     if status in _PASSING_STATUSES:
-        return "passed"
+        # GoogleTest completes the cases that a skip in its environment left out.
+        never_started = "result" in case and not has_begun(case.get("timestamp", ""))
+        return "collected" if never_started else "passed"
     return "failed" if status.startswith(("fail", "error")) else "collected"
 
 
@@ -124,7 +124,7 @@ def _pytest(
 ) -> Iterator[Record]:
     name, file = case["name"], case.get("file", "")
     scope = pytest_scope(case.get("classname", ""), file)
-    test = f"{scope}::{name}" if scope else name
+    test = f"{scope}::{ungrouped(name)}" if scope else name
     if not children:
         yield Record(test, _unqualified(case), seconds)
     for child in children:

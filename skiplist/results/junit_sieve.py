@@ -45,8 +45,9 @@ def sift(xml: str, wanted: Wanted, dropped: Dropped) -> str:
         else:
             pick = wanted(scope)
             chosen = set(pick(own) if pick else ())
-            if "&" in "".join(own):
-                chosen.update(i for i, name in enumerate(own) if "&" in name)
+            joined = "".join(own)
+            for sign in filter(joined.__contains__, "&@"):  # not the name as it stands
+                chosen.update(i for i, name in enumerate(own) if sign in name)
             others = own.copy()
             for index in sorted(chosen, reverse=True):
                 others[index] = others[-1]

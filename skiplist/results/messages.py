@@ -6,9 +6,11 @@ import re
 
 from skiplist.results.records import Outcome, Record
 
-_TIMEOUT = re.compile(r"Failed: Timeout\b")
-_CRASH = re.compile(r"worker '[^']*' crashed while running")
-_UNEXPECTED_PASS = re.compile(r"\[XPASS\(strict\)\]|(Failed: )?Unexpected success")
+_TIMEOUT = re.compile(r"Failed: Timeout \(?>")  # from pytest-timeout
+_CRASH = re.compile(  # from pytest-xdist and pytest-forked
+    r"worker '[^']*' crashed while running|(\S+ )?running the test (CRASHED|EXITED) with"
+)
+UNEXPECTED_PASS = re.compile(r"\[XPASS\(strict\)\]|([\w.]+: )?Unexpected success")
 
 
 def first_line(text: str) -> str:
@@ -21,7 +23,7 @@ def failure(test: str, outcome: Outcome, seconds: float | None, message: str) ->
         outcome = "timeout"
     elif _CRASH.match(message):
         outcome = "crashed"
-    unexpected = outcome == "failed" and bool(_UNEXPECTED_PASS.match(message))
+    unexpected = outcome == "failed" and bool(UNEXPECTED_PASS.match(message))
     return Record(test, outcome, seconds, message, unexpected_pass=unexpected)
 
 
@@ -58,6 +60,6 @@ class Traceback:
                 self._exception, self._in_frames = text, False
         elif line.startswith("Traceback (most recent call last)"):
             self._in_frames = True
-        elif self._in_frames and not line[0].isspace():
+        elif self._in_frames and not line.startswith((" ", "\t", 'File "')):
             self._exception, self._in_frames = line, False
         self._marked = marked

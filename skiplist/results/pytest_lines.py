@@ -12,6 +12,7 @@ from itertools import islice
 
 from msgspec import Struct
 
+from skiplist.names import ungrouped
 from skiplist.results.records import Outcome
 
 _OUTCOMES: dict[str, Outcome] = {
@@ -19,6 +20,7 @@ _OUTCOMES: dict[str, Outcome] = {
     "FAILED": "failed",
     "ERROR": "error",
     "RERUN": "flaky",
+    "RETRY": "flaky",
     "SKIPPED": "skipped",
     "XFAIL": "xfailed",
     "XPASS": "xpassed",
@@ -29,7 +31,7 @@ _OUTCOMES: dict[str, Outcome] = {
     "SUBXPASS": "xpassed",
 }
 _SUBTEST = r"SUB(?:PASS|FAIL|SKIP|XFAIL|XPASS)"
-_WORD = rf"(?P<word>PASSED|FAILED|ERROR|RERUN|SKIPPED|XFAIL|XPASS|{_SUBTEST})(?:P?ED)?"
+_WORD = rf"(?P<word>PASSED|FAILED|ERROR|RERUN|RETRY|SKIPPED|XFAIL|XPASS|{_SUBTEST})(?:P?ED)?"
 _SECONDS = r"(?: \[(?P<seconds>\d+\.\d+)s\])?"  # PyTorch's addition
 _METER = r"(?:\[ *\d+(?:%|/\d+)\]|(?P<time>\d+\.\d+[mu]?s|\d+m \d+s|\d+h \d+m))"
 
@@ -39,7 +41,7 @@ _STATUS = re.compile(
 )
 _ANY_WORD = re.compile(_WORD)
 _GLUED = re.compile(r"(PASSED|FAILED|ERROR)\S")
-_WORKER = re.compile(rf"\[(?P<worker>gw\d+)\] +(?:{_METER} +)?")
+_WORKER = re.compile(rf"\[gw\d+\] +(?:{_METER} +)?")
 _VERDICT = re.compile(
     rf"(?:[(\[].{{0,200}}?[)\]] |\(')??{_WORD}(?:', \{{[^{{}}]*\}}\))?{_SECONDS}"
     r"(?P<note> ?[(\[].*?[)\]](?= [^(\[]))? (?:at \w+ of )?(?P<rest>\S.*)"
@@ -51,7 +53,7 @@ _SPACED_ID = re.compile(rf"(?:[A-Za-z]:)?[^\s:][^:]*\.\w+::{_NAME}|::{_NAME}")
 _INHERITED = re.compile(r" <- \S+")
 _OLD_SUBTEST = re.compile(rf"{_SUBTEST}\b")
 _DESCRIPTION = re.compile(r" (?:[(\[]|<- )")
-_TAIL = re.compile(r"\]\w+(?= |$)")
+_TAIL = re.compile(r"\][\w@][\w@.-]*(?= |$)")
 _UNITS = {"us": 1e-6, "ms": 1e-3, "s": 1, "m": 60, "h": 3600}
 _MOST_TRIES = 20
 
@@ -62,6 +64,7 @@ class Status(Struct, frozen=True, gc=False):
     reason: str = ""
     firm: bool = False
     """It has pytest's progress meter, so it is not just something that a test printed."""
+    is_subtest: bool = False
 
 
 def _status(
@@ -71,7 +74,8 @@ def _status(
     if time and seconds is None:
         parts = re.findall(r"([\d.]+)([a-z]+)", time)
         seconds = sum(float(number) * _UNITS[unit] for number, unit in parts)
-    return Status(_OUTCOMES[found["word"]], seconds, reason, firm)
+    word = found["word"]
+    return Status(_OUTCOMES[word], seconds, reason, firm, word.startswith("SUB"))
 
 
 def _status_at(text: str, at: int) -> Status | None:
@@ -80,7 +84,7 @@ def _status_at(text: str, at: int) -> Status | None:
     if not found:
         return None
     note, word = found["note"] or "", found["word"]
-    if note and word in ("PASSED", "FAILED", "ERROR", "RERUN"):
+    if note and word in ("PASSED", "FAILED", "ERROR", "RERUN", "RETRY"):
         return None
     reason = "" if word.startswith("SUB") else note.strip()[1:].removesuffix(")")
     return _status(found, found["time"], bool(found["meter"]), reason)
@@ -185,10 +189,8 @@ def starts_with_id(line: str) -> bool:
     return bool(_SPACED_ID.match(line))
 
 
-def worker_result(
-    line: str, announced: Container[str]
-) -> tuple[str, str, Status] | None:
-    """xdist's ``[gw0] [ 50%] PASSED id``, as (worker, id, status).
+def worker_result(line: str, announced: Container[str]) -> tuple[str, Status] | None:
+    """xdist's ``[gw0] [ 50%] PASSED id``, as (id, status).
 
     ``announced`` holds the lines that named a test as it started.
     """
@@ -200,9 +202,7 @@ def worker_result(
     bare = rest.partition(" <- ")[0]
     test = whole_id(rest) or (bare if bare in announced else None)
     test = test or ((parsed := progress(rest)) and parsed[0]) or None
-    return (
-        (worker["worker"], test, _status(found, worker["time"], True)) if test else None
-    )
+    return (test, _status(found, worker["time"], True)) if test else None
 
 
 def summary(line: str) -> tuple[Status, str] | None:
@@ -230,11 +230,11 @@ def id_and_message(
 
 def heading_of(test: str) -> str:
     """How the FAILURES section names a test."""
-    name, bracket, parameters = test.partition("::")[2].partition("[")
+    name, bracket, parameters = portable(test).partition("::")[2].partition("[")
     return name.replace("::", ".") + bracket + parameters
 
 
 def portable(test: str) -> str:
-    """With forward slashes in the path, but not in the parameters."""
+    """With no xdist group, and forward slashes in the path but not in the parameters."""
     path, separator, name = test.partition("::")
-    return path.replace("\\", "/") + separator + name
+    return path.replace("\\", "/") + separator + ungrouped(name)

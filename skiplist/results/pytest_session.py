@@ -1,100 +1,146 @@
-"""One session of a pytest log, whose parts are checked against each other."""
+"""One session of a pytest log, whose lines are checked against its closing counts."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict, deque
-from collections.abc import Callable
+from collections import Counter, defaultdict
 from typing import Literal
 
-from msgspec.structs import replace
+from msgspec import Struct
 
+from skiplist.names import split
 from skiplist.results import pytest_lines
 from skiplist.results.messages import Traceback, failure
 from skiplist.results.pytest_lines import Status, heading_of, portable
-from skiplist.results.pytest_progress import Progress
-from skiplist.results.records import Outcome, Record, Run
-from skiplist.results.tally import Tally, moment
+from skiplist.results.records import (
+    BROKE_OFF,
+    DISAGREES,
+    UNFINISHED,
+    Outcome,
+    Record,
+    Run,
+)
+from skiplist.results.tally import Tally, counts, set_time
 
-Section = Literal["progress", "failures", "output", "durations", "summary", "other"]
+Section = Literal[
+    "progress", "failures", "output", "durations", "summary", "retries", "other"
+]
 
-_TITLE = re.compile(r"=+ (.+) =+$")
-_SECTIONS: tuple[tuple[re.Pattern[str], Section], ...] = (
-    (re.compile("(ERRORS|FAILURES)$"), "failures"),
-    (re.compile("(PASSES|XPASSES|XFAILURES|RERUNS)$"), "output"),
-    (re.compile(r"slowest (\d+ )?(test )?durations$"), "durations"),
-    (re.compile("(short|rerun) test summary info$"), "summary"),
-    (re.compile("warnings summary"), "other"),
+DEATH = re.compile(
+    r"\+ Timeout \+|Fatal Python error.*|Windows fatal exception.*|Segmentation fault"
+)
+_TITLE = re.compile(
+    r"=+ ?(?:(?P<failures>ERRORS|FAILURES)|(?P<output>X?PASSES|XFAILURES|RERUNS)"
+    r"|(?P<durations>slowest (?:\d+ )?(?:test )?durations)|(?P<summary>short test summary info)"
+    r"|(?P<retries>rerun test summary info|the following tests were retried|Flaky Test Report)"
+    r"|(?P<other>warnings summary.*?)) ?=+$"
 )
 _STOP = re.compile(r"!{3,} .+ !{3,}$|INTERNALERROR>|=+ xdist: maximum crashed")
-_DOTS = re.compile(r"[.FEsxXRu,-]+(?: +\[ *\d+(?:%|/\d+)\]| +[\d.]+[mu]?s)?$")
+_COLLECTED = re.compile(r"collected \d+ items? .*?/ (\d{1,12}) skipped")
+_DOTS = re.compile(r"([.FEsxXRuy,-]+)( +\[ *\d+(?:%|/\d+)\]| +[\d.]+[mu]?s)?$")
 _HEADING = re.compile(
     r"_+ (?:(?P<error>ERROR) (?:at \w+ of|(?P<file>collecting)) )?(?P<name>[^_ ].*|_\S.*) _+$"
 )
-_MARKDOWN = re.compile(r"(?:[-*>] +)*(`?)")
 _CAPTURED = re.compile(r"-+ Captured .+ -+$")
 _DURATION = re.compile(r"(\d+\.\d+)s +(?:setup|call|teardown) +(\S.*)")
-_FAILED_OR_ERROR: tuple[Outcome, ...] = ("failed", "error")
+_CRASH = re.compile(r"worker '\w+' crashed while running (['\"])(.+)\1$")
+_RETRIED = re.compile(r"\s*(\S.*) failed (?:on attempt \d+!|\(\d+ runs? remaining)")
+_BAD: tuple[Outcome, ...] = ("failed", "error")
+
+
+class _Turn(Struct, gc=False):
+    """A line that names a test, and the statuses up to the next such line."""
+
+    test: str
+    statuses: list[Status]
+    line: str = ""
 
 
 class Session:
-    def __init__(self, source: str, stamp: str, *, headed: bool) -> None:
+    def __init__(self, source: str, prefix: str, *, headed: bool) -> None:
+        self.run = Run(source, "pytest")
+        set_time(self.run, prefix)
         self.headed = headed
         """It began with ``test session starts``, which ``-q`` leaves out."""
         self.section: Section = "progress"
-        self.quoting = False
-        """It has shown captured output, which may hold whole sessions."""
-        self.progress = Progress()
-        self._run = Run(source, "pytest", time=moment(stamp))
-        self._dots = False
-        self._stopped = False
-        self._listed: list[str] = []
+        self.closing: Counter[str] | None = None
+        self._turns: list[_Turn] = []
+        self._started: dict[str, str] | None = None
+        """Under xdist, the tests that have started, by their lines."""
+        self._death = self._stop = ""
+        self._dots: int | None = None
+        self._hides_skips = False
+        self._skipped_files = 0
         self._summary: list[tuple[Status, str]] = []
-        self._tracebacks: list[tuple[Outcome, str, Traceback]] = []
+        self._details: list[tuple[Outcome, str, Traceback]] = []
         self._traceback: Traceback | None = None
+        self._crashes: dict[str, str] = {}
+        self._retried: list[str] = []
         self._seconds: dict[str, float] = defaultdict(float)
 
+    @property
+    def is_running(self) -> bool:
+        return self.section != "progress" or (self.headed and not self._death)
+
     def feed(self, line: str) -> None:
-        if line[0] in "=!I" and self._feed_banner(line):
-            return
-        if self.section in ("failures", "output"):
+        if line[0] in "!I=" and _STOP.match(line):
+            self._stop = line
+        elif line[0] == "=" and (title := _TITLE.match(line)):
+            self.section, self._traceback = title.lastgroup, None  # type: ignore[assignment]
+        elif line[0] == "w" and (crash := _CRASH.match(line)):
+            self._crashes[crash[2]] = line
+        elif self.section == "progress":
+            self._feed_progress(line if self.headed else line.removesuffix("`"))
+        elif self.section in ("failures", "output"):
             self._feed_details(line)
-        elif self.section == "durations":
-            if found := _DURATION.match(line):
-                self._seconds[found[2]] += float(found[1])
-        elif not self.headed:
-            self._feed_loose(line)
-        elif self.section == "progress":
-            self.progress.feed(line)
-        elif self.section == "summary" and (entry := pytest_lines.summary(line)):
-            self._summary.append(entry)
+        elif self.section == "durations" and (timed := _DURATION.match(line)):
+            self._seconds[timed[2]] += float(timed[1])
+        elif self.section == "retries" and (retried := _RETRIED.match(line)):
+            self._retried.append(retried[1])
+        elif self.section in ("summary", "retries") and (
+            entry := pytest_lines.summary(line)
+        ):
+            if self.section == "summary" or entry[0].outcome == "flaky":
+                self._summary.append(entry)
 
-    def _feed_banner(self, line: str) -> bool:
-        if _STOP.match(line):
-            self._stopped = True
-            return True
-        title = _TITLE.match(line)
-        for pattern, section in _SECTIONS if title else ():
-            if title and pattern.match(title[1]):
-                self.section, self._traceback = section, None
-                return True
-        return False
+    def _feed_progress(self, line: str) -> None:
+        output, turns = line, self._turns
+        if "[gw" in line and (
+            told := pytest_lines.worker_result(line, self._started or ())
+        ):
+            self._started, self._death = self._started or {}, ""
+            turns.append(_Turn(told[0], [told[1]]))
+        elif not self.headed and (entry := pytest_lines.summary(line)):
+            self._summary.append(entry)  # people paste it without its title
+        elif "::" in line and self._started is not None:
+            if parsed := pytest_lines.progress(line):
+                self._started[line.partition(" <- ")[0]] = parsed[0]
+        elif "::" in line and (parsed := pytest_lines.progress(line)):
+            test, status, output = parsed
+            self._death = ""
+            if turns and not turns[-1].statuses and self.headed:
+                # pytest 9 captures the lines of subtests, and leaves only their id.
+                if test == turns[-1].test or line.startswith(turns[-1].line + " "):
+                    self._hides_skips = True
+                    turns.pop()
+            turns.append(_Turn(test, [status]) if status else _Turn(test, [], line))
+        elif not self.headed and "::" in line and pytest_lines.starts_with_id(line):
+            turns.append(_Turn(line, [], line))
+        elif (
+            turns and self._started is None and (status := pytest_lines.status_in(line))
+        ):
+            turns[-1].statuses.append(status)
+        elif line.startswith("scheduling tests via"):
+            self._started = {}
+        elif not turns and (collected := _COLLECTED.search(line, 0, 200)):
+            self._skipped_files = int(collected[1])
+        self._count_dots(line)
+        if not self._death and (death := DEATH.search(output)):
+            self._death = death[0]
 
-    def _feed_loose(self, line: str) -> None:
-        """Without a header there may be no titles either: people paste what they like."""
-        line = line.lstrip()
-        if "::" in line and (markdown := _MARKDOWN.match(line)):
-            line = line[markdown.end() :].removesuffix(markdown[1])
-        entry = pytest_lines.summary(line)
-        if entry and (self.section == "summary" or "::" in line or ".py" in line):
-            self._summary.append(entry)
-        elif self.section == "progress":
-            self._dots = self._dots or bool(_DOTS.match(line))
-            if "::" in line and pytest_lines.starts_with_id(line):
-                self._listed.append(line)
-            self.progress.feed(line)
-        elif line.endswith("%]") or line.startswith("[gw"):
-            self.progress.feed(line)
+    def _count_dots(self, line: str) -> None:
+        if not self.headed and (dots := _DOTS.match(line)):
+            self._dots = (self._dots or 0) + dots[1].count(".") * bool(dots[2])
 
     def _feed_details(self, line: str) -> None:
         if line[0] == "_" and (heading := _HEADING.match(line)) and line[:4] != "_ _ ":
@@ -102,202 +148,212 @@ class Session:
             if self._traceback:
                 kind: Outcome = "error" if heading["error"] else "failed"
                 kind = "collect-error" if heading["file"] else kind
-                self._tracebacks.append((kind, heading["name"], self._traceback))
+                self._details.append((kind, heading["name"], self._traceback))
         elif line[0] == "-" and _CAPTURED.match(line):
-            self.quoting, self._traceback = True, None
+            self._traceback = None
         elif self._traceback and not line.startswith("[gw"):
             self._traceback.feed(line)
+        elif line.endswith("%]"):
+            self._count_dots(line)  # of a session that a test ran
 
-    def forget_quoted_summary(self) -> None:
-        """A ``-q`` session has ended inside this one; the summary so far was its own."""
-        kept = [entry for entry in self._summary if entry[0].outcome != "passed"]
-        self._summary = [] if self.quoting else kept
-        self.section = "failures" if self.quoting else "progress"
+    # What it comes to
 
-    @property
-    def is_unfinished(self) -> bool:
-        return self.progress.victim() is not None
-
-    def adopt_summary(self, quoted: Session) -> None:
-        """A quoted session broke off, and took this one's summary for its own."""
-        self._summary += quoted._summary
-
-    def fits(self, closing: Counter[str]) -> bool:
-        """Whether these closing counts are those of the tests shown."""
-        shown = self.progress.counts()
-        pairs = [(shown[word], closing[word]) for word in ("passed", "failed")]
-        return any(shown.values()) and all(ours == theirs for ours, theirs in pairs)
-
-    def finish(self, closing: Counter[str] | None, *, doubt: str = "") -> Run:
-        """The run; ``doubt`` is a reason to trust none of its passes."""
-        run, tally = self._run, Tally()
-        run.excerpt = not (self.headed or (closing is not None and self._dots))
-        summary = self._summary_records()
+    def finish(self) -> Run:
+        run, closing = self.run, self.closing
+        listed = self._listed()
         if closing is not None and "collected" in closing:
-            self._take_listing(tally, closing)
-            for record in summary:
-                tally.add(record)
+            shown = [Record(t.line or t.test, "collected") for t in self._turns]
+            if len(shown) == closing["collected"] and not closing["deselected"]:
+                run.inventory = "names"
         else:
-            self._take_results(tally, summary, closing)
-        self._take_details(tally, summary)
-        if doubt:
-            tally.distrust(tally.records, doubt)
-        tidy = Tally()
-        for test, record in tally.records.items():
-            seconds = (
-                max(self._seconds.get(test, 0), record.seconds or 0) or record.seconds
+            shown = self._shown()
+            run.excerpt = not (
+                self.headed or (closing is not None and self._dots is not None)
             )
-            tidy.add(replace(record, test=portable(test), seconds=seconds))
-        return tidy.fill(run)
+            run.cut_short = bool(
+                self._stop or (closing is None and (self.headed or self._death))
+            )
+            if closing is None or (self._stop and "stopping after" not in self._stop):
+                run.doubt = UNFINISHED
+            elif not self._adds_up(counts(shown), counts(listed), closing):
+                run.doubt = run.doubt or DISAGREES
+                shown = self._without_printed(shown, listed, closing)
+        tally = Tally()
+        for records in (shown, listed):
+            tally.repeats |= Counter(
+                portable(r.test) for r in records if r.outcome == "passed"
+            )
+        for record in self._explained([*shown, *listed, *self._victims()]):
+            seconds = max(self._seconds.get(record.test, 0), record.seconds or 0)
+            test, seconds_ = portable(record.test), seconds or record.seconds
+            if record.outcome in _BAD:
+                tally.add(failure(test, record.outcome, seconds_, record.message))
+            else:
+                is_file = record.outcome == "collect-error"
+                tally.add(
+                    Record(
+                        test, record.outcome, seconds_, record.message, is_file=is_file
+                    )
+                )
+        return tally.fill(run)
 
-    def _summary_records(self) -> list[Record]:
-        shown = {turn.test for turn in self.progress.turns}
+    def _shown(self) -> list[Record]:
+        """What the lines say that are written while the tests run."""
+        records: list[Record] = []
+        rerun: set[str] = set()
+        for turn in reversed(self._turns):
+            if not turn.statuses:
+                records.append(Record(turn.test, "collected"))
+            for status in reversed(turn.statuses):
+                if status.outcome == "flaky":
+                    rerun.add(turn.test)
+                # A rerun takes back the subtests of the attempt before it.
+                if not (status.is_subtest and turn.test in rerun):
+                    records.append(
+                        Record(turn.test, status.outcome, status.seconds, status.reason)
+                    )
+        return records[::-1]
+
+    def _listed(self) -> list[Record]:
+        """What the short summary says."""
+        shown = {turn.test for turn in self._turns}
         shown.update(
             text for status, text in self._summary if status.outcome == "passed"
         )
-        headings = {name for _, name, _ in self._tracebacks}
+        headings = {name for _, name, _ in self._details}
+        records = []
+        for status, text in self._summary:
+            outcome, (file, _, message) = status.outcome, text.partition(" - ")
+            if outcome == "passed" and pytest_lines.starts_with_id(text):
+                records.append(Record(text, outcome, status.seconds))
+            elif parts := pytest_lines.id_and_message(
+                text,
+                lambda test: test in shown or heading_of(test) in headings,
+                outcome in _BAD,
+            ):
+                records.append(Record(parts[0], outcome, status.seconds, parts[1]))
+            elif outcome == "error" and (file.endswith(".py") or file in headings):
+                records.append(Record(file, "collect-error", None, message))
+        return records
 
-        def known(test: str) -> bool:
-            return test in shown or heading_of(test) in headings
+    def _adds_up(
+        self, shown: Counter[str], listed: Counter[str], closing: Counter[str]
+    ) -> bool:
+        """Whether every outcome that is counted was read, and no other.
 
-        records = (_summary_record(*entry, known, headings) for entry in self._summary)
-        return [record for record in records if record]
-
-    def _take_listing(self, tally: Tally, closing: Counter[str]) -> None:
-        for test in self._listed:
-            tally.add(Record(test, "collected"))
-        self._run.excerpt = False
-        if len(self._listed) == closing["collected"] and not closing["deselected"]:
-            self._run.inventory = "names"
-
-    def _take_results(
-        self, tally: Tally, summary: list[Record], closing: Counter[str] | None
-    ) -> None:
-        progress = self.progress
-        listed = Counter(record.outcome for record in summary)
-        listed["error"] += listed["collect-error"]
-        # A test that passed on a rerun is in two summaries.
-        listed["passed"] = len({r.test for r in summary if r.outcome == "passed"})
-        progress.drop_printed(
-            {record.test for record in summary if record.outcome in _FAILED_OR_ERROR},
-            all_failures=closing is not None
-            and all(listed[word] == closing[word] for word in _FAILED_OR_ERROR),
+        A skip is named only on its own line. So its count says nothing where there are
+        no such lines, or where a subtest or a whole file may have been skipped unseen.
+        """
+        due = Counter(
+            {
+                word: closing[word] + closing[f"subtests {word}"]
+                for word in ("failed", "error", "skipped", "xfailed", "xpassed")
+            }
         )
-        for record in (*progress.records(), *summary):
-            tally.add(record)
-
-        broke_off = closing is None and self.section == "progress"
-        broke_off &= self.headed or bool(progress.death)
-        self._run.cut_short = broke_off or self._stopped
-        if broke_off and not self._stopped and (victim := progress.victim()):
-            tally.add(victim)
-        if self._run.cut_short:
-            tally.distrust(progress.last_tests(), "the run ended during its teardown")
-        self._cross_check(tally, listed, closing)
-
-    def _cross_check(
-        self, tally: Tally, listed: Counter[Outcome], closing: Counter[str] | None
-    ) -> None:
-        shown = self.progress.counts()
-        shown["failed"] += shown["crashed"]
-        shown["error"] += listed["collect-error"]
-        read = shown | listed
-        if _lacks_failures(read, closing):
-            read |= self._fail_by_heading(tally)
-        unnamed = _lacks_failures(read, closing)
-        if unnamed:
-            why = "the log does not say whether its subtests passed"
-            tally.distrust(self.progress.has_subtests, why)
-        if closing and any(
-            read[w] < closing[w] for w in ("skipped", "xfailed", "xpassed")
-        ):
-            tally.distrust(
-                self.progress.unclear, "its status is mixed up with its output"
+        due.update(
+            passed=closing["passed"], flaky=closing["rerun"] + closing["retried"]
+        )
+        told = Counter(kind.removeprefix("collect-") for kind, _, _ in self._details)
+        told["flaky"] = len(self._retried)
+        shown["skipped"] += self._skipped_files
+        if not self._turns or self._hides_skips or self._started is not None:
+            told["skipped"] = closing["skipped"] + shown["skipped"] * bool(
+                closing["subtests skipped"]
             )
-        if closing is None:
-            doubtful = self.progress.garbled
-        else:
-            surplus = read["passed"] > closing["passed"]
-            doubtful = unnamed or surplus or read["flaky"] < closing["rerun"]
-        if doubtful:
-            firm = self.progress.firm_passes()
-            if closing is not None and len(firm) > closing["passed"]:
-                firm = set()
-            why = "the log's lines do not add up to its closing counts"
-            tally.distrust(tally.records.keys() - firm, why)
-
-    def _fail_by_heading(self, tally: Tally) -> Counter[Outcome]:
-        """Apply the failures that only the FAILURES section tells of; count them all."""
-        named = _by_heading(tally)
-        for kind, name, _ in self._tracebacks:
-            tests = named.pop(_resolve(name, named), [])
-            if len(tests) == 1:
-                tally.add(Record(tests[0], kind))
-            elif not any(tally.records[test].outcome == kind for test in tests):
-                tally.distrust(tests, "a test of this name failed")
-        return Counter(
-            "failed" if kind == "failed" else "error" for kind, _, _ in self._tracebacks
+        read = shown | listed | (told & due)
+        if not read["passed"]:
+            return all(read[word] == due[word] for word in _BAD)
+        answered = all(turn.statuses for turn in self._turns)
+        return (
+            answered
+            and (self._dots or 0) <= due["passed"]
+            and all(read[w] == due[w] for w in due)
         )
 
-    def _take_details(self, tally: Tally, summary: list[Record]) -> None:
-        """Replace the summary's messages, which are cut to the terminal's width."""
-        named = _by_heading(tally) if self._tracebacks else {}
-        waiting: dict[tuple[str, str], deque[str]] = defaultdict(deque)
-        for kind, name, traceback in self._tracebacks:
-            if kind == "collect-error":
-                tally.records[name] = Record(
-                    name, kind, None, traceback.error, is_file=True
-                )
-            else:
-                crash = re.match(
-                    r"worker '\w+' crashed while running '(.+)'", traceback.error
-                )
-                key = crash[1] if crash else _resolve(name, named)
-                waiting[kind, key].append(traceback.error)
-        broken = {t.test for t in self.progress.turns if t.shows("error", "xfailed")}
-        broken.update(r.test for r in summary if r.outcome in ("error", "xfailed"))
-        for test, record in tally.records.items():
-            kind = "failed" if record.outcome == "crashed" else record.outcome
-            if kind in _FAILED_OR_ERROR:
-                errors = waiting.get((kind, test)) or waiting.get(
-                    (kind, heading_of(test))
-                )
-                message = (errors.popleft() if errors else "") or record.message
-                record = failure(test, record.outcome, record.seconds, message)
-                if test in broken or ("error", heading_of(test)) in waiting:
-                    record = replace(record, unexpected_pass=False)
-                tally.records[test] = record
+    def _without_printed(
+        self, shown: list[Record], listed: list[Record], closing: Counter[str]
+    ) -> list[Record]:
+        """What is left once that which tests plainly printed is taken out."""
+        # An id that comes between two of another file, and did not fail.
+        files = [record.test.partition("::")[0] for record in shown]
+        threes = zip(["", *files], files, [*files[1:], ""], strict=False)
+        shown = [
+            record
+            for record, (before, own, after) in zip(shown, threes, strict=True)
+            if record.outcome != "passed" or not own != before == after != ""
+        ]
+        # A failure that is not in a summary which names them all.
+        if any(counts(listed)[word] != closing[word] for word in _BAD):
+            return shown
+        named = {(record.test, record.outcome) for record in listed}
+        return [
+            Record(r.test, "collected")
+            if r.outcome in _BAD and (r.test, r.outcome) not in named
+            else r
+            for r in shown
+        ]
+
+    def _victims(self) -> list[Record]:
+        """The tests that were running when a worker died, or when the log broke off."""
+        found = [
+            Record(test, "crashed", None, line) for test, line in self._crashes.items()
+        ]
+        if not self.run.cut_short or self._stop or self.section != "progress":
+            return found
+        answered = {turn.test for turn in self._turns if turn.statuses}
+        if self._started is not None:
+            running = [
+                t for line, t in self._started.items() if not answered & {line, t}
+            ]
+        else:
+            running = [
+                t.test for t in self._turns[-1:] if self._death or not t.statuses
+            ]
+        hung = self._death.startswith("+")
+        message = "Timeout" if hung else self._death or BROKE_OFF
+        return found + [
+            Record(t, "timeout" if hung else "crashed", None, message) for t in running
+        ]
+
+    def _explained(self, records: list[Record]) -> list[Record]:
+        """With what is told by name only: failures, retries, and messages at full length."""
+        named: dict[str, dict[str, None]] = defaultdict(dict)
+        for record in records if self._details else ():
+            named[heading_of(record.test)][record.test] = None
+        said = {(record.test, record.outcome) for record in records}
+        read = counts([Record(*pair) for pair in said])
+        lacking = self.closing is None or any(read[w] < self.closing[w] for w in _BAD)
+        errors: dict[tuple[str, Outcome], str] = {}
+        for kind, name, traceback in self._details:
+            name = _without_subtest(name, named)
+            tests = [name] if kind == "collect-error" else list(named.get(name, ()))
+            if failed := [test for test in tests if (test, kind) in said]:
+                test = next((t for t in failed if (t, kind) not in errors), failed[0])
+                errors.setdefault((test, kind), traceback.error)
+            elif lacking and traceback.error:
+                for test in tests or [_with_no_file(name)]:
+                    records.append(Record(test, kind, None, traceback.error))
+        by_name: dict[str, list[str]] = defaultdict(list)
+        for test in {test for test, _ in said} if self._retried else ():
+            by_name[split(portable(test))[1]].append(test)
+        for name in self._retried:
+            records += (
+                Record(test, "flaky") for test in by_name.get(name, [f"::{name}"])
+            )
+        return [
+            Record(r.test, r.outcome, r.seconds, error)
+            if (error := errors.get((r.test, r.outcome)))
+            else r
+            for r in records
+        ]
 
 
-def _summary_record(
-    status: Status, text: str, known: Callable[[str], bool], headings: set[str]
-) -> Record | None:
-    if status.outcome == "passed" and pytest_lines.starts_with_id(text):
-        return Record(text, "passed", status.seconds)  # a pass has no message
-    if parts := pytest_lines.id_and_message(
-        text, known, status.outcome in _FAILED_OR_ERROR
-    ):
-        return Record(parts[0], status.outcome, status.seconds, parts[1])
-    file, _, message = text.partition(" - ")
-    if status.outcome == "error" and (file.endswith(".py") or file in headings):
-        return Record(file, "collect-error", None, message, is_file=True)
-    return None
+def _with_no_file(heading: str) -> str:
+    name, bracket, parameters = heading.partition("[")
+    return "::" + name.replace(".", "::") + bracket + parameters
 
 
-def _lacks_failures(read: Counter[Outcome], closing: Counter[str] | None) -> bool:
-    """Whether there may be failures that no line has named."""
-    return closing is None or any(read[w] < closing[w] for w in _FAILED_OR_ERROR)
-
-
-def _by_heading(tally: Tally) -> dict[str, list[str]]:
-    named = defaultdict(list)
-    for test in tally.records:
-        named[heading_of(test)].append(test)
-    return named
-
-
-def _resolve(heading: str, named: dict[str, list[str]]) -> str:
-    """A heading without the description of a subtest."""
+def _without_subtest(heading: str, named: dict[str, dict[str, None]]) -> str:
     if heading in named:
         return heading
     ends = [found.start() for found in re.finditer(r" [(\[]", heading)][:20]

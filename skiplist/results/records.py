@@ -21,6 +21,12 @@ Outcome = Literal[
     "collect-error",
 ]
 FAILURES = frozenset({"failed", "error", "crashed", "timeout", "flaky"})
+EARLIEST_ZONE = 14 * 3600
+"""A local time is at most this many seconds ahead of UTC."""
+LATEST_ZONE = -12 * 3600
+BROKE_OFF = "the log ends during this test"
+UNFINISHED = "its log does not show that the run finished"
+DISAGREES = "the lines of its log do not agree with the summary"
 
 Wanted = Callable[[str], Callable[[Sequence[str]], Iterable[int]] | None]
 """Which tests to keep: scope -> None for none, or a function from names to indexes.
@@ -42,7 +48,13 @@ class Record(Struct, frozen=True, gc=False):
     is_file: bool = False
     """``test`` names a whole file, which did not collect or was skipped."""
     unexpected_pass: bool = False
-    """It is ``failed`` only because it was strictly expected to fail, and passed."""
+    """It failed only because it was strictly expected to fail, and passed."""
+    caveat: Literal["", "teardown", "unsettled", "finding"] = ""
+    """``teardown``: it passed, and then the teardown of its suite failed.
+
+    ``unsettled``: it passed, and ``verify`` was stopped before it was sure of that.
+    ``finding``: it passed, but ``verify`` found what the outcome and message say.
+    """
 
 
 class Run(Struct):
@@ -58,9 +70,22 @@ class Run(Struct):
     """How many records there were before any was left out."""
     time: float | None = None
     """When it started, in seconds since the epoch."""
+    is_local: bool = False
+    """``time`` came with no zone, and was read as if in UTC."""
+    written: float | None = None
+    """When its file was written, at the latest."""
     cut_short: bool = False
-    inventory: Literal["", "names", "markers"] = ""
-    """Set if it lists every test of its files; ``markers`` if with their keywords."""
+    inventory: Literal["", "filtered", "names", "markers"] = ""
+    """Set if it lists every test of its files; ``markers`` if with their keywords.
+
+    ``filtered`` if it would look the same had some been left out.
+    """
+    all_files: bool = True
+    """False for an inventory that is known to be of some files only."""
+    root: str = ""
+    """For ``verify``: the name of the folder that its ids start from."""
+    confirmed: bool | None = None
+    """For ``verify``: whether it went on to run the files whole."""
     platform: str = ""
     version: str = ""
     environment: dict[str, str] = {}
@@ -72,8 +97,26 @@ class Run(Struct):
     structured: bool = False
     excerpt: bool = False
     """It is a piece of a log, as people paste them."""
+    doubt: str = ""
+    """Why it gives no passes."""
     fingerprint: str = ""
     """Equal for the same run in two copies of a file; empty if not from a file."""
+
+    @property
+    def lists_only(self) -> bool:
+        """Whether it only lists tests, as ``--collect-only`` does."""
+        return self.inventory in ("filtered", "names")
+
+    @property
+    def has_failure(self) -> bool:
+        return any(r.outcome in FAILURES or r.is_file for r in self.records)
+
+    @property
+    def date(self) -> float | None:
+        """What to hold against the date of an entry."""
+        if self.time is None:
+            return self.written
+        return self.time - EARLIEST_ZONE * self.is_local
 
 
 class Result(Struct, frozen=True):

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter
 from collections.abc import Iterator
 from typing import IO
 
@@ -11,9 +12,11 @@ from msgspec import Struct, field
 from msgspec.structs import replace
 
 from skiplist.errors import ResultsError
-from skiplist.results.messages import Traceback, failure, first_line
-from skiplist.results.records import Outcome, Record, Run
-from skiplist.results.runners import pytest_skip_reason
+from skiplist.names import ungrouped
+from skiplist.results.files import RERUN
+from skiplist.results.messages import Traceback, first_line
+from skiplist.results.records import BROKE_OFF, Outcome, Record, Run
+from skiplist.results.runners import pytest_record, pytest_skip_reason
 from skiplist.results.tally import Tally
 
 MAX_LINE = 256 << 20
@@ -76,7 +79,7 @@ def _reports(stream: IO[bytes], source: str) -> Iterator[_Report]:
             try:
                 yield _decode(decoder, line)
             except (ValueError, RecursionError, msgspec.DecodeError) as error:
-                cause = f"the report log is cut off or malformed: {error}"
+                cause = f"the report log is cut off or malformed: {error}; {RERUN}"
                 raise ResultsError(cause, source, number) from None
 
 
@@ -96,6 +99,7 @@ class _Session:
         self._tally = Tally()
         self._running: dict[str, float] = {}
         """The seconds so far of each test that has not been torn down."""
+        self._attempts: Counter[str] = Counter()
         self._status: int | None = None
 
     def take(self, report: _Report) -> None:
@@ -103,65 +107,56 @@ class _Session:
         if report.kind == "SessionFinish":
             self._status = report.exitstatus
         elif report.kind == "CollectReport" and test and report.outcome != "passed":
-            skipped = report.outcome == "skipped"
-            self._tally.add(
-                Record(
-                    test,
-                    "skipped" if skipped else "collect-error",
-                    None,
-                    report.message,
-                    is_file=True,
-                )
+            outcome: Outcome = (
+                "skipped" if report.outcome == "skipped" else "collect-error"
             )
+            self._tally.add(Record(test, outcome, None, report.message, is_file=True))
         elif report.kind.lower() in ("testreport", "subtestreport") and test:
-            self._run.time = self._run.time or report.start or None
-            seconds = self._running.pop(test, 0)
-            if report.kind == "TestReport":
-                seconds += report.duration
-            if report.when in ("setup", "call"):
-                self._running[test] = seconds
-            known = self._tally.records.get(test)
-            if report.outcome == "passed" and report.wasxfail is None:
-                # Two reports in three are a setup or teardown with nothing to say.
-                if report.when == "setup":
-                    return
-                if report.when == "teardown" and known:
-                    longest = max(seconds, known.seconds or 0)
-                    self._tally.records[test] = replace(known, seconds=longest)
-                    return
-            record = _record(report, test, seconds)
-            self._tally.add(
-                record if known else replace(record, keywords=_markers(report, test))
+            self._take_phase(report, ungrouped(test))
+
+    def _take_phase(self, report: _Report, test: str) -> None:
+        self._run.time = self._run.time or report.start or None
+        seconds, when = self._running.pop(test, 0), report.when or ""
+        if when in ("setup", "call"):
+            self._running[test] = seconds + report.duration * (
+                report.kind == "TestReport"
             )
+        if report.kind == "TestReport":
+            seconds += report.duration
+            self._attempts[test] += when == "setup"
+            self._tally.repeats[test] += when == "call"
+        elif report.outcome == "passed":
+            when = "subtest"
+        known = self._tally.records.get(test)
+        if report.outcome == "passed" and report.wasxfail is None:
+            # Two reports in three are a setup or teardown with nothing to say.
+            if when == "setup":
+                return
+            if when == "teardown" and known:
+                longest = max(seconds, known.seconds or 0)
+                self._tally.records[test] = replace(known, seconds=longest)
+                return
+        record = pytest_record(
+            test, when, report.outcome, report.message, report.wasxfail, seconds
+        )
+        self._tally.add(
+            record if known else replace(record, keywords=_markers(report, test))
+        )
 
     def finish(self) -> Run:
+        tally = self._tally
         self._run.cut_short = self._status not in _FINISHED
         for test, seconds in self._running.items():
             if self._status is None:
-                self._tally.add(
-                    Record(test, "crashed", seconds, "the log ends during this test")
-                )
+                tally.add(Record(test, "crashed", seconds, BROKE_OFF))
             else:
-                self._tally.add(Record(test, "collected", seconds))
-        self._tally.distrust(self._running, "the run ended before its teardown")
-        return self._tally.fill(self._run)
-
-
-def _record(report: _Report, test: str, seconds: float) -> Record:
-    if report.outcome == "failed":
-        outcome: Outcome = "error" if report.when in ("setup", "teardown") else "failed"
-        return failure(test, outcome, seconds, report.message)
-    if report.outcome == "rerun":
-        return Record(test, "flaky", seconds, report.message)
-    if report.wasxfail is not None:
-        passed = report.outcome == "passed"
-        return Record(
-            test, "xpassed" if passed else "xfailed", seconds, report.wasxfail
-        )
-    if report.outcome == "skipped":
-        return Record(test, "skipped", seconds, report.message)
-    ran = (report.kind, report.when, report.outcome) == ("TestReport", "call", "passed")
-    return Record(test, "passed" if ran else "collected", seconds)
+                tally.add(Record(test, "collected", seconds))
+        tally.distrust(self._running, "the run ended before its teardown")
+        # The `flaky` plugin reports the setup of a failed attempt, and not its call.
+        for test in self._attempts - tally.repeats:
+            if tally.records[test].outcome == "passed":
+                tally.add(Record(test, "flaky"))
+        return tally.fill(self._run)
 
 
 def _markers(report: _Report, test: str) -> tuple[str, ...]:

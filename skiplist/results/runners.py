@@ -4,14 +4,35 @@ from __future__ import annotations
 
 import re
 
-from skiplist.results.messages import first_line
+from skiplist.results.messages import UNEXPECTED_PASS, failure, first_line
 from skiplist.results.records import Outcome, Record
+from skiplist.results.tally import Tally
 
+FIXTURES = ("setUpClass", "tearDownClass", "setUpModule", "tearDownModule")
 GTEST_PLACE = re.compile(r"(?:\S.*(?::\d+|\(\d+\))|unknown file)$")
 _CTEST_CRASH = re.compile(
     r"(?i)segfault|(subprocess|child) |exception|illegal|numerical|interrupt"
     r"|other_fault|bus error|sig[a-z]+\b|exit code 0xc"
 )
+
+
+def pytest_record(
+    test: str, when: str, outcome: str, message: str, xfail: str | None, seconds: float
+) -> Record:
+    """What one of pytest's reports says of its test. ``xfail`` is its ``wasxfail``."""
+    if outcome == "failed":
+        is_fixture = when in ("setup", "teardown")
+        return failure(test, "error" if is_fixture else "failed", seconds, message)
+    if outcome in ("rerun", "retried"):
+        return Record(test, "flaky", seconds, message)
+    if xfail is not None:
+        return Record(
+            test, "xpassed" if outcome == "passed" else "xfailed", seconds, xfail
+        )
+    if outcome == "skipped":
+        return Record(test, "skipped", seconds, message)
+    ran = (when, outcome) == ("call", "passed")
+    return Record(test, "passed" if ran else "collected", seconds)
 
 
 def pytest_skip_reason(text: str) -> str:
@@ -28,7 +49,29 @@ def unittest_record(
         skipped = scope.endswith(".ModuleSkipped")
         outcome = "skipped" if skipped else "collect-error"
         return Record(name, outcome, None, message, is_file=True)
-    return Record(f"{scope}{separator}{name}", outcome, None, message)
+    unexpected = outcome in ("failed", "error") and bool(UNEXPECTED_PASS.match(message))
+    test = f"{scope}{separator}{name}"
+    return Record(test, outcome, None, message, unexpected_pass=unexpected)
+
+
+def spoil_torn_down(tally: Tally) -> None:
+    """unittest shows a teardown that failed as one more test of its class or module."""
+    for test, record in list(tally.records.items()):
+        if (
+            test.endswith(("tearDownClass", "tearDownModule"))
+            and record.outcome != "skipped"
+        ):
+            prefix, _, name = test.rpartition("tearDown")
+            for start in {prefix, prefix.rstrip(":.") + "."}:
+                tally.spoil(start, f"tearDown{name} failed after it: {record.message}")
+
+
+def spoil_gtest_suite(tally: Tally, suite: str) -> None:
+    """A failure outside any test is that of a suite, or with no suite, of them all."""
+    if suite in ("", "NonTestSuiteFailure"):
+        tally.spoil("", "the teardown of the global environment failed after it")
+    else:
+        tally.spoil(f"{suite}.", "TearDownTestSuite failed after it")
 
 
 def gtest_message(text: str) -> str:

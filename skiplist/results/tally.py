@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import math
-from collections import defaultdict
+import re
+from collections import Counter, defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 
 from msgspec.structs import replace
 
@@ -27,6 +29,7 @@ _WORST_LAST = (
 _RANK = {outcome: rank for rank, outcome in enumerate(_WORST_LAST)}
 # Under an xfail marker, a teardown that raises is an expected failure.
 _BROKEN = (FAILURES | {"xfailed"}) - {"flaky"}
+_TIME = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]\d\d:?\d\d)?")
 
 
 class Tally:
@@ -34,6 +37,8 @@ class Tally:
 
     def __init__(self) -> None:
         self.records: dict[str, Record] = {}
+        self.repeats: Counter[str] = Counter()
+        """How often a test ran, where the runner counts each time as a test."""
 
     def add(self, record: Record) -> None:
         known = self.records.get(record.test)
@@ -43,16 +48,27 @@ class Tally:
         """Take back the passes among these tests."""
         for test in tests:
             record = self.records.get(test)
-            if record and record.outcome == "passed":
+            if record and record.outcome == "passed" and not record.caveat:
                 self.records[test] = replace(record, outcome="collected", message=why)
 
+    def spoil(self, prefix: str, message: str) -> None:
+        """Note a teardown that failed after the tests whose ids start so."""
+        for test, record in self.records.items():
+            if record.outcome == "passed" and test.startswith(prefix):
+                self.records[test] = replace(record, message=message, caveat="teardown")
+
     def fill(self, run: Run) -> Run:
+        if run.doubt:
+            self.distrust(self.records, run.doubt)
         # In some reports, pytest 9.2 closes a name such as test_[0]_cpu with a bracket.
         for test in [t for t in self.records if t[-1:] == "]" and t[-2:] != "]]"]:
             if test[:-1] in self.records:
                 self.add(replace(self.records.pop(test), test=test[:-1]))
         run.records = list(self.records.values())
         run.total += len(run.records)
+        for test, times in self.repeats.items():
+            if (record := self.records.get(test)) and record.outcome == "passed":
+                run.records += [record] * (times - 1)
         run.scopes.update(
             r.test if r.is_file else split(r.test)[0] for r in run.records
         )
@@ -71,6 +87,11 @@ def _merged(old: Record, new: Record) -> Record:
         unexpected_pass=worse.unexpected_pass
         and (other.unexpected_pass or other.outcome not in _BROKEN),
     )
+
+
+def counts(records: Iterable[Record]) -> Counter[str]:
+    """By outcome, as a summary has them: a file that did not collect is an error."""
+    return Counter(record.outcome.removeprefix("collect-") for record in records)
 
 
 def wanted_among(records: list[Record], wanted: Wanted) -> list[Record]:
@@ -103,15 +124,19 @@ def duration(text: str | None) -> float | None:
     return seconds if math.isfinite(seconds) else None
 
 
-def moment(text: str | None) -> float | None:
-    """An ISO 8601 time in seconds since the epoch; local time if it has no zone."""
-    if not text:
-        return None
-    from datetime import datetime
+def set_time(run: Run, text: str | None) -> None:
+    """Give a run that has no time yet the ISO 8601 time in a text."""
+    if run.time is None and (found := _TIME.search(text or "")) and has_begun(found[1]):
+        from datetime import datetime
 
-    try:
-        when = datetime.fromisoformat(text.replace("Z", "+00:00"))
-        # Runners date what never ran at the year 1 or 1970.
-        return when.timestamp() if when.year > 1970 else None
-    except (ValueError, OverflowError, OSError):
-        return None
+        zone = re.sub(r"(\d\d):?(\d\d)", r"\1:\2", found[3] or "Z").replace(
+            "Z", "+00:00"
+        )
+        with suppress(ValueError, OverflowError):
+            whole = datetime.fromisoformat(found[1] + zone).timestamp()
+            run.time, run.is_local = whole + float(found[2] or 0), not found[3]
+
+
+def has_begun(timestamp: str) -> bool:
+    """Runners date what never ran at the year 1, or at 1970 in the local zone."""
+    return not timestamp.startswith(("0001-", "1969-", "1970-"))

@@ -8,9 +8,16 @@ from collections import Counter
 from msgspec.structs import replace
 
 from skiplist.results.messages import Traceback
-from skiplist.results.records import Outcome, Record, Run
-from skiplist.results.runners import unittest_record
-from skiplist.results.tally import Tally, moment
+from skiplist.results.records import (
+    BROKE_OFF,
+    DISAGREES,
+    UNFINISHED,
+    Outcome,
+    Record,
+    Run,
+)
+from skiplist.results.runners import FIXTURES, spoil_torn_down, unittest_record
+from skiplist.results.tally import Tally, counts, set_time
 
 _GENERATED = r"test_(?:(?! \.\.\.).){1,300}?(?= \(\w+\.)"  # as test_x_(2, 3)_cpu
 # As of Python 3.11, the name comes again after the class.
@@ -71,17 +78,18 @@ class UnittestLog:
         self._runs: list[Run] = []
         self._session: _Session | None = None
 
-    def feed(self, line: str, stamp: str) -> bool:
+    def feed(self, line: str, prefix: str) -> bool:
         if not self._session:
             if " (" not in line or not (_START.match(line) or _HEADING.match(line)):
                 return False
-            self._session = _Session(Run(self._source, "unittest", time=moment(stamp)))
+            self._session = _Session(Run(self._source, "unittest"))
+            set_time(self._session.run, prefix)
         if self._session.ran is not None:
             closing = _CLOSING.match(line)
             self._end(closing and (closing[1] or ""))
-            return self.feed(line, stamp)
+            return self.feed(line, prefix)
         self._session.feed(line)
-        return False
+        return self._session.has_begun
 
     def finish(self) -> list[Run]:
         self._end(None)
@@ -95,20 +103,22 @@ class UnittestLog:
 
 class _Session:
     def __init__(self, run: Run) -> None:
+        self.run = run
         self.ran: int | None = None
-        self._run = run
         self._tally = Tally()
-        self._counts: Counter[Outcome] = Counter()
+        self._started = 0
+        self._statuses: list[Record] = []
         self._current: re.Match[str] | None = None
         self._answered = False
         self._described: re.Match[str] | None = None
         """A test whose dots follow on the next line, after its docstring."""
-        self._unclear: set[str] = set()
-        """Tests whose status is mixed up with their output."""
-        self._quoted: set[str] = set()
         self._death = ""
         self._failures: list[tuple[re.Match[str], Traceback]] = []
         self._seconds: dict[str, float] = {}
+
+    @property
+    def has_begun(self) -> bool:
+        return bool(self._current or self._failures)
 
     def feed(self, line: str) -> None:
         described, self._described = self._described, None
@@ -144,73 +154,60 @@ class _Session:
 
     def _begin(self, start: re.Match[str]) -> None:
         self._current, self._answered, self._death = start, False, ""
-        record = _record(start, "collected")
-        self._tally.add(record)
-        if self._failures:
-            self._quoted.add(record.test)
+        self._tally.add(_record(start, "collected"))
+        self._started += not (start["subtest"] or start["name"] in FIXTURES)
 
     def _feed_output(self, test: re.Match[str], text: str) -> None:
         if status := _STATUS.match(text):
-            outcome = _OUTCOMES[status["word"].lower()]
-            record = _record(test, outcome, status["reason"] or "")
-            if self._answered and outcome in ("failed", "error"):
-                # Either "ok" was printed, or this is tearDownClass before Python 3.11.
-                self._unclear.add(record.test)
-                return
-            self._answered = True
-            self._counts[outcome] += 1
-            seconds = status["seconds"]
-            self._tally.add(
-                replace(record, seconds=float(seconds) if seconds else None)
+            record = _record(
+                test, _OUTCOMES[status["word"].lower()], status["reason"] or ""
             )
+            seconds = float(status["seconds"]) if status["seconds"] else None
+            self._statuses.append(replace(record, seconds=seconds))
+            self._answered = True
         elif death := _DEATH.search(text):
             self._death = death[0]
         elif _GLUED_OK.search(text) and not self._answered:
-            record = _record(test, "passed")
-            self._unclear.add(record.test)
-            self._tally.add(record)
+            self._statuses.append(_record(test, "passed"))
 
     def finish(self, closing: str | None) -> Run:
-        run, tally = self._run, self._tally
-        listed: Counter[Outcome] = Counter()
-        explained = Tally()
+        run, tally = self.run, self._tally
+        listed = []
         for heading, traceback in self._failures:
             outcome = _OUTCOMES[heading["word"].lower()]
-            listed[outcome] += 1
-            message = "" if outcome == "xpassed" else traceback.error
-            explained.add(_record(heading, outcome, message))
-        for record in explained.records.values():
+            listed.append(
+                _record(
+                    heading, outcome, "" if outcome == "xpassed" else traceback.error
+                )
+            )
+        # Each failure has a heading. Among the progress lines, a test may have printed it,
+        # or before Python 3.11 it is that of a class's fixture.
+        others = [r for r in self._statuses if r.outcome not in ("failed", "error")]
+        if closing is None:
+            run.doubt = UNFINISHED
+        elif not self._adds_up(others, listed, closing):
+            run.doubt = DISAGREES
+        for record in (*listed, *(self._statuses if run.doubt else others)):
             tally.add(record)
         for test, seconds in self._seconds.items():
             if test in tally.records:
                 tally.records[test] = replace(tally.records[test], seconds=seconds)
-
         if self.ran is None and self._current and (self._death or not self._answered):
             run.cut_short = True
-            if self._death:
-                tally.add(_record(self._current, "crashed", self._death))
+            tally.add(_record(self._current, "crashed", self._death or BROKE_OFF))
         run.excerpt = self.ran is None and not run.cut_short
-        tally.distrust(self._quoted, "it is quoted in the failure of another test")
-        if closing is None or not self._accounts_for(closing, listed):
-            tally.distrust(self._unclear, "its status is mixed up with its output")
-        if closing is not None and not self._adds_up(closing, listed):
-            why = "the log's lines do not add up to its closing counts"
-            tally.distrust(tally.records, why)
+        spoil_torn_down(tally)
         return tally.fill(run)
 
-    def _accounts_for(self, closing: str, listed: Counter[Outcome]) -> bool:
-        """Whether every test that did not pass is known by name."""
-        read = self._counts.copy()
-        # The failures in the progress lines are what is in doubt.
-        read["failed"], read["error"] = listed["failed"], listed["error"]
-        return not _closing_counts(closing) - read
-
-    def _adds_up(self, closing: str, listed: Counter[Outcome]) -> bool:
-        missing = _closing_counts(closing) - (listed | self._counts)
-        passes = sum(r.outcome == "passed" for r in self._tally.records.values())
-        return passes <= (self.ran or 0) and not (missing["failed"] or missing["error"])
-
-
-def _closing_counts(closing: str) -> Counter[Outcome]:
-    pairs = re.findall(r"([a-z][a-z ]*)=(\d+)", closing)
-    return Counter({_COUNTED[word]: int(n) for word, n in pairs if word in _COUNTED})
+    def _adds_up(
+        self, others: list[Record], listed: list[Record], closing: str
+    ) -> bool:
+        read = counts(others) | counts(listed)
+        pairs = re.findall(r"([a-z][a-z ]*)=(\d+)", closing)
+        due = Counter[str](
+            {_COUNTED[word]: int(n) for word, n in pairs if word in _COUNTED}
+        )
+        if not read.pop("passed", 0):
+            return all(read[word] == due[word] for word in ("failed", "error"))
+        # Python 3.12.1 does not count a skipped test as run.
+        return read == due and 0 <= self._started - (self.ran or 0) <= due["skipped"]

@@ -1,9 +1,13 @@
 """Folders, archives, labels, limits and errors."""
 
+import bz2
+import gzip
 import io
+import lzma
 import os
 import subprocess
 import sys
+import tarfile
 import zipfile
 
 import pytest
@@ -40,6 +44,16 @@ def zipped(members):
     return data.getvalue()
 
 
+def tarred(members, written=0):
+    data = io.BytesIO()
+    with tarfile.open(fileobj=data, mode="w") as archive:
+        for name, content in members.items():
+            member = tarfile.TarInfo(name)
+            member.size, member.mtime = len(content), written
+            archive.addfile(member, io.BytesIO(content))
+    return data.getvalue()
+
+
 @pytest.fixture(autouse=True)
 def write(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
@@ -66,12 +80,93 @@ def test_only_results_are_read_from_an_artifact(write):
         "ci/excerpt.txt": "a.py::test_x PASSED [ 1%]\n",
         "ci/issue.md": LOG,
         "ci/model.pt": b"\0\1\2" * 99,
+        "ci/timings.jsonl": '{"loss": NaN}\n{"loss": 1}\n',
+        "ci/x/._junit.xml": b"\0\5\26\7",
+        "ci/x/pkg.whl": zipped({"empty.json": ""}),
     }
     write({**noise, "ci/run.log": LOG})
     results = read("ci")
     assert [result.source for result in results] == ["ci/run.log"] * 2
     assert results.ignored == tuple(noise)
     assert len(read("ci/excerpt.txt")) == 1
+
+
+def test_a_failure_is_read_from_an_excerpt_in_an_artifact(write):
+    write({"ci/a.xml": junit("test_a"), "ci/tail.txt": "FAILED a.py::test_a - x\n"})
+    assert [result.outcome for result in read("ci")] == ["passed", "failed"]
+
+
+PACKED = {
+    "gzip": gzip.compress,
+    "bzip2": bz2.compress,
+    "xz": lzma.compress,
+    "tar": lambda data: tarred({"./out/x": data}),
+    "tar-gzip": lambda data: gzip.compress(tarred({"x": data})),
+    "gzip-in-zip-in-tar": lambda data: tarred(
+        {"z": zipped({"g": gzip.compress(data)})}
+    ),
+    "utf-16": lambda data: data.decode().encode("utf-16"),
+    "utf-16-be-in-zip": lambda data: zipped(
+        {"x": f"\ufeff{data.decode()}".encode("utf-16-be")}
+    ),
+}
+
+
+@pytest.mark.parametrize("kind", PACKED)
+@pytest.mark.parametrize(
+    "text",
+    [
+        LOG.replace("test_a", "test_é"),
+        '<?xml version="1.0" encoding="UTF-16"?>' + junit("test_é"),
+    ],
+    ids=["log", "xml"],
+)
+def test_packing_and_encoding_are_told_by_content(write, kind, text):
+    write({"plain": text, "ci/packed": PACKED[kind](text.encode())})
+    plain, packed = (
+        [(r.test, r.outcome) for r in read(path)] for path in ("plain", "ci")
+    )
+    assert packed == plain and plain[0][0].endswith("::test_é")
+
+
+def test_xml_in_its_declared_encoding(write):
+    xml = "<?xml version='1.0' encoding='Shift_JIS'?>" + junit("test_表")
+    write({"a.xml": xml.encode("shift_jis")})
+    assert [result.test for result in read("a.xml")] == ["a::test_表"]
+
+
+UNREADABLE = {
+    "empty.xml": b"",
+    "blank.json": b"\xef\xbb\xbf\r\n",
+    "empty.jsonl": b"",
+    "zeros.xml": bytes(4096),
+    "gateway.xml": b"502 Bad Gateway",
+    "headless.xml": junit("a")[30:].encode(),
+    "wrapped.xml": f"<report>{junit('a')}</report>".encode(),
+    "cut.json": b'{"created": 1, "tests": [{"outc',
+    "empty.xml.gz": gzip.compress(b""),
+    "empty.zip": b"",
+    "no-members.zip": zipped({}),
+    "page.tgz": b"<html>Not found</html>",
+    "cut.log.gz": gzip.compress(LOG.encode())[:-12],
+    "cut-in-a-member.tar": tarred({"a.log": LOG.encode()})[:540],
+    "cut-between-members.tar": tarred({"a.log": LOG.encode(), "b": b"x"})[:1024],
+    "zstandard": b"\x28\xb5\x2f\xfd" + bytes(20),
+}
+
+
+@pytest.mark.parametrize("name", UNREADABLE)
+def test_what_may_have_held_failures_is_never_passed_over(write, name):
+    write({"ci/good.xml": junit("a"), f"ci/{name}": UNREADABLE[name]})
+    message = refusal("ci")
+    assert message.startswith(f"ci/{name}") and message.endswith("or delete it")
+
+
+def test_a_member_is_no_newer_than_its_archive_says(write):
+    members = {"a.log": LOG.encode()}
+    write({"dated.tar": tarred(members, 1_700_000_000), "undated.tar": tarred(members)})
+    assert read("dated.tar").runs[0].date == 1_700_000_000
+    assert read("undated.tar").runs[0].date == os.stat("undated.tar").st_mtime
 
 
 def test_folders_of_each_run(write):
@@ -150,14 +245,8 @@ def test_a_job_may_keep_its_report_in_a_side_folder(write):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        (
-            junit("a")[:-20],
-            "f:1: the XML is cut off; the run or the download did not finish",
-        ),
-        (
-            '<?xml version="1.0"?>\n<test',
-            "f:2: the XML is cut off; the run or the download did not finish",
-        ),
+        (junit("a")[:-20], "f:1: the XML is cut off; rerun its job, or delete it"),
+        ('<?xml version="1.0"?>\n<test', "f:2: the XML is cut off; rerun its job"),
         ("<testsuite>\n</a>", "f:2: malformed XML: mismatched tag"),
         (
             '<!DOCTYPE testsuite [<!ENTITY a "b">]><testsuite/>',
@@ -172,7 +261,7 @@ def test_a_job_may_keep_its_report_in_a_side_folder(write):
             '{"tests": 1, "failures": 0, "disabled": 0, "tests',
             "f: the JSON is cut off or malformed: ",
         ),
-        (LOG.encode("utf-16"), "f: is in UTF-16; save it as UTF-8"),
+        ('<?xml version="1.0" encoding="hex"?>', "f: unknown encoding 'hex'"),
     ],
     ids=range(8),
 )
@@ -198,10 +287,12 @@ def test_bad_archives(write, monkeypatch):
     for _ in range(files.MAX_NESTING):
         nested = zipped({"z.zip": nested})
     write({"deep.zip": nested})
-    assert refusal("cut.zip").startswith("cut.zip: not a readable zip archive")
+    assert refusal("cut.zip").startswith("cut.zip: not a readable archive")
     assert refusal("deep.zip").endswith("z.zip: archives are nested more than 4 deep")
     monkeypatch.setattr(files, "ANY_RATIO_UP_TO", 0)
     assert refusal("big.zip") == "big.zip: unpacks to more than 500 times its size"
+    write({"big.gz": gzip.compress(bytes(2_000_000))})
+    assert refusal("big.gz") == "big.gz: unpacks to more than 500 times its size"
     monkeypatch.setattr(files, "MAX_UNPACKED", 0)
     assert refusal("big.zip") == "big.zip: unpacks to more than 0 GiB or 500,000 files"
 

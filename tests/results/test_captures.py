@@ -17,7 +17,11 @@ def capture(request, corpus):
     folder = corpus / "results" / request.param
     (path,) = (p for p in folder.iterdir() if p.stem not in ("command", "expected"))
     rows = (folder / "expected.tsv").read_text(encoding="utf-8").splitlines()[1:]
-    return path, sorted(tuple(row.split("\t")[:2]) for row in rows)
+    expected = [tuple(row.split("\t")[:2]) for row in rows]
+    # These logs did not finish, or hold statuses that their tests printed.
+    if path.suffix == ".log" and request.param.endswith(("-cut", "-segfault", "-v-s")):
+        expected = [(t, "collected" if o == "passed" else o) for t, o in expected]
+    return path, sorted(expected)
 
 
 def outcomes(path, **options):
@@ -97,4 +101,5 @@ def test_only_listings_are_inventories(capture):
     path, expected = capture
     if expected:
         listing = path.parent.name.endswith(("collect-only", "list-only"))
-        assert read(path).runs[0].inventory == ("names" if listing else "")
+        kind = "filtered" if "gtest" in path.name else "names"
+        assert read(path).runs[0].inventory == (kind if listing else "")

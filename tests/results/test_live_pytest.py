@@ -4,6 +4,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from itertools import zip_longest
 
 import pytest
 
@@ -150,7 +151,11 @@ def test_every_style_tells_the_same(outputs, name):
         "SyntaxError: invalid syntax",
     )
     records = {name: r for name, r in by_name(outputs / name).items() if not r.is_file}
-    assert {name: r.outcome for name, r in records.items()} == EXPECTED
+    expected = EXPECTED
+    if name == "uncaptured":  # where the tests' lies are in plain sight
+        expected = {n: o.replace("passed", "collected") for n, o in EXPECTED.items()}
+        records.pop("test_ghost", None)
+    assert {name: r.outcome for name, r in records.items()} == expected
     assert records["test_long"].message == LONG
     assert records["test_leak"].message == "OSError: leak"
     assert records["test_chained"].message == "TypeError: second"
@@ -180,16 +185,48 @@ def test_several_runs_in_one_log(outputs, tmp_path):
 
 
 @pytest.mark.parametrize("name", ["v", "live", "xdist", "classic", "times"])
-def test_no_cut_makes_a_pass_of_a_failure(outputs, tmp_path, name):
+def test_no_cut_log_gives_a_pass(outputs, tmp_path, name):
     lines = (outputs / name).read_bytes().splitlines(keepends=True)
     first = next(n for n, line in enumerate(lines) if b"::" in line)
     for size in range(first + 1, len(lines)):
         (tmp_path / "cut").write_bytes(b"".join(lines[:size]))
-        passed = {n for n, o in outcomes(tmp_path / "cut").items() if o == "passed"}
-        assert all(EXPECTED[name] == "passed" for name in passed), size
+        assert "passed" not in outcomes(tmp_path / "cut").values(), size
 
 
-def test_a_quoted_session_is_not_a_run(tmp_path):
+PREFIXES = {
+    "padded": lambda n: f"[{n * 97:5}s] ",
+    "clock": lambda n: f"23:{n // 60:02}:{n % 60:02}  ",
+    "gitlab": lambda n: f"2027-01-01T00:00:{n % 60:02}.{n:06}Z 01{'OE'[n % 2]} ",
+    "container": lambda n: "test_db-1  | ",
+    "package": lambda n: "python3.11-torch> ",
+    "task": lambda n: "@web/app:test: ",
+    "logger": lambda n: f"2027-01-01 00:00:{n % 60:02},{n % 1000:03} - INFO - ",
+    "build-log": lambda n: "DEBUG util.py:446:  ",
+    "numbered": lambda n: f"{n + 1}:",
+    "quoted": lambda n: "> ",
+    "tab": lambda n: "\t",
+}
+
+
+@pytest.mark.parametrize("prefix", PREFIXES)
+@pytest.mark.parametrize("name", ["v", "xdist", "quiet", "native", "listing"])
+def test_a_prefix_makes_no_difference(outputs, tmp_path, name, prefix):
+    lines = (outputs / name).read_text().splitlines(keepends=True)
+    text = "".join(PREFIXES[prefix](n) + line for n, line in enumerate(lines))
+    (tmp_path / "log").write_text(f"Starting\n{text}Done\n")
+    (run,), (bare,) = read(tmp_path / "log").runs, read(outputs / name).runs
+    assert (run.records, run.inventory) == (bare.records, bare.inventory)
+
+
+def test_containers_that_take_turns_are_read_apart(outputs, tmp_path):
+    logs = [(outputs / name).read_text().splitlines() for name in ("v", "xdist")]
+    turns = zip_longest(*logs, fillvalue="")
+    (tmp_path / "log").write_text("".join(f"t-1 | {a}\nt-2 | {b}\n" for a, b in turns))
+    apart = [read(outputs / name).runs[0].records for name in ("v", "xdist")]
+    assert [run.records for run in read(tmp_path / "log").runs] == apart
+
+
+def test_a_quoted_session_gives_no_pass(tmp_path):
     (tmp_path / "inner.py").write_text(
         "def test_in(): pass\ndef test_bad(): assert 0\n"
     )
@@ -202,13 +239,10 @@ def test_a_quoted_session_is_not_a_run(tmp_path):
         "    subprocess.run([sys.executable, '-m', 'pytest', '-rA', *how.split()], check=True)\n"
     )
     log = run_pytest(tmp_path, "-v --tb=short")
-    assert [run.cut_short for run in read(log).runs] == [False]
-    assert outcomes(log) == {
-        "test_ok": "passed",
-        "test_out[-v inner.py]": "failed",
-        "test_out[-q inner.py]": "failed",
-        "test_out[-v dies.py]": "failed",
-    }
+    found = {(r.test.rpartition("::")[2], r.outcome) for r in read(log)}
+    assert ("test_in", "passed") not in found
+    for how in ("-v inner.py", "-q inner.py", "-v dies.py"):
+        assert (f"test_out[{how}]", "failed") in found
 
 
 @pytest.mark.parametrize(
@@ -227,5 +261,37 @@ def test_a_run_that_stops_early_is_cut_short(tmp_path, body, options, outcome):
     assert read(log).runs[0].cut_short
     # A report log keeps no trace of -x.
     assert read(tmp_path / "r.jsonl").runs[0].cut_short == (options != "-x")
-    for path in (log, tmp_path / "r.jsonl"):
-        assert outcomes(path) == {"test_a": "passed", "test_b": outcome}
+    assert outcomes(tmp_path / "r.jsonl") == {"test_a": "passed", "test_b": outcome}
+    first = "passed" if options == "-x" else "collected"
+    assert outcomes(log) == {"test_a": first, "test_b": outcome}
+
+
+@pytest.mark.parametrize(
+    ("options", "formats"),
+    [
+        ("-pflaky.flaky_pytest_plugin --force-flaky", ["out.log", "r.jsonl", "r.xml"]),
+        # Its XML keeps no trace of a retry.
+        ("-ppytest_retry.retry_plugin --retries=1", ["out.log", "r.jsonl"]),
+    ],
+)
+@pytest.mark.parametrize("style", ["-v", "-q -rA"])
+def test_retries_of_other_plugins_are_reruns(tmp_path, options, formats, style):
+    # They cannot be installed beside pytest-rerunfailures, whose marker they share.
+    plugin = options[2:].partition(".")[0]
+    if subprocess.run(
+        [PYTHON, "-c", f"import {plugin}"], capture_output=True
+    ).returncode:
+        pytest.skip(f"needs {plugin} in the environment of SKIPLIST_TEST_PYTHON")
+    (tmp_path / "test_a.py").write_text(
+        "tries = []\ndef test_a(): pass\ndef test_b():\n    tries.append(1)\n    assert tries[1:]\n"
+    )
+    run_pytest(tmp_path, f"{style} {options} --report-log=r.jsonl --junitxml=r.xml")
+    for name in formats:
+        assert outcomes(tmp_path / name) == {"test_a": "passed", "test_b": "flaky"}
+
+
+def test_each_worker_gives_a_pass_of_its_own(tmp_path):
+    (tmp_path / "test_a.py").write_text("def test_a(): pass")
+    run_pytest(tmp_path, "-v -rA -n2 --dist=each --report-log=r.jsonl --junitxml=r.xml")
+    for name in ("out.log", "r.jsonl", "r.xml"):
+        assert [result.outcome for result in read(tmp_path / name)] == ["passed"] * 2

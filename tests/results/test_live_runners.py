@@ -31,7 +31,7 @@ class T(unittest.TestCase):
 GTEST = """
 #include <gtest/gtest.h>
 TEST(Gpu, Good) {}
-TEST(Gpu, Bad) { puts("[       OK ] Gpu.Bad (0 ms)"); FAIL() << "no memory"; }
+TEST(Gpu, Bad) { puts("[       OK ] Gpu.Good (0 ms)"); FAIL() << "no memory"; }
 TEST(Gpu, Skip) { GTEST_SKIP() << "no GPU"; }
 TEST(Gpu, DISABLED_Off) {}
 TEST(Zoo, Dies) { abort(); }
@@ -102,7 +102,7 @@ def test_googletest(tmp_path):
         }
         capture(tmp_path, "./t", "--gtest_list_tests", output)
         (listing,) = read(tmp_path / f"r.{name}").runs
-        assert (listing.inventory, listing.total) == ("names", 5)
+        assert (listing.inventory, listing.total) == ("filtered", 5)
         assert {record.outcome for record in listing.records} == {"collected"}
     twice = capture(tmp_path, "./t", "--gtest_filter=Gpu.Good", "--gtest_repeat=2")
     assert [result.outcome for result in read(twice)] == ["passed", "passed"]
