@@ -11,15 +11,15 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from skiplist import versions
-from skiplist.evidence import gather
+from skiplist.evidence import Evidence, gather
 from skiplist.lists import SkipList
 from skiplist.matching import Matcher, matcher_within
-from skiplist.model import Entry
+from skiplist.model import Entry, each
 from skiplist.project import Project
+from skiplist.proof import Policy
 from skiplist.results import artifacts
 from skiplist.results.collection import Results
 from skiplist.selection import Lists, as_lists, project_of
-from skiplist.standings import Policy, lists_only
 from skiplist.verdicts import Judgement, Verdict, judge
 
 VERDICTS: tuple[Verdict, ...] = (
@@ -41,7 +41,7 @@ def read_results(
     only: Lists | Matcher | None = None,
     progress: Callable[[int, int], None] | None = None,
 ) -> Results:
-    """Read a result file, a folder, a zip, or ``-`` for standard input.
+    """Read a result file, a folder, an archive, or ``-`` for standard input.
 
     With ``only``, just the tests that those lists cover are kept, which is much faster.
     Several reads can share one ``Matcher`` of the lists.
@@ -60,7 +60,7 @@ def read_results(
 
 def combined(results: Results | Iterable[Results], project: Project) -> Results:
     """Results as one, each run on the platform that the project gives it."""
-    every = results if isinstance(results, Results) else sum(results, Results())
+    every = results if isinstance(results, Results) else Results.joined(results)
     return every.relabel(project.platforms.of_run)
 
 
@@ -99,7 +99,13 @@ class Report(Struct, frozen=True):
                         rf"(?i)(?<![\w-]){re.escape(platform)}(?!\w)", j.entry.reason
                     )
                 ]
-                if named and all(p and j.standings[p].state == "passed" for p in named):
+                passing = {
+                    platform
+                    for platform, standing in j.standings.items()
+                    if platform
+                    and (standing.state == "passed" or standing.step == "coverage")
+                }
+                if named and set(named) <= passing and not set(j.needs) <= passing:
                     found[tuple(named)] += 1
         return dict(found)
 
@@ -109,7 +115,7 @@ def check(
     results: Results | Iterable[Results],
     *,
     entries: Collection[Entry] | None = None,
-    require: Iterable[str] = (),
+    require: str | Iterable[str] = (),
     min_passes: int | None = None,
     timeout: float = 600,
     complete: bool = False,
@@ -121,18 +127,43 @@ def check(
     """
     chosen = as_lists(lists)
     project = project_of(chosen)
-    named = [require] if isinstance(require, str) else list(require)
-    required = tuple(map(project.platforms.known, named or project.config.require))
     labelled = combined(results, project)
-    runs = labelled.runs
-    labels = [run.platform for run in runs if run.platform or not lists_only(run)]
-    labels = list(dict.fromkeys([*labels, *required])) or [""]
-    globs = ("*",) if complete else tuple(project.config.complete)
-    policy = Policy(required, min_passes, timeout, globs)
-    matcher = matcher_within(labelled.only, chosen, entries)
-    evidence = gather(matcher, runs, labels, all_dates=ages, sifted=bool(labelled.only))
+    policy = policy_of(project, require, min_passes, timeout, complete)
+    evidence = evidence_of(chosen, labelled, entries, policy.require, ages)
     judgements = [judge(e, policy) for e in evidence]
     return Report(_hold_copies(judgements, chosen), tuple(chosen), labelled)
+
+
+def policy_of(
+    project: Project,
+    require: str | Iterable[str],
+    min_passes: int | None,
+    timeout: float,
+    complete: bool,
+) -> Policy:
+    required = tuple(
+        map(project.platforms.known, each(require) or project.config.require)
+    )
+    globs = ("*",) if complete else tuple(project.config.complete)
+    return Policy(required, min_passes, timeout, globs)
+
+
+def evidence_of(
+    lists: list[SkipList],
+    results: Results,
+    entries: Collection[Entry] | None,
+    platforms: Iterable[str],
+    ages: bool = False,
+) -> list[Evidence]:
+    """``platforms`` count even where they have no results."""
+    labels = [
+        run.platform for run in results.runs if run.platform or not run.lists_only
+    ]
+    labels = list(dict.fromkeys([*labels, *platforms])) or [""]
+    matcher = matcher_within(results.only, lists, entries)
+    return gather(
+        matcher, results.runs, labels, all_dates=ages, sifted=bool(results.only)
+    )
 
 
 def _hold_copies(
@@ -145,7 +176,7 @@ def _hold_copies(
     for index, j in enumerate(judgements):
         if j.verdict in ("stale", "dead"):
             if copy := held.get((j.entry.address, j.entry.identity)):
-                why = f"its copy at line {copy.line} has to stay."
+                why = f"its copy at line {copy.line} has to stay"
                 verdict: Verdict = "kept" if copy.keep else "unverified"
-                judgements[index] = replace(j, verdict=verdict, why=why, doubt=why)
+                judgements[index] = replace(j, verdict=verdict, cause=why, doubt=why)
     return tuple(judgements)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -10,7 +11,7 @@ import msgspec
 from msgspec import Meta, Struct
 
 from skiplist import storage
-from skiplist.errors import ConfigError, nearest, unknown
+from skiplist.errors import ConfigError, nearest, some, unknown
 from skiplist.model import Match, Role
 
 if TYPE_CHECKING:
@@ -65,6 +66,9 @@ class PlatformConfig(Struct, forbid_unknown_fields=True, frozen=True):
     when: Annotated[
         str, Meta(description="An environment marker that holds there.")
     ] = ""
+    device: Annotated[
+        str, Meta(description="What its generated tests run on, such as xpu, or cpu.")
+    ] = ""
 
 
 class LintConfig(Struct, forbid_unknown_fields=True, frozen=True):
@@ -79,6 +83,10 @@ class LintConfig(Struct, forbid_unknown_fields=True, frozen=True):
 class Config(Struct, forbid_unknown_fields=True, frozen=True):
     """The skip lists of a project, and the platforms that use them."""
 
+    draft: Annotated[
+        bool,
+        Meta(description="It holds guesses that nobody has checked, so none acts."),
+    ] = False
     lists: dict[str, str | ListConfig] = {}
     platforms: dict[str, list[str] | PlatformConfig] = {}
     require: Annotated[list[str], Meta(description="The default for --require.")] = []
@@ -134,7 +142,7 @@ def read(path: Path) -> Config:
         named += [name for names in guards.values() for name in names]
     for name in named:
         if platforms and name not in platforms:
-            raise fail(unknown("platform", name, platforms), name)
+            raise fail(unknown_platform(name, platforms), name)
     for platform in platforms.values():
         for name in platform.lists:
             if name not in lists:
@@ -146,6 +154,17 @@ def read(path: Path) -> Config:
         if text and (problem := _invalid(kind, text)):
             raise fail(f"`{kind}: {text}` is not {problem}", text)
     return config
+
+
+def unknown_platform(name: str, known: Collection[str]) -> str:
+    """A name is suggested only for a slip of the keys: ``win-bmg`` is not ``bmg``."""
+
+    def letters(text: str) -> list[str]:
+        return sorted(filter(str.isalnum, text.lower()))
+
+    hint = nearest(name, (other for other in known if letters(other) == letters(name)))
+    add = f"; known: {some(known, 20) or 'none'}; use one, or add it under `platforms`"
+    return f"unknown platform {name!r}{hint or add}"
 
 
 def _invalid(kind: str, text: str) -> str | None:

@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
 
 from msgspec import Struct
 
-from skiplist import git, keywords, versions
+from skiplist import devices, git, keywords, versions
 from skiplist.definitions import Definitions, stems
-from skiplist.keyfiles import KeyFile, distinct_files
+from skiplist.errors import shown
+from skiplist.keyfiles import Fit, KeyFile, distinct_files
 from skiplist.lists import SkipList
 from skiplist.matching import Hit, Matcher, Rule
-from skiplist.model import Entry
 from skiplist.names import Scope, split
 from skiplist.platforms import Placer
-from skiplist.results.records import Outcome, Record, Run
+from skiplist.results.records import FAILURES, Outcome, Record, Run
 from skiplist.results.tally import wanted_among
+from skiplist.twins import Twins
 
 
 class Sighting(Struct, frozen=True, gc=False):
@@ -28,12 +28,13 @@ class Sighting(Struct, frozen=True, gc=False):
     record: Record
     run: Run
     outcome: Outcome
-    """For a list of expected failures, what the outcome means for that list."""
+    """What the record's outcome means for the entry."""
+    twin: str = ""
+    """Another file that it may as well be from."""
 
 
 class Evidence(Struct):
-    entry: Entry
-    skips: SkipList
+    rule: Rule
     platforms: tuple[str, ...]
     """Those that it applies to."""
     doubt: str
@@ -41,17 +42,19 @@ class Evidence(Struct):
     sightings: list[Sighting] = []
     inventories: list[Run] = []
     """The inventories of its file."""
-    needs_markers: bool = False
-    """Only an inventory with markers can show that it matches nothing."""
     troubles: list[tuple[Run, Record]] = []
     """Its file failing to collect, or being skipped whole."""
     rivals: Sequence[str] = ()
     """The files in the results that fit its key, if several do."""
-    longer_names: list[str] = []
-    """Tests on disk that it also skips, and that have no result."""
+    defined: list[str] | None = None
+    """The tests that it covers in the source of its file, if that is plain."""
+    marker: str = ""
+    """A marker in its file that it matches."""
     unlisted: list[str] = []
     """Tests on disk that it may cover, and that the listings of its file lack."""
-    date: float | None = None
+    no_device: dict[tuple[int, str], str] = {}
+    """By a run's ``id`` and a platform: the device that its generated tests lack."""
+    date: git.Date | None = None
 
 
 def gather(
@@ -67,34 +70,60 @@ def gather(
     found: dict[Rule, Evidence] = {}
     for rule in matcher.rules:
         placement = placers[rule.skips](rule.entry)
-        doubt = _doubt(rule) or placement.doubt
-        found[rule] = Evidence(rule.entry, rule.skips, placement.platforms, doubt)
+        found[rule] = Evidence(
+            rule, placement.platforms, _doubt(rule) or placement.doubt
+        )
     files = _Files(matcher, runs)
-    for run in runs:
-        for record in (
-            run.records if sifted else wanted_among(run.records, matcher.wanted)
-        ):
+    records = [
+        r.records if sifted else wanted_among(r.records, matcher.wanted) for r in runs
+    ]
+    for run, own in zip(runs, records, strict=True):
+        for record in own:
             if record.is_file:
                 files.add_trouble(run, record)
                 continue
-            for hit in matcher.match(record.test, record.keywords):
+            hits = matcher.match(record.test, record.keywords)
+            if record.outcome in FAILURES:
+                hits += matcher.match_loosely(record.test)
+            for hit in hits:
                 spec = hit.rule.skips.spec
-                if versions.may_be_within(run.version, spec.versions):
-                    outcome = (
-                        _as_xfail(record) if spec.action == "xfail" else record.outcome
-                    )
+                twin = files.twin(run, hit.fit) if hit.fit else ""
+                if twin is not None and versions.may_be_within(
+                    run.version, spec.versions
+                ):
+                    outcome = meaning(record, spec.action)
                     found[hit.rule].sightings.append(
-                        Sighting(hit, record, run, outcome)
+                        Sighting(hit, record, run, outcome, twin)
                     )
-    for rule, evidence in found.items():
-        files.describe(rule, evidence)
-    _add_definitions(files, found)
-    _add_dates(list(found.values()), all_dates)
+    for evidence in found.values():
+        files.describe(evidence)
+    # Only what may be taken for proof is worth the time that these take.
+    hopeful = {
+        rule: e
+        for rule, e in found.items()
+        if e.inventories or any(s.outcome == "passed" for s in e.sightings)
+    }
+    _add_definitions(files, hopeful)
+    _add_devices(files, records, hopeful)
+    _add_dates(found if all_dates else hopeful)
     return list(found.values())
+
+
+def meaning(record: Record, action: str) -> Outcome:
+    """What a result means for a list of skips, or of expected failures."""
+    if record.caveat == "teardown":
+        return "error"
+    if action != "xfail":
+        return record.outcome
+    if record.outcome == "xpassed" or record.unexpected_pass:
+        return "passed"
+    return "failed" if record.outcome == "xfailed" else record.outcome
 
 
 def _doubt(rule: Rule) -> str:
     skips = rule.skips
+    if skips.project.draft:
+        return "skiplist.yaml is a draft"
     if skips.shape.guessed:
         return (
             "the meaning of this list is only a guess; if it is right, put this in "
@@ -108,14 +137,8 @@ def _doubt(rule: Rule) -> str:
     return ""
 
 
-def _as_xfail(record: Record) -> Outcome:
-    if record.outcome == "xpassed" or record.unexpected_pass:
-        return "passed"
-    return "failed" if record.outcome == "xfailed" else record.outcome
-
-
 class _Files:
-    """What the results say about whole files."""
+    """What the results and the disk say about whole files."""
 
     def __init__(self, matcher: Matcher, runs: Sequence[Run]) -> None:
         self.matcher, self.runs = matcher, runs
@@ -126,11 +149,14 @@ class _Files:
         )
         self.rivals: dict[KeyFile, list[str]] = {}
         self.listed_classes: dict[KeyFile, set[str]] = defaultdict(set)
+        self._twins = Twins()
+        self._twin: dict[tuple[int, Fit], str | None] = {}
+        self._sources: dict[KeyFile, Definitions] = {}
         for run in runs:
             for scope in run.scopes:
                 for fit in matcher.fits(scope):
                     self.modules[fit.file].add(fit.module)
-                    if run.inventory and not fit.doubtful:
+                    if run.inventory and self.twin(run, fit) == "":
                         self.inventories[fit.file][id(run)] = run
                         classes = Scope.parse(scope).parts[len(fit.module) :]
                         self.listed_classes[fit.file].add(".".join(classes))
@@ -138,37 +164,51 @@ class _Files:
             if len(distinct := distinct_files(file, modules)) > 1:
                 self.rivals[file] = distinct
 
+    def twin(self, run: Run, fit: Fit) -> str | None:
+        """Another file that a result may be from. None if it is surely from another."""
+        if not fit.file.path:
+            return "another file of that name" * fit.doubtful
+        if (id(run), fit) not in self._twin:
+            homes = self._twins.homes(run, fit)
+            other = (
+                shown(homes[1])
+                if homes[1:]
+                else "another file of that name" * fit.doubtful
+            )
+            self._twin[id(run), fit] = other if fit.file.path in homes else None
+        return self._twin[id(run), fit]
+
+    def source(self, file: KeyFile | None) -> Definitions | None:
+        if file and file.path and file not in self._sources:
+            self._sources[file] = Definitions(file.path)
+        return self._sources.get(file) if file else None
+
     def add_trouble(self, run: Run, record: Record) -> None:
         for file in (None, *(fit.file for fit in self.matcher.fits(record.test))):
             self.troubles[file].append((run, record))
 
-    def describe(self, rule: Rule, evidence: Evidence) -> None:
+    def describe(self, evidence: Evidence) -> None:
+        rule = evidence.rule
         evidence.troubles = self.troubles[rule.file]
         if rule.file:
             listing = list(self.inventories[rule.file].values())
             evidence.rivals = self.rivals.get(rule.file, ())
         elif evidence.sightings:
-            listing = [run for run, _ in self.containers]
+            listing = [
+                run for run, _ in self.containers if run.all_files or rule.match == "id"
+            ]
         else:
             # With no file to go by, only the class or suite in its id places an entry.
             home = rule.text.rpartition(".")[0] if rule.match == "id" else None
             listing = [run for run, homes in self.containers if home in homes]
-        if not listing:
-            return
-        broken = {id(run) for run, _ in evidence.troubles}
-        evidence.inventories = [
-            run
-            for run in listing
-            if id(run) not in broken
-            and versions.within(run.version, rule.skips.spec.versions)
-        ]
-        # pytest 7 also takes a file's whole path for a keyword.
-        is_name = (
-            rule.text.startswith("test") and "/" not in rule.text.partition("[")[0]
-        )
-        evidence.needs_markers = rule.match == "keyword" and not (
-            rule.is_word and is_name
-        )
+        if listing:
+            broken = {id(run) for run, _ in evidence.troubles}
+            evidence.inventories = [
+                run
+                for run in listing
+                if id(run) not in broken
+                and versions.within(run.version, rule.skips.spec.versions)
+            ]
 
     @cached_property
     def containers(self) -> list[tuple[Run, set[str]]]:
@@ -188,73 +228,121 @@ def _ends(size: int) -> list[tuple[int, int]]:
 
 def _add_definitions(files: _Files, found: dict[Rule, Evidence]) -> None:
     """Look in the test files for what entries cover besides the tests in the results."""
-    whole: dict[KeyFile, dict[Rule, Evidence]] = defaultdict(dict)
-    listed: dict[KeyFile, dict[Rule, Evidence]] = defaultdict(dict)
+    by_file: dict[KeyFile, dict[Rule, Evidence]] = defaultdict(dict)
     for rule, evidence in found.items():
-        if rule.file and rule.file.path:
-            passes = (s for s in evidence.sightings if s.outcome == "passed")
-            if rule.match == "keyword" and any(s.hit.is_whole for s in passes):
-                whole[rule.file][rule] = evidence
-            if any(run.inventory == "names" for run in evidence.inventories):
-                listed[rule.file][rule] = evidence
-    for file in whole.keys() | listed.keys():
-        assert file.path
-        defined = Definitions(file.path)
-        if whole[file]:
-            _add_longer_names(files.matcher, file, defined, whole[file])
-        if listed[file]:
-            _add_unlisted(files, file, defined, listed[file])
-
-
-def _add_longer_names(
-    matcher: Matcher, file: KeyFile, defined: Definitions, found: dict[Rule, Evidence]
-) -> None:
-    """What a whole name skips besides its own test."""
-    longer: dict[Rule, set[str]] = defaultdict(set)
-    for name in defined.names:
-        for rule in matcher.table(file).words.find(name.lower()):
-            if rule in found and len(name) > len(rule.text):
-                longer[rule].add(name)
-    for rule, names in longer.items():
-        seen = set()
-        for sighting in found[rule].sightings:
-            scope, name = split(sighting.record.test)
-            # Generated tests and classes add a device and a type to the defined name.
-            for made in (name, *Scope.parse(scope).classes):
-                own = (n for n in names if re.match(rf"{n}(?![a-z\d])", made))
-                seen.add(max(own, key=len, default=""))
-        found[rule].longer_names = sorted(names - seen)
+        if rule.file and (source := files.source(rule.file)):
+            by_file[rule.file][rule] = evidence
+            if rule.match == "keyword":
+                matched = (
+                    m for m in sorted(source.markers) if rule.text.lower() in m.lower()
+                )
+                evidence.marker = next(matched, "")
+    for file, own in by_file.items():
+        source = files.source(file)
+        assert source
+        listed = {
+            r: e
+            for r, e in own.items()
+            if any(x.inventory == "names" for x in e.inventories)
+        }
+        if not listed and source.kind != "plain":
+            continue
+        covered: dict[Rule, list[str]] = defaultdict(list)
+        for test in source.tests:
+            for hit in files.matcher.match(f"{file.key}::{test}", path=str(file.path)):
+                covered[hit.rule].append(test)
+        for rule, evidence in own.items() if source.kind == "plain" else ():
+            evidence.defined = covered[rule]
+        if listed:
+            _add_unlisted(source.outside(files.listed_classes[file]), covered, listed)
 
 
 def _add_unlisted(
-    files: _Files, file: KeyFile, defined: Definitions, found: dict[Rule, Evidence]
+    outside: set[str], covered: dict[Rule, list[str]], found: dict[Rule, Evidence]
 ) -> None:
     """A listing of ``FILE::Class`` looks whole; only the file shows that it is not."""
-    outside = set(defined.outside(files.listed_classes[file]))
-    by_stem: dict[str, list[Rule]] = defaultdict(list)
-    for rule in found if outside else ():
-        for stem in stems(split(rule.text)[1]):
-            by_stem[stem].append(rule)
-    for test in defined.tests:
-        name = "::".join(filter(None, test))
-        hits = files.matcher.match(f"{file.key}::{name}", path=str(file.path))
-        made = by_stem.get(test[1], ()) if test in outside else ()
-        for rule in found.keys() & {*(hit.rule for hit in hits), *made}:
-            if test in outside or not found[rule].sightings:
-                found[rule].unlisted.append(name)
+    by_name = defaultdict(list)
+    for test in sorted(outside):
+        by_name[split(test)[1]].append(test)
+    for rule, evidence in found.items():
+        made = (
+            test
+            for stem in stems(split(rule.text)[1])
+            for test in by_name.get(stem, ())
+        )
+        own = (
+            test for test in covered[rule] if test in outside or not evidence.sightings
+        )
+        evidence.unlisted = list(dict.fromkeys([*own, *made]))
 
 
-def _add_dates(every: list[Evidence], all_dates: bool) -> None:
-    dates: dict[SkipList, dict[int, float]] = {}
-    for evidence in every:
-        skips = evidence.skips
-        if skips not in dates:
-            dated = any(
-                s.outcome == "passed" and s.run.time for s in evidence.sightings
+def _add_devices(
+    files: _Files, records: list[list[Record]], found: dict[Rule, Evidence]
+) -> None:
+    """Find the runs of generated tests that lack the device of a platform."""
+    matcher = files.matcher
+    named = {
+        id(run): devices.Named(run, own, matcher.devices)
+        for run, own in zip(files.runs, records, strict=True)
+    }
+    due: dict[str, set[str]] = {}
+    for rule, evidence in found.items():
+        runs = {
+            id(run): run
+            for run in (*evidence.inventories, *(s.run for s in evidence.sightings))
+        }
+        for platform in evidence.platforms:
+            if platform not in due:
+                due[platform] = _devices_of(platform, rule.skips, matcher.lists)
+            wanted = due[platform] or devices.named_in_file(
+                rule.file.key if rule.file else ""
             )
-            if not (dated or all_dates):
-                continue
+            for key, run in runs.items() if wanted else ():
+                there = named[key].around(
+                    files.modules.get(rule.file, ()) if rule.file else ()
+                )
+                if run.platform in ("", platform) and not wanted & there:
+                    if _is_generated(evidence, files.source(rule.file), there, wanted):
+                        evidence.no_device[key, platform] = min(wanted)
+
+
+def _devices_of(platform: str, skips: SkipList, given: Sequence[SkipList]) -> set[str]:
+    """A platform's ``device``, or else the one that its entries name most."""
+    project = skips.project
+    if platform in project.platforms:
+        if device := project.platforms[platform].device:
+            return {device.lower()}
+        given = project.layers(platform)
+    placers = {layer: Placer(layer, [platform]) for layer in given}
+    return devices.most_named(
+        entry.pattern
+        for layer, place in placers.items()
+        for entry in layer.entries
+        if platform in place(entry).platforms
+    )
+
+
+def _is_generated(
+    evidence: Evidence, source: Definitions | None, there: set[str], wanted: set[str]
+) -> bool:
+    """Whether an entry's tests may be made for each device that is at hand."""
+    names = [split(evidence.rule.text)[1], *(s.hit.test for s in evidence.sightings)]
+    if wanted == {devices.CPU} or (
+        source and source.kind == "plain" and "[" not in "".join(names)
+    ):
+        return False
+    names_it = devices.named_in(names[:1], wanted)
+    return bool(
+        devices.CPU in there or names_it or (source and source.kind == "generates")
+    )
+
+
+def _add_dates(found: dict[Rule, Evidence]) -> None:
+    dates: dict[SkipList, dict[int, git.Date]] = {}
+    for rule, evidence in found.items():
+        skips = rule.skips
+        if skips not in dates:
             # A skip issue is a copy of a page: its file's history says nothing of its rows.
             data = skips.document.data
             dates[skips] = {} if skips.is_issue else git.line_dates(skips.path, data)
-        evidence.date = dates[skips].get(evidence.entry.line)
+        evidence.date = dates[skips].get(rule.entry.line)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection
+from itertools import filterfalse
 
 from msgspec import Struct
 
@@ -11,14 +12,19 @@ from skiplist import keywords
 from skiplist.errors import ReadError, SkipListError
 from skiplist.lists import SkipList
 from skiplist.matching import Matcher, Rule, matcher_within
-from skiplist.model import Entry
+from skiplist.model import Entry, each
 from skiplist.names import Scope, split
 from skiplist.results.collection import Results
 from skiplist.selection import Lists, as_lists
 from skiplist.source import issue
 
-CTEST_LIMIT = 60_000
-"""CMake's regular expressions compile to at most 65,535 bytes, or else match nothing."""
+# Past these, CMake's regular expressions do not compile, and then match nothing.
+CTEST_BYTES = 65_000
+CTEST_GROUPS = 9
+# All that they know. A backslash only quotes, and not even that inside brackets.
+_CTEST_REGEX = re.compile(
+    r"(?:[(|^$]|(?:\\[^\w\s]|\[\^?[^\\\[\]]+\]|[^\\\[{}*+?(|^$\n])[*+?]?)*"
+)
 
 
 class _Export(Struct):
@@ -45,6 +51,9 @@ class _Export(Struct):
                     hit.rule in vague for hit in self.matcher.match(test, extra, path)
                 )
             ]
+        for test in found:
+            if test.splitlines() != [test] or "\0" in test:
+                raise SkipListError(f"{test!r} cannot be written on one line")
         return list(dict.fromkeys(found))
 
     def _known(
@@ -77,7 +86,7 @@ def export(
     form: str,
     *,
     entries: Collection[Entry] | None = None,
-    keys: Collection[str] = (),
+    keys: str | Collection[str] = (),
     results: Results | None = None,
 ) -> str:
     """The skips as ``k``, ``deselect``, ``ctest``, ``gtest`` or ``cases``.
@@ -88,7 +97,7 @@ def export(
         raise SkipListError(f"unknown form {form!r}; known: {', '.join(FORMS)}")
     chosen = as_lists(lists)
     matcher = matcher_within(() if results is None else results.only, chosen, entries)
-    return FORMS[form](_Export(chosen, matcher, keys, results))
+    return FORMS[form](_Export(chosen, matcher, each(keys), results))
 
 
 def _k(export: _Export) -> str:
@@ -117,6 +126,8 @@ def _k(export: _Export) -> str:
     }
     if len(lines) == 1:
         return "".join(lines.values())
+    for key in filterfalse(str.isprintable, lines):
+        raise SkipListError(f"the key {key!r} cannot be written on one line")
     return "\n".join(f"{key}\t{expression}" for key, expression in lines.items())
 
 
@@ -145,6 +156,16 @@ def _names(export: _Export, also: str = "id") -> list[str]:
 
 def _ctest(export: _Export) -> str:
     regexes = [r.entry.pattern for r in export.rules if r.match == "regex"]
+    for rule in (r for r in export.rules if r.match == "regex"):
+        # CMake also refuses to repeat a group that may be empty.
+        if not _CTEST_REGEX.fullmatch(rule.text) or re.search(
+            r"[(|*?]\)[*+]", rule.text
+        ):
+            cause = (
+                f"CTest would misread {rule.text!r}; it knows only . [] () | ^ $ * + ? and "
+                "a backslash that quotes"
+            )
+            raise ReadError(cause, rule.entry.file, rule.entry.line)
     names = [
         re.sub(r"[][\\^$.|?*+(){}]", r"\\\g<0>", name)
         for name in _names(export, "regex")
@@ -152,7 +173,10 @@ def _ctest(export: _Export) -> str:
     ]
     parts = [f"^({'|'.join(names)})([./].*)?$"] if names else []
     text = "|".join(parts + regexes) or "^$"
-    if len(text) + 8 * len(names) > CTEST_LIMIT:
+    # Each branch, quoted character or operator compiles to at most two nodes of 4 bytes.
+    size = len(text.encode()) + 8 * len(re.findall(r"\\.|[|.(\[*+?^$]", text))
+    groups = re.sub(r"\\.|\[.*?\]", "", text).count("(")
+    if size > CTEST_BYTES or groups > CTEST_GROUPS:
         raise SkipListError(
             "too many skips for one `ctest -E`; select some with --key or --pattern"
         )
@@ -162,6 +186,10 @@ def _ctest(export: _Export) -> str:
 def _gtest(export: _Export) -> str:
     filters = []
     for name in _names(export, "glob"):
+        if "[" in name:
+            raise SkipListError(
+                f"GoogleTest would misread {name!r}; it knows only * and ?"
+            )
         # A filter cannot quote its own separators; "?" stands for any one character.
         name = re.sub(r"[:\-]", "?", name)
         filters += [name, f"{name}/*"] if "." in name else [name + ".*"]
@@ -176,10 +204,12 @@ def _cases(export: _Export) -> str:
     categories = {
         r.entry.pattern: r.entry.key for r in export.rules if r.skips.is_issue
     }
-    rows: Iterable[str] = (
+    rows = [
         issue.row(categories.get(test, issue.DEFAULT_CATEGORY), test)
         for test in export.tests(is_literal, collect=True)
-    )
+    ]
+    for row in filterfalse(issue.parse_row, rows):
+        raise SkipListError(f"{row!r} would not be read as category,Class,test")
     return "\n".join(["Cases:", *dict.fromkeys(rows)])
 
 

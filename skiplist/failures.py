@@ -24,6 +24,9 @@ from skiplist.results.runners import FIXTURES
 from skiplist.results.tally import wanted_among
 from skiplist.selection import Lists, as_lists, project_of
 from skiplist.spelling import Speller
+from skiplist.streaks import Past
+
+_NO_FAILURES = {"passed", "flaky", "skipped", "xfailed", "xpassed"}
 
 
 class _Failure(Struct):
@@ -72,7 +75,8 @@ def add_failures(
         if not section.entries and section.kind != skips.files.get(key, section).kind
     ]
     effects = _side_effects(changes, list(additions), runs)
-    changes.notes = (*adder.notes(), *emptied, *effects)
+    ignored = [f"ignored {some(labelled.ignored, 20)}"] * bool(labelled.ignored)
+    changes.notes = (*adder.notes(), *emptied, *effects, *ignored)
     return changes
 
 
@@ -87,6 +91,12 @@ def _make_extensible(
         if base.name in ours:
             project = project.replace(project.current(base).replace_none(kinds))
     return project
+
+
+def _same(record: Record) -> str:
+    """A test's id, spelled the same in every format."""
+    scope, name = split(record.test)
+    return f"{'.'.join(Scope.parse(scope).parts)}::{name}"
 
 
 def _error(record: Record) -> str:
@@ -119,15 +129,7 @@ class _Adder:
         self.left_out: dict[str, dict[str, None]] = defaultdict(dict)
 
     def uncovered(self) -> list[_Failure]:
-        failed = {
-            r.test for run in self.runs for r in run.records if r.outcome in FAILURES
-        }
-        passes: dict[tuple[str, str], list[Run]] = defaultdict(list)
-        for run in self.runs:
-            for record in run.records:
-                if record.test in failed and record.outcome == "passed":
-                    passes[run.platform, record.test].append(run)
-        found: dict[str, _Failure] = {}
+        failed: dict[str, dict[str, list[tuple[Record, Run]]]] = defaultdict(dict)
         for run in self.runs:
             for record in run.records:
                 if record.outcome == "collect-error":
@@ -135,19 +137,34 @@ class _Adder:
                     self.left_out["did not collect, which a skip would only hide"][
                         cause
                     ] = None
-                elif record.outcome in FAILURES:
-                    fixed = passes.get((run.platform, record.test), ())
-                    if cause := self._exemption(record, run, fixed):
-                        self.left_out[cause][record.test] = None
-                    else:
-                        scope, name = split(record.test)
-                        same = Scope.parse(scope).dotted(name)
-                        found.setdefault(same, _Failure(record)).runs[run.platform] = (
-                            run
-                        )
+                elif record.outcome in FAILURES and record.outcome != "flaky":
+                    failed[_same(record)].setdefault(run.platform, []).append(
+                        (record, run)
+                    )
+                elif record.outcome == "flaky":
+                    self.left_out["passed on a rerun"][record.test] = None
+        names = {split(test)[1] for test in failed}
+        others: dict[tuple[str, str], list[Run]] = defaultdict(list)
+        for run in self.runs:
+            for record in run.records:
+                if record.outcome in _NO_FAILURES and split(record.test)[1] in names:
+                    others[_same(record), run.platform].append(run)
+        found: dict[str, _Failure] = {}
+        for test, by_platform in failed.items():
+            for platform, failures in by_platform.items():
+                record, run = max(
+                    reversed(failures), key=lambda pair: pair[1].time or 0
+                )
+                since = others.get((test, platform), [])
+                past = Past([run for _, run in failures], since)
+                is_over = any(map(past.is_answered_by, since))
+                if cause := self._exemption(record, run) or "no longer fails" * is_over:
+                    self.left_out[cause][record.test] = None
+                else:
+                    found.setdefault(test, _Failure(record)).runs[platform] = run
         return list(found.values())
 
-    def _exemption(self, record: Record, run: Run, passes: Iterable[Run]) -> str:
+    def _exemption(self, record: Record, run: Run) -> str:
         for hit in self.matcher.match(record.test, record.keywords):
             skips, entry = hit.rule.skips, hit.rule.entry
             placement = self.placers[skips.address](entry)
@@ -156,14 +173,10 @@ class _Adder:
             in_range = versions.may_be_within(run.version, skips.spec.versions)
             if applies and in_range and not unsure:
                 return "already covered"
-        if record.outcome == "flaky":
-            return "passed on a rerun"
         if record.unexpected_pass:
             return "passed, though expected to fail"
         if split(record.test)[1] in FIXTURES:
             return "a class or module fixture, not a test"
-        if any(versions.supersedes(later, run) for later in passes):
-            return "passed on a later version"
         return ""
 
     def _speller(self, skips: SkipList) -> Speller:

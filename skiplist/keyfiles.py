@@ -88,6 +88,18 @@ class KeyFiles:
                 return _choose(files, module, path)
         return []
 
+    def loose_fits(self, scope: Scope, fits: list[Fit]) -> list[Fit]:
+        """The files that it may be from as well, though ``fits`` has likelier ones.
+
+        Those are files of the same name, or all of them where it names no file.
+        """
+        module = fits[0].module if fits else scope.parts[: scope.module_size]
+        if module in ((), ("__main__",)):
+            files = set(self._files.values())
+        else:
+            files = {file for file in self._ending.get(module, ()) if file.path}
+        return [Fit(file, module, True) for file in files - {fit.file for fit in fits}]
+
 
 def _choose(
     files: list[KeyFile], module: tuple[str, ...], path: str | None

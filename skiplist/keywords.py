@@ -12,6 +12,8 @@ MAX_TERMS = 950
 """pytest runs out of stack at about 960."""
 MAX_LENGTH = 32_767
 """The longest command line on Windows."""
+MAX_ARGUMENT = 131_071
+"""The longest argument on Linux."""
 GROUP = 50
 
 Predicate = Callable[[Callable[[str], bool]], bool]
@@ -78,13 +80,14 @@ def fault(pattern: str) -> str | None:
     return "is an expression, and changes the meaning of its neighbours in -k"
 
 
-def excess(patterns: Sequence[str]) -> str | None:
+def excess(patterns: Sequence[str], windows: bool) -> str | None:
     """Why a runner cannot pass these patterns in one expression."""
     if len(patterns) > MAX_TERMS:
         return f"{len(patterns):,} terms, and pytest dies at about 960"
     length = sum(map(len, patterns)) + len(" and not ") * len(patterns) - len(" and ")
-    if length > MAX_LENGTH:
-        return f"{length:,} characters, and Windows passes at most {MAX_LENGTH:,}"
+    system, most = ("Windows", MAX_LENGTH) if windows else ("Linux", MAX_ARGUMENT)
+    if length > most:
+        return f"{length:,} characters, and {system} passes at most {most:,}"
     return None
 
 

@@ -12,9 +12,9 @@ from msgspec.structs import replace
 
 from skiplist import keywords, storage
 from skiplist.config import ListConfig
-from skiplist.errors import EditError, shown, unknown
-from skiplist.model import Addition, Contents, Entry, Keys, Section, Unread
-from skiplist.shapes import Shape, shape_of
+from skiplist.errors import EditError, shown, some, unknown
+from skiplist.model import Addition, Contents, Entry, Keys, Section, Unread, each
+from skiplist.shapes import Shape, names_tests, shape_of
 from skiplist.source.document import Document
 
 if TYPE_CHECKING:
@@ -25,9 +25,15 @@ class SkipList:
     """One variable of one file. Edits return a new list; nothing is written until ``save``."""
 
     def __init__(
-        self, document: Document, spec: ListConfig, project: Project, name: str = ""
+        self,
+        document: Document,
+        variable: str,
+        spec: ListConfig,
+        project: Project,
+        name: str = "",
     ) -> None:
         self.document = document
+        self.variable = variable
         self.spec = spec
         self.name = name
         """Its name in ``skiplist.yaml``, if it is there."""
@@ -39,10 +45,6 @@ class SkipList:
     @property
     def path(self) -> Path:
         return self.document.path
-
-    @property
-    def variable(self) -> str:
-        return self.spec.variable
 
     @property
     def address(self) -> tuple[Path, str]:
@@ -88,6 +90,17 @@ class SkipList:
         return shape_of(self.contents, self.spec)
 
     @cached_property
+    def is_plain(self) -> bool:
+        """Whether it is plainly a list of tests, whatever its name."""
+        return self.is_issue or names_tests(self.contents)
+
+    @property
+    def is_vouched_for(self) -> bool:
+        """Whether it is known to be a skip list: it is plain, or a person chose it."""
+        is_chosen = not self._project.config.draft if self.name else self.spec.variable
+        return bool(is_chosen) or self.is_plain
+
+    @cached_property
     def files(self) -> dict[str, Section]:
         """The section that counts for each test file among the keys."""
         level = self.shape.roles.index("file") + 1 if "file" in self.shape.roles else -1
@@ -129,9 +142,7 @@ class SkipList:
 
         With no pattern, add the key as a file to run. Entries already there are left.
         """
-        every: list[str | None] = (
-            [patterns] if isinstance(patterns, str) else [*patterns]
-        )
+        every: list[str | None] = [*each(patterns)]
         if not (every or key):
             raise EditError("there is nothing to add", self.path)
         reason = "\n".join(filter(None, (reason, issue_link(issue))))
@@ -215,22 +226,52 @@ class SkipList:
                 raise EditError(f"bad-pattern: {pattern!r} {problem}", self.path)
 
     def remove(self, entries: Entry | str | Iterable[Entry | str]) -> SkipList:
-        """Remove entries with all their copies. A string stands for each entry of that pattern.
+        """Remove entries with all their copies. A string is a pattern, under one key.
 
         Entries that are not here, such as those of other lists, are passed over.
         """
-        given = [entries] if isinstance(entries, Entry | str) else list(entries)
-        patterns = {item for item in given if isinstance(item, str)}
+        given: list[Entry | str] = each(entries)
+        found = self.find([item for item in given if isinstance(item, str)])
+        found += (item for item in given if isinstance(item, Entry))
         identities = {
-            item.identity
-            for item in given
-            if isinstance(item, Entry) and item.address == self.address
+            entry.identity for entry in found if entry.address == self.address
         }
         return self.remove_at(
             index
             for index, entry in enumerate(self.entries)
-            if entry.identity in identities or entry.pattern in patterns
+            if entry.identity in identities
         )
+
+    def find(
+        self,
+        patterns: list[str],
+        among: Iterable[Entry] | None = None,
+        any_keys: bool = False,
+    ) -> list[Entry]:
+        """The entries with these very patterns. Each must be there, and under one key."""
+        by_pattern: dict[str, list[Entry]] = defaultdict(list)
+        for entry in (self.entries if among is None else among) if patterns else ():
+            by_pattern[entry.pattern].append(entry)
+        found = []
+        for pattern in patterns:
+            if (
+                self.is_issue
+                and pattern not in by_pattern
+                and set(pattern) & {",", "."}
+            ):
+                pattern = self.document.spell((), pattern)[1]
+            if pattern not in by_pattern:
+                raise EditError(
+                    unknown("entry", pattern, by_pattern, listed=False), self.path
+                )
+            keys = {
+                ":".join(self.shape.place(e.keys)): None for e in by_pattern[pattern]
+            }
+            if len(keys) > 1 and not any_keys:
+                cause = f"{pattern!r} is under several keys ({some(keys, 6)}); choose with --key"
+                raise EditError(cause, self.path)
+            found += by_pattern[pattern]
+        return found
 
     def remove_at(self, indexes: Iterable[int]) -> SkipList:
         """Remove the entries at these positions of ``entries``, and not their copies."""
@@ -290,21 +331,21 @@ class SkipList:
 
     def edited(self, document: Document) -> SkipList:
         """The same list in another text of its file."""
-        return SkipList(document, self.spec, self._project, self.name)
+        return SkipList(document, self.variable, self.spec, self._project, self.name)
 
 
 def issue_link(issue: str) -> str:
     return f"#{issue}" if issue.isdigit() else issue
 
 
-def too_long(layers: Iterable[SkipList]) -> dict[str, str]:
+def too_long(layers: Iterable[SkipList], windows: bool = True) -> dict[str, str]:
     """The files whose patterns, over all these layers, make too long a -k expression."""
     patterns: dict[str, list[str]] = defaultdict(list)
     for skips in layers:
         if skips.shape.match == "keyword" and skips.shape.roles == ("file",):
             for keys, entries in skips.applied.items():
                 patterns[":".join(keys)] += [entry.pattern for entry in entries]
-    excess = {key: keywords.excess(found) for key, found in patterns.items()}
+    excess = {key: keywords.excess(found, windows) for key, found in patterns.items()}
     return {key: problem for key, problem in excess.items() if problem}
 
 

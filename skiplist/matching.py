@@ -11,11 +11,11 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from skiplist import keywords
+from skiplist import devices, keywords
 from skiplist.errors import ReadError, ResultsError
 from skiplist.keyfiles import Fit, KeyFile, KeyFiles
 from skiplist.lists import SkipList
-from skiplist.model import Entry, Keys, Match
+from skiplist.model import Entry, Keys, Match, each
 from skiplist.names import Scope, split
 from skiplist.substrings import Substrings
 
@@ -41,6 +41,21 @@ class Hit(Struct, frozen=True):
     is_whole: bool
     """The pattern is the test's whole name, not a part of it."""
     fit: Fit | None
+
+    @property
+    def is_exact(self) -> bool:
+        """Whether the pattern can mean this test and no other."""
+        rule, pattern = self.rule, self.rule.entry.pattern
+        if rule.match == "glob" and rule.file:
+            return rule.text.replace(
+                "::", "."
+            ) == f"*.py.{self.test}" and not re.search(r"[*?]", pattern)
+        if rule.match != "id" or not self.is_whole or rule.class_name:
+            return False
+        scope = split(pattern)[0]
+        if rule.file:  # under a key, a bare name is that of any class
+            return bool(scope) and rule.text == self.test
+        return rule.text == self.test or Scope.parse(scope).module_size > 0
 
 
 class _Table:
@@ -164,11 +179,16 @@ class Matcher:
         self.rules: list[Rule] = []
         self._root = root
         self._views: dict[tuple[str, str | None], list[_View]] = {}
+        self._loose: dict[str, list[_View]] = {}
         self._fits: dict[tuple[str, str | None], list[Fit]] = {}
         self._tables: dict[KeyFile | None, _Table] = {}
         self._by_file: dict[KeyFile | None, list[Rule]] = defaultdict(list)
         self._keys: dict[tuple[str, Path, bool], KeyFile] = {}
-        chosen = None if entries is None else set(entries)
+        configured = (
+            p.device for s in self.lists for p in s.project.platforms.values()
+        )
+        self.devices = {devices.CPU, *devices.USUAL, *map(str.lower, configured)} - {""}
+        chosen = None if entries is None else set(each(entries))
         for skips in self.lists:
             folder = skips.path.parent
             by_key: dict[Keys, KeyFile | None] = {}
@@ -274,17 +294,38 @@ class Matcher:
             hit for view in self.views(scope, path) for hit in view.match(name, extra)
         ]
 
+    def match_loosely(self, test: str) -> list[Hit]:
+        """The further entries that cover a test, if it is from a less likely file."""
+        scope, name = split(test)
+        views = self._loose_views(scope) if name.startswith("test") else ()
+        return [hit for view in views for hit in view.match(name, ())]
+
+    def _loose_views(self, scope: str) -> list[_View]:
+        if scope not in self._loose:
+            parsed = Scope.parse(scope)
+            fits = self.files.loose_fits(parsed, self.fits(scope))
+            self._loose[scope] = [
+                _View(self.table(f.file), parsed, f)
+                for f in fits
+                if f.file in self._by_file
+            ]
+        return self._loose[scope]
+
     def covering(self, test: str, extra: tuple[str, ...] = ()) -> set[Rule]:
         return {hit.rule for hit in self.match(test, extra)}
 
-    def wanted(self, scope: str) -> Callable[[Sequence[str]], Iterable[int]] | None:
-        """For readers: which of a scope's tests, given by name, an entry may cover."""
+    def wanted(self, scope: str) -> Callable[[Sequence[str]], Iterable[int]]:
+        """For readers: which of a scope's tests, given by name, bear on a verdict."""
+        covered = self._may_cover(scope)
+        return lambda names: [*covered(names), *devices.witnesses(names, self.devices)]
+
+    def _may_cover(self, scope: str) -> Callable[[Sequence[str]], Iterable[int]]:
         views = self.views(scope)
-        if not views:
-            return None
-        table = views[0].table
-        if any(view.always for view in views):
+        if self._loose_views(scope) or any(view.always for view in views):
             return lambda names: range(len(names))
+        if not views:
+            return lambda names: ()
+        table = views[0].table
         if views[1:] or table.ids or table.expressions:
             return lambda names: [
                 i

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable
 from pathlib import Path
-from typing import Literal
+from typing import Any, Literal, TypeVar, overload
 
 from msgspec import Struct
 
@@ -16,6 +17,20 @@ Guard = tuple[str, ...]
 _LINK = (
     r"https?://[^\s<>\"'`]*[^\s<>\"'`.,;:!?)\]]|(?:\b[\w.-]+/[\w.-]+|(?<![\w&]))#\d+\b"
 )
+
+
+T = TypeVar("T")
+
+
+@overload
+def each(items: Iterable[T]) -> list[T]: ...
+@overload
+def each(items: T | Iterable[T]) -> list[T]: ...
+def each(items: object) -> list[Any]:
+    """One item or several, as a list. A string is one item, never its letters."""
+    if isinstance(items, str) or not isinstance(items, Iterable):
+        return [items]
+    return list(items)
 
 
 def links(text: str) -> tuple[str, ...]:

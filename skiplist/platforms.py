@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from skiplist.config import Config, PlatformConfig
-from skiplist.errors import ConfigError, ResultsError, some, unknown
+from skiplist.config import Config, PlatformConfig, unknown_platform
+from skiplist.errors import ConfigError, ResultsError, some
 from skiplist.model import Entry, Guard
 
 if TYPE_CHECKING:
@@ -40,11 +40,17 @@ class Platforms(Mapping[str, PlatformConfig]):
 
     def __getitem__(self, name: str) -> PlatformConfig:
         if name not in self._platforms:
-            raise ConfigError(unknown("platform", name, self), self._path)
+            raise ConfigError(unknown_platform(name, self), self._path)
         return self._platforms[name]
 
     def using(self, list_name: str) -> list[str]:
         return [name for name, p in self._platforms.items() if list_name in p.lists]
+
+    def is_windows(self, name: str) -> bool:
+        """By its name, or by its ``when``."""
+        when = self._platforms[name].when if name in self else ""
+        by_when = re.search(r"==\s*.(win32|Windows|nt)\b", when)
+        return bool(by_when or re.search(r"(?i)(?<![a-z])win(dows)?(?![a-z])", name))
 
     def known(self, name: str) -> str:
         """The name, if it is configured or nothing is."""
@@ -67,6 +73,12 @@ class Platforms(Mapping[str, PlatformConfig]):
             )
             raise ConfigError(cause, self._path)
         return fitting[0] if fitting else None
+
+    def refuse_elsewhere(self, name: str, environment: dict[str, str]) -> None:
+        """Raise if a platform's ``when`` is false on a machine."""
+        if name in self and self[name].when and not self._fitting([name], environment):
+            cause = f"this machine is not {name}, whose `when` is {self[name].when}; run it there"
+            raise ConfigError(cause, self._path)
 
     def of_run(self, run: Run) -> str:
         """A run's platform: by label, ``jobs`` or ``when``, or as the only one."""

@@ -10,8 +10,6 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from msgspec.structs import replace
-
 from skiplist import config, storage
 from skiplist.config import Config, ListConfig
 from skiplist.errors import (
@@ -20,11 +18,12 @@ from skiplist.errors import (
     ReadError,
     count,
     nearest,
+    shown,
     some,
     unknown,
 )
 from skiplist.lists import SkipList, too_long
-from skiplist.model import Addition, Entry, Keys
+from skiplist.model import Addition, Entry, Keys, each
 from skiplist.source.document import Document
 from skiplist.source.module import Module
 
@@ -152,7 +151,9 @@ class Project:
         variables = [variable]
         if every and not variable:
             variables = _main_variables(self.document(path)) or variables
-        return [self._read(path, name, ListConfig(file)) for name in variables]
+        return [
+            self._read(path, name, ListConfig(file, variable)) for name in variables
+        ]
 
     def configured(self, path: Path) -> list[SkipList]:
         """The configured lists that a file holds."""
@@ -183,13 +184,13 @@ class Project:
             variable = variables[0]
         elif not document.defines(variable) and not document.is_edited:
             raise ReadError(unknown("variable", variable, document.variables()), path)
-        return SkipList(document, replace(spec, variable=variable), self, name)
+        return SkipList(document, variable, spec, self, name)
 
     def current(self, skips: SkipList) -> SkipList:
         """A list with this project's edits."""
         if skips.name:
             return self[skips.name]
-        return SkipList(self.document(skips.path), skips.spec, self)
+        return SkipList(self.document(skips.path), skips.variable, skips.spec, self)
 
     # Neighbours
 
@@ -246,13 +247,37 @@ class Project:
         """Raise if an edit to one of these lists would break the runner's -k."""
         if "too-long" in self.config.lint.ignore:
             return
-        for stack in self.stacks(edited) or [[self.current(edited)]]:
+        stacks = {name: self.layers(name) for name in self.platforms.using(edited.name)}
+        for name, stack in (
+            stacks or {edited.path.stem: [self.current(edited)]}
+        ).items():
+            windows = self.platforms.is_windows(name)
             after = too_long(
-                edited if s.address == edited.address else s for s in stack
+                (edited if s.address == edited.address else s for s in stack), windows
             )
-            for key in after.keys() - (too_long(stack).keys() if after else set()):
+            for key in (
+                after.keys() - (too_long(stack, windows) if after else {}).keys()
+            ):
                 cause = f"too-long: the -k expression of {key} would have {after[key]}"
                 raise EditError(f"{cause}; use a shorter pattern", edited.path)
+
+    @cached_property
+    def draft(self) -> str:
+        """What is to be done, if the configuration is still the guess of ``init``."""
+        if not (self.path and self.config.draft):
+            return ""
+        lines = storage.read(self.path, storage.MIB).splitlines()
+        line = next(
+            (n for n, x in enumerate(lines, 1) if x.lstrip().startswith(b"draft")), 1
+        )
+        return (
+            f"{shown(self.path)} is a draft; check its guesses against your runner, then "
+            f"delete line {line}, `draft: true`"
+        )
+
+    def refuse_draft(self) -> None:
+        if draft := self.draft:
+            raise ConfigError(draft)
 
     # Edits
 
@@ -281,10 +306,12 @@ class Project:
             project = project.replace(project.current(skips).extend(new))
         return project
 
-    def remove(self, entries: Iterable[Entry]) -> Project:
+    def remove(self, entries: Entry | Iterable[Entry]) -> Project:
         """Remove entries from whichever lists hold them."""
         by_list = defaultdict(list)
-        for entry in entries:
+        for entry in each(entries):
+            if not isinstance(entry, Entry):
+                raise EditError(f"{entry!r} is not an entry; `select` finds entries")
             by_list[entry.address].append(entry)
         lists = [self.open(f"{path}:{variable}") for path, variable in by_list]
         # Overlays first: a key that they drop no longer keeps the base from None.
@@ -321,8 +348,32 @@ class Project:
 
     def save(self) -> Project:
         """Write every edited file. All are checked before any is written."""
-        storage.save((d.path, d.loaded, d.data) for d in self.changed)
+        changed = self.changed
+        if len(changed) > 1:
+            changed.sort(key=self._turn)
+        storage.save((d.path, d.loaded, d.data) for d in changed)
         return Project(self.config, self.path)
+
+    def _turn(self, document: Document) -> tuple[bool, bool, int]:
+        """The order of saving in which a kill half way loses no skip and breaks no runner.
+
+        Entries move from a base to its overlays, so overlays lose theirs first.
+        """
+        first = self._loaded[document.path]
+        old, new = (
+            {(v, x) for v in d.variables() for x in d.identities(v)}
+            for d in (first, document)
+        )
+        depth = max(
+            (
+                len(s.under(stack))
+                for s in self.configured(document.path)
+                for stack in self.stacks(s)
+            ),
+            default=0,
+        )
+        loses, gains = bool(old - new), bool(new - old)
+        return (True, not gains, -depth) if loses else (False, gains, depth)
 
 
 def _main_variables(document: Document) -> list[str]:

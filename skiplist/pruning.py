@@ -28,6 +28,7 @@ Plan = list[tuple[SkipList, Addition]]
 def prune(report: Report, *, dead: bool = False, narrow: bool = False) -> Changes:
     """Remove the stale entries; with ``dead`` those too; with ``narrow``, narrow the partial."""
     before = project = project_of(report.lists)
+    project.refuse_draft()
     doomed = [*report.stale, *(report.dead if dead else ())]
     lists, notes = list(report.lists), []
     if narrow:

@@ -55,6 +55,11 @@ def _likely(lists: list[SkipList]) -> list[SkipList]:
     return [s for s in lists if s.files or re.search(_LISTING, s.variable)] or lists
 
 
+def _is_only_named_so(skips: SkipList) -> bool:
+    """Whether nothing but its name sets it apart from the other variables of its module."""
+    return not skips.is_vouched_for and len(skips.document.variables()) > 1
+
+
 def _search(project: Project, folder: Path) -> list[SkipList]:
     """The lists of a folder, or else of the folders under it that have no configuration."""
     found: list[SkipList] = []
@@ -105,8 +110,15 @@ class _Writer:
             "# Written by `skiplist init`. Check each guess against your runner.",
             "lists:",
         ]
-        for name, skips in self.lists.items():
-            lines += self._list(name, skips)
+        for name, skips in list(self.lists.items()):
+            own = self._list(name, skips)
+            if _is_only_named_so(skips):
+                own = [
+                    "  # Only its name suggests this one:",
+                    *(f"  # {x[2:]}" for x in own),
+                ]
+                del self.lists[name]
+            lines += own
         if platforms := self._platforms():
             self.guesses.append(f"the platforms, from names: {some(platforms, 20)}")
             lines += [
@@ -121,6 +133,11 @@ class _Writer:
                 "# A stale entry must pass on every platform that uses it, unless:"
             )
             lines.append(f"# require: [{_scalar(next(iter(platforms)))}]")
+        if self.guesses:
+            lines.insert(
+                1,
+                "draft: true  # nothing is pruned or applied until you delete this line",
+            )
         path = self.folder / config.NAME
         return Proposal(path, "\n".join(lines) + "\n", tuple(self.guesses))
 
@@ -134,9 +151,10 @@ class _Writer:
         guessed = re.findall(r"keys: \[.*?\]|match: \w+", skips.shape.guessed)
         if re.search(r"(?i)xfail|expected_?fail|that_?fail", skips.variable):
             guessed.append("action: xfail")
-        if fields and not skips.files:
+        is_doubtful = not skips.is_vouched_for or (fields and not skips.files)
+        if fields and is_doubtful:
             fields[0] += "  # guess: that this lists tests to skip"
-        if guessed or (fields and not skips.files):
+        if guessed or is_doubtful:
             self.guesses.append(", ".join([f"{name} is {skips.variable}", *guessed]))
         fields += [f"{field}  # guess" for field in guessed]
         if conditions := dict.fromkeys(

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
-from skiplist.errors import EditError, ReadError, some, unknown
+from skiplist.errors import ReadError, unknown
 from skiplist.lists import SkipList
-from skiplist.model import Entry
+from skiplist.model import Entry, each
 from skiplist.project import Project
 
 Lists = SkipList | Project | Iterable[SkipList]
@@ -16,7 +16,11 @@ Lists = SkipList | Project | Iterable[SkipList]
 def as_lists(lists: Lists) -> list[SkipList]:
     if isinstance(lists, Project):
         return list(lists.lists.values())
-    return [lists] if isinstance(lists, SkipList) else list(lists)
+    found = each(lists)
+    for skips in found:
+        if not isinstance(skips, SkipList):
+            raise ReadError(f"{skips!r} is not a list; `load` reads one")
+    return found
 
 
 def project_of(lists: Sequence[SkipList]) -> Project:
@@ -39,12 +43,13 @@ def project_of(lists: Sequence[SkipList]) -> Project:
 def select(
     lists: Lists,
     *,
-    keys: Sequence[str] = (),
-    patterns: Sequence[str] = (),
-    issues: Sequence[str] = (),
+    keys: str | Iterable[str] = (),
+    patterns: str | Iterable[str] = (),
+    issues: str | Iterable[str] = (),
 ) -> list[Entry]:
     """The entries that fit one of each kind of selector given. ``patterns`` are globs."""
     chosen = as_lists(lists)
+    keys, patterns, issues = each(keys), each(patterns), each(issues)
     entries = [entry for skips in chosen for entry in skips.entries]
     if keys:
         known = {s.key for x in chosen for s in x.sections} | {e.key for e in entries}
@@ -62,36 +67,6 @@ def select(
 
         entries = [e for e in entries if any(cites(e, issue) for issue in issues)]
     return entries
-
-
-def exactly(
-    skips: SkipList, entries: list[Entry], patterns: Sequence[str]
-) -> list[Entry]:
-    """Those of the entries with these very patterns, each of which must be there."""
-    by_pattern: dict[str, list[Entry]] = {}
-    for entry in entries:
-        by_pattern.setdefault(entry.pattern, []).append(entry)
-    found = []
-    for pattern in patterns:
-        if skips.is_issue and pattern not in by_pattern and set(pattern) & {",", "."}:
-            pattern = skips.document.spell((), pattern)[1]
-        if pattern not in by_pattern:
-            raise EditError(
-                unknown("entry", pattern, by_pattern, listed=False), skips.path
-            )
-        found += by_pattern[pattern]
-    return found
-
-
-def refuse_ambiguous(skips: SkipList, entries: list[Entry]) -> None:
-    keys: dict[str, dict[str, None]] = {}
-    for entry in entries:
-        place = ":".join(skips.shape.place(entry.keys))
-        keys.setdefault(entry.pattern, {})[place] = None
-    for pattern, under in keys.items():
-        if len(under) > 1:
-            cause = f"{pattern!r} is under several keys ({some(under, 6)}); choose with --key"
-            raise EditError(cause, skips.path)
 
 
 def depends_on_platform(lists: Iterable[SkipList]) -> bool:

@@ -10,6 +10,7 @@ from msgspec import Struct
 from skiplist.config import ListConfig
 from skiplist.model import Contents, Keys, Match, Role
 
+_TEST_FILE = r"(^|[/\\])(tests?(_[^/\\]*)?|[^/\\]*_tests?)\.py"
 _PLATFORMS = (
     r"(?i)common|all|linux|win(dows|32)?|darwin|macos|cpu|cuda.*|rocm|xpu|gfx\d.*"
 )
@@ -63,6 +64,18 @@ def shape_of(contents: Contents, spec: ListConfig) -> Shape:
         match = _guess_match([entry.pattern for entry in contents.entries])
         guessed.append(f"match: {match}")
     return Shape(roles, match, ", ".join(guessed))
+
+
+def names_tests(contents: Contents) -> bool:
+    """Whether its keys are test files, or its entries node ids."""
+    keys = [section.keys[0] for section in contents.sections]
+    patterns = [entry.pattern for entry in contents.entries]
+    if _most(key.endswith(".py") for key in keys) and _most(
+        p[:4] == "test" for p in patterns
+    ):
+        return True
+    is_keyed = _most(re.search(_TEST_FILE, key) for key in keys)
+    return is_keyed or _most(".py::" in pattern for pattern in patterns)
 
 
 def _most(tests: Iterable[object]) -> bool:

@@ -7,11 +7,15 @@ import stat
 import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
+from contextvars import ContextVar
 from pathlib import Path
 
-from skiplist.errors import ReadError, SaveError, SkipListError
+from skiplist.errors import ReadError, SaveError, SkipListError, shown, some
 
 MIB = 1 << 20
+Change = tuple[Path, bytes | None, bytes | None]
+"""A file, its bytes when read, and its new bytes. None stands for no file."""
+_journal: ContextVar[list[Change] | None] = ContextVar("journal", default=None)
 
 
 def absolute(path: str | os.PathLike[str]) -> Path:
@@ -38,36 +42,77 @@ def read(path: Path, limit: int, error: type[SkipListError] = ReadError) -> byte
     return data
 
 
-def save(changes: Iterable[tuple[Path, bytes | None, bytes]]) -> None:
-    """Replace files, given as (path, bytes when read, new bytes); None for a new file.
+def save(changes: Iterable[Change]) -> None:
+    """Replace files in the order given: all of them, or none.
 
     All are checked and written out before the first takes its place.
     """
-    targets: dict[Path, tuple[bytes | None, bytes]] = {}
+    targets: dict[Path, tuple[bytes | None, bytes | None]] = {}
     for path, old, new in changes:
         if targets.setdefault(Path(os.path.realpath(path)), (old, new)) != (old, new):
             raise SaveError("it was edited under two names; nothing was saved", path)
-    staged: dict[Path, Path] = {}
     path = Path()
     try:
-        with ExitStack() as locks:
+        with ExitStack() as stack:
             for path in sorted({target.parent for target in targets}):
-                locks.enter_context(_locked(path))
+                stack.enter_context(_locked(path))
+            steps = []
             for path, (old, new) in targets.items():
                 if _needs_writing(path, old, new):
-                    staged[path] = path.parent / f".skiplist-{os.urandom(6).hex()}.tmp"
-                    _write(staged[path], new, path.stat() if old is not None else None)
-            for path, temporary in staged.items():
-                os.replace(temporary, path)
+                    # The way back is written out too, so that a full disk cannot block it.
+                    steps.append(
+                        (path, _staged(stack, path, new), _staged(stack, path, old))
+                    )
+            with ExitStack() as undo:
+                for path, forth, back in steps:
+                    _replace(path, forth)
+                    undo.callback(_replace, path, back)
+                undo.pop_all()
     except OSError as problem:
         raise SaveError(f"cannot save it: {problem.strerror}", path) from None
+    if (journal := _journal.get()) is not None:
+        journal += ((path, targets[path][1], targets[path][0]) for path, _, _ in steps)
+
+
+@contextmanager
+def undone_on_error() -> Iterator[None]:
+    """Take back what was saved in the block if it ends in an error, not a closed pipe."""
+    journal: list[Change] = []
+    token = _journal.set(journal)
+    try:
+        yield
+    except (SkipListError, OSError) as error:
+        _journal.set(None)
+        if not isinstance(error, BrokenPipeError):
+            try:
+                save(journal[::-1])
+            except SaveError as problem:
+                names = some(shown(path) for path, _, _ in journal)
+                cause = f"{error}; and the edit of {names} stays, since {problem}"
+                raise SaveError(cause) from None
+        raise
     finally:
-        for temporary in staged.values():
-            with suppress(OSError):
-                temporary.unlink()
+        _journal.reset(token)
 
 
-def _needs_writing(path: Path, old: bytes | None, new: bytes) -> bool:
+def _staged(stack: ExitStack, path: Path, data: bytes | None) -> Path | None:
+    """A temporary file, ready to take the place of another."""
+    if data is None:
+        return None
+    temporary = path.parent / f".skiplist-{os.urandom(6).hex()}.tmp"
+    stack.callback(temporary.unlink, missing_ok=True)
+    _write(temporary, data, path.stat() if path.exists() else None)
+    return temporary
+
+
+def _replace(path: Path, staged: Path | None) -> None:
+    if staged:
+        os.replace(staged, path)
+    else:
+        path.unlink()
+
+
+def _needs_writing(path: Path, old: bytes | None, new: bytes | None) -> bool:
     if old is None:
         if path.exists():
             raise SaveError("it exists already, and is left as it is", path)

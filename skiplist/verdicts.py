@@ -10,7 +10,9 @@ from msgspec import Struct
 from skiplist.errors import some
 from skiplist.evidence import Evidence
 from skiplist.model import Entry
-from skiplist.standings import Policy, Standing, State, Weighing
+from skiplist.proof import Policy
+from skiplist.standings import Standing, State, Weighing
+from skiplist.steps import STEPS, Step
 
 Verdict = Literal["kept", "flaky", "partial", "failing", "dead", "unverified", "stale"]
 
@@ -20,7 +22,9 @@ class Judgement(Struct, frozen=True):
 
     entry: Entry
     verdict: Verdict
-    why: str
+    cause: str
+    step: Step
+    """What would get it further."""
     standings: dict[str, Standing]
     """For each platform that it applies to."""
     needs: tuple[str, ...]
@@ -29,6 +33,10 @@ class Judgement(Struct, frozen=True):
     date: float | None = None
     doubt: str = ""
     """What keeps it whatever the results, such as a missing line of configuration."""
+
+    @property
+    def why(self) -> str:
+        return f"{self.cause}; {STEPS[self.step]}." if self.step else f"{self.cause}."
 
     @property
     def platforms(self) -> dict[str, dict[str, int]]:
@@ -43,10 +51,24 @@ def judge(evidence: Evidence, policy: Policy) -> Judgement:
     platforms = evidence.platforms
     needs = tuple(filter(policy.require.__contains__, platforms)) or platforms
     tests = {s.hit.test: s.record.test for s in evidence.sightings}
-    standings = {p: Weighing(evidence, policy, p, tests).standing() for p in platforms}
-    verdict, why = _decide(evidence, standings, needs, len(tests))
-    entry, date, doubt = evidence.entry, evidence.date, evidence.doubt
-    return Judgement(entry, verdict, f"{why}.", standings, needs, tests, date, doubt)
+    standings = {p: Weighing(evidence, policy, p).standing(tests) for p in platforms}
+    verdict, cause = _decide(evidence, standings, needs, len(tests))
+    steps = {
+        s.step for p, s in standings.items() if p in needs or s.state == "recovering"
+    }
+    step: Step = next(filter(steps.__contains__, STEPS), "") if needs else "verify"
+    if verdict not in ("unverified", "flaky") or evidence.doubt:
+        step = (
+            "draft"
+            if verdict == "unverified" and evidence.rule.skips.project.draft
+            else ""
+        )
+    elif verdict == "flaky":
+        step = next(s.step for s in standings.values() if s.state == "flaky")
+    entry, date = evidence.rule.entry, evidence.date.time if evidence.date else None
+    return Judgement(
+        entry, verdict, cause, step, standings, needs, tests, date, evidence.doubt
+    )
 
 
 def _decide(
@@ -65,7 +87,7 @@ def _decide(
                     )
         return "; ".join([_on(names) + detail for detail, names in by_detail.items()])
 
-    if evidence.entry.keep:
+    if evidence.rule.entry.keep:
         return "kept", "marked `skiplist: keep`"
     states = {standing.state for standing in standings.values()}
     if "flaky" in states:
@@ -77,18 +99,15 @@ def _decide(
     if evidence.doubt:
         return "unverified", evidence.doubt
     if not needs:
-        return "unverified", "no results; run it with `skiplist verify`"
+        return "unverified", "no results"
+    if "recovering" in states:  # on any platform, needed or not
+        return "unverified", told("recovering")
     needed = {standings[platform].state for platform in needs}
     if needed == {"absent"} and not any(s.outcomes for s in standings.values()):
         return "dead", told("absent", among=needs)
     if needed == {"passed"} and tests:
-        assumed = any(standings[platform].coverage == "assumed" for platform in needs)
-        note = " (coverage assumed from its whole name)" if assumed else ""
-        return "stale", told("passed", among=needs) + note
-    why = told("passed", "unproven", "absent", "no results", among=needs)
-    if "no results" in needed:
-        why += "; run it with `skiplist verify`, or add results with -r"
-    return "unverified", why
+        return "stale", told("passed")
+    return "unverified", told("passed", "unproven", "absent", "no results", among=needs)
 
 
 def _on(platforms: list[str]) -> str:

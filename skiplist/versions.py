@@ -1,4 +1,4 @@
-"""Which results a version or a date makes out of date."""
+"""Versions, their releases and their ranges."""
 
 from __future__ import annotations
 
@@ -9,8 +9,6 @@ from skiplist.errors import ResultsError
 
 if TYPE_CHECKING:
     from packaging.version import Version
-
-    from skiplist.results.records import Run
 
 
 @cache
@@ -55,9 +53,7 @@ def may_be_within(text: str, versions: str) -> bool:
     return within(text, versions) is not False
 
 
-def supersedes(later: Run, earlier: Run) -> bool:
-    """Whether a pass in one run outweighs a failure in another on the same platform."""
-    new, old = parse(later.version), parse(earlier.version)
-    if new is None or old is None or new <= old:
-        return False
-    return later.time is None or earlier.time is None or later.time >= earlier.time
+@cache
+def release(version: Version) -> Version:
+    """``2.16`` for ``2.16.0.dev1``."""
+    return type(version)(version.base_version)

@@ -1,4 +1,5 @@
 import pytest
+import yaml
 from project_files import write
 
 import skiplist
@@ -23,6 +24,10 @@ import skiplist
         (
             "platforms: {bmg: []}\nrequire: [bgm]",
             ":2: unknown platform 'bgm'; did you mean 'bmg'?",
+        ),
+        (
+            "platforms: {win-bmg: []}\nrequire: [bmg]",
+            ":2: unknown platform 'bmg'; known: win-bmg; use one, or add it under `platforms`",
         ),
         ("lists:\n  a: a.py\n  a: b.py", ":3: 'a' is given twice"),
         ("lists: [a.py]", ":1: expected `mapping`, got `[list]` in `lists`"),
@@ -89,7 +94,12 @@ def test_init_for_a_named_module(here):
         XFAIL_SET = {"Suite.Case"}
     """,
     )
-    proposal = skiplist.propose("run_test.py")
+    only_named = skiplist.propose("run_test.py").text
+    assert "  #   variable: WINDOWS_BLOCKLIST" in only_named
+    assert yaml.safe_load(only_named) == {"draft": True, "lists": None}
+    proposal = skiplist.propose(
+        "run_test.py:WINDOWS_BLOCKLIST", "run_test.py:XFAIL_SET"
+    )
     proposal.save()
     assert "match: file  # guess" in proposal.text
     lists = skiplist.Project.load().lists

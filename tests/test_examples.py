@@ -76,6 +76,9 @@ def test_script_spares_kept_entries(vectors):
 def test_workflow_steps_verify_and_prune(here):
     jobs = yaml.safe_load((EXAMPLES / "prune-skips.yml").read_text())["jobs"]
     checkout = copy_tree(EXAMPLES / "vectors", here / "test")
+    # This machine stands in for each platform.
+    config = checkout / "skiplist.yaml"
+    config.write_text(config.read_text().replace("win32", "linux"))
     for arguments in (["init"], ["add", "."], ["commit", "-m", "Add tests"]):
         git(*arguments, cwd=checkout)
 
@@ -89,7 +92,6 @@ def test_workflow_steps_verify_and_prune(here):
         command = ["bash", "-eo", "pipefail", "-c", step["run"]]
         subprocess.run(command, cwd=checkout, env=os.environ | variables, check=True)
 
-    # This machine stands in for each platform.
     for row in jobs["verify"]["strategy"]["matrix"]["include"]:
         run("verify", "Run the skipped tests", PLATFORM=row["platform"])
     run("prune", "Prune")

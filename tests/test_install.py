@@ -27,7 +27,7 @@ def run(*command, **options):
 
 @pytest.fixture
 def origin(tmp_path):
-    """A repository of the working tree, whose lists are newer than its results."""
+    """A repository of the working tree, whose lists were committed after its results."""
     origin = tmp_path / "origin"
     junk = shutil.ignore_patterns("__pycache__")
     for folder in ("skiplist", "examples"):
@@ -38,7 +38,7 @@ def origin(tmp_path):
     git("add", ".", ":!examples/vectors/skip_list_*", cwd=origin)
     git("commit", "-m", "Add results", date="2020-01-01T00:00:00Z", cwd=origin)
     git("add", ".", cwd=origin)
-    git("commit", "-m", "Add lists", date="2090-01-01T00:00:00Z", cwd=origin)
+    git("commit", "-m", "Add lists", date="2021-01-01T00:00:00Z", cwd=origin)
     return origin
 
 

@@ -18,10 +18,34 @@ def skips(here):
 
 
 def test_an_edit_changes_neither_the_list_nor_the_file(skips):
-    edited = skips.remove("a").add("t.py", "c")
+    edited = skips.remove(skiplist.select(skips, patterns="a")).add("t.py", "c")
     assert [entry.pattern for entry in edited.entries] == ["b", "c"]
     assert len(skips.entries) == 3
     assert skips.path.read_text() == skips.text
+
+
+@pytest.mark.parametrize(
+    ("pattern", "cause"), [("a", "under several keys"), ("ab", "unknown entry")]
+)
+def test_a_pattern_must_name_one_entry(skips, pattern, cause):
+    with pytest.raises(skiplist.EditError, match=cause):
+        skips.remove(pattern)
+
+
+def test_a_bare_string_is_one_item(here):
+    skips = skiplist.load(
+        write("s.py", 'S = {"t.py": ("ab", "c*"), "u.py": ("d",)}  # #12')
+    )
+    assert [e.pattern for e in skiplist.select(skips, patterns="a*")] == ["ab"]
+    assert [e.pattern for e in skiplist.select(skips, keys="u.py", issues="12")] == [
+        "d"
+    ]
+    assert skiplist.lint(skips, ignore="bad-pattern") == []
+    assert skiplist.export(skips, "k", keys="u.py", entries=skips.entries[2]) == "not d"
+    with pytest.raises(skiplist.ReadError, match="'s.py' is not a list"):
+        skiplist.select("s.py")
+    with pytest.raises(skiplist.EditError, match="'ab' is not an entry"):
+        skips.project.remove("ab")
 
 
 def test_an_entry_stands_for_its_own_key_only(skips):
@@ -39,7 +63,7 @@ def test_what_is_there_is_not_added_again(skips):
 
 
 def test_saving_gives_the_list_to_go_on_with(skips):
-    saved = skips.remove("a").save()
+    saved = skips.remove(skips.entries[0]).save()
     assert saved.diff() == ""
     assert saved.remove("b").save().text == skips.path.read_text()
 
@@ -110,7 +134,9 @@ def two_in_one(here):
 def test_an_unsaved_edit_outlives_an_unedited_list_of_its_file(two_in_one, step):
     a, b = two_in_one
     results = skiplist.read_results(junit("r.xml", {"test_b::test_z": "passed"}))
-    skiplist.prune(skiplist.check([a.remove("test_x"), b][::step], results)).save()
+    skiplist.prune(
+        skiplist.check([a.remove("test_x"), b][::step], results, complete=True)
+    ).save()
     assert (
         a.path.read_text() == 'A = {"test_a.py": ("test_y",)}\nB = {"test_b.py": ()}\n'
     )

@@ -114,7 +114,9 @@ def stale(*modules, name="skips.py"):
     skips = skiplist.load(name)
     return [
         e.key
-        for e in skiplist.check(skips, skiplist.read_results(results, only=skips)).stale
+        for e in skiplist.check(
+            skips, skiplist.read_results(results, only=skips), complete=True
+        ).stale
     ]
 
 
@@ -165,8 +167,12 @@ def test_key_on_disk(here, in_git):
 
 def test_windows_paths(here):
     keys("nn/test_a.py")
-    log = write("run.log", "nn\\test_a.py::TestA::test_x PASSED [100%]\n")
-    assert skiplist.check(skiplist.load("skips.py"), skiplist.read_results(log)).stale
+    log = write(
+        "run.log", "nn\\test_a.py::TestA::test_x PASSED [100%]\n1 passed in 0.10s"
+    )
+    assert skiplist.check(
+        skiplist.load("skips.py"), skiplist.read_results(log), complete=True
+    ).stale
 
 
 @pytest.mark.parametrize(

@@ -60,7 +60,8 @@ X = [("test_a.py", "test_x", "hangs #7")]
 )
 def test_narrow_moves_an_entry(project, runs, expected):
     changes = skiplist.prune(
-        skiplist.check(project, results(**runs), require=["win"]), narrow=True
+        skiplist.check(project, results(**runs), require=["win"], complete=True),
+        narrow=True,
     )
     assert entries(changes) == expected
     assert not changes.new_findings()
@@ -74,7 +75,9 @@ def test_narrow_rewrites_a_pattern(project):
         "test_x3": "passed",
     }
     report = skiplist.check(
-        project, results(linux=run, win=run, win_arc=run | {"test_x3": "skipped"})
+        project,
+        results(linux=run, win=run, win_arc=run | {"test_x3": "skipped"}),
+        complete=True,
     )
     kept = entries(skiplist.prune(report, narrow=True))["common"]
     assert kept == [("test_a.py", f"test_x{n}", "hangs #7") for n in (1, 2, 3)]
@@ -131,7 +134,7 @@ def test_an_entry_that_cannot_be_narrowed_holds_up_no_other(here):
 
 def test_prune_names_the_issues_that_can_close(project):
     changes = skiplist.prune(
-        skiplist.check(project, results(linux=GOOD), require=["linux"])
+        skiplist.check(project, results(linux=GOOD), require=["linux"], complete=True)
     )
     assert changes.uncited_issues == ["#7"]
     assert [text for _, text in changes.deleted_comments] == ["# hangs #7"]
@@ -186,6 +189,18 @@ def test_failures_that_are_left_out(project):
     changes = skiplist.add_failures(project, runs, excepting=issue)
     assert not changes.diff()
     assert "test_b (ImportError: x)" in "".join(changes.notes)
+
+
+@pytest.mark.parametrize(
+    ("history", "is_added"), [("PF", True), ("FPF", True), ("FP", False), ("FS", False)]
+)
+def test_a_failure_is_added_only_if_it_is_the_latest_result(project, history, is_added):
+    outcomes = {"P": "passed", "F": "failed", "S": "skipped"}
+    for day, letter in enumerate(history, 1):
+        when = f"2026-01-0{day}T00:00:00+00:00"
+        junit(f"ci/{9 - day}.xml", {A + "test_y": outcomes[letter]}, when=when)
+    changes = skiplist.add_failures(project, skiplist.read_results("ci", "linux"))
+    assert bool(changes.added) == is_added
 
 
 def test_new_key_is_written_like_the_others(project):

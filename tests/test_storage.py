@@ -2,6 +2,7 @@
 
 import os
 import signal
+import subprocess
 import sys
 import tempfile
 import textwrap
@@ -45,7 +46,7 @@ def test_mode_and_symlink_stay(path, here):
 
 def test_no_edit_writes_nothing(path):
     before = path.stat()
-    skiplist.load(path).remove("absent").save()
+    skiplist.load(path).remove([]).save()
     assert (path.stat().st_ino, path.stat().st_mtime_ns) == (
         before.st_ino,
         before.st_mtime_ns,
@@ -158,3 +159,66 @@ def test_of_edits_at_once_one_wins_and_the_others_are_told(path):
     for thread in threads:
         thread.join()
     assert (saved, len(refused)) == ([path.read_text()], 7)
+
+
+MOVE = """
+import sys, skiplist
+project = skiplist.Project.load()
+base = project["base"]
+edited = project.replace(base.remove("x").add("a.py", "narrower"))
+edited = edited.replace(edited["win"].remove("stale").add("a.py", "x"))
+replaced = []
+def fault(event, arguments):
+    if event == "os.rename":
+        replaced.append(arguments[1])
+        if len(replaced) == 2:
+            {}
+sys.addaudithook(fault)
+try:
+    edited.save()
+except (skiplist.SaveError, KeyboardInterrupt):
+    print("refused")
+"""
+
+
+@pytest.fixture
+def layers(here):
+    write(
+        "skiplist.yaml",
+        "lists: {base: base.py, win: win.py}\nplatforms: {win: [base, win]}",
+    )
+    return write("base.py", 'S = {"a.py": ("x",)}\n'), write(
+        "win.py", 'S = {"a.py": ("stale",)}\n'
+    )
+
+
+@pytest.mark.parametrize("fault", ["PermissionError(1, 'No')", "KeyboardInterrupt"])
+def test_a_save_that_fails_half_way_is_undone(layers, fault):
+    before = [path.read_text() for path in layers]
+    assert python("-c", MOVE.format(f"raise {fault}")).stdout == "refused\n"
+    assert [path.read_text() for path in layers] == before
+    assert sorted(os.listdir()) == ["base.py", "skiplist.yaml", "win.py"]
+
+
+def test_a_kill_between_two_files_loses_no_skip(layers):
+    assert python("-c", MOVE.format("import os; os._exit(9)")).returncode == 9
+    assert all('"x"' in path.read_text() for path in layers)
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/full"), reason="needs /dev/full")
+@pytest.mark.parametrize(
+    "command", ["remove skips.py a", "lint skips.py:S --fix", "init skips.py"]
+)
+def test_exit_2_means_that_nothing_changed(here, command):
+    path = write("skips.py", 'S = ["a", "b", "b"]\n')
+    with open("/dev/full", "w") as full:
+        done = subprocess.run(
+            [sys.executable, "-m", "skiplist", *command.split()],
+            stdout=full,
+            stderr=subprocess.PIPE,
+        )
+    assert (done.returncode, done.stderr) == (
+        2,
+        b"skiplist: output: No space left on device\n",
+    )
+    assert (os.listdir(), path.read_text()) == (["skips.py"], 'S = ["a", "b", "b"]\n')

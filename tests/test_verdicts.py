@@ -1,9 +1,12 @@
+import os
+
 import pytest
-from project_files import git, inventory, junit, pytest_run, write
+from project_files import inventory, junit, pytest_run, write
 
 import skiplist
 
 A = "test_a.TestA::"
+PLAIN = "class TestA:\n    def test_x(self): ...\n"
 TWO = (
     "lists: {common: skip_list_common.py}\nplatforms: {pvc: [common], bmg: [common]}\n"
 )
@@ -31,7 +34,7 @@ def judged(*sources, name="skip_list_common.py", **options):
 @pytest.mark.parametrize(
     ("rows", "outcomes", "verdict", "why"),
     [
-        (["test_x"], {"test_x": "passed"}, "stale", "coverage assumed"),
+        (["test_x"], {"test_x": "passed"}, "stale", "1 pass"),
         (["TEST_X"], {"test_x": "passed"}, "stale", "1 pass, 0.10 s"),
         (["test_x"], {"test_x": "failed"}, "failing", "AssertionError: no"),
         (["test_x"], {"test_x": "skipped"}, "unverified", "skipped (not here)"),
@@ -44,9 +47,9 @@ def judged(*sources, name="skip_list_common.py", **options):
             "unverified",
             "test_x2",
         ),
-        (["_x"], {"test_x": "passed"}, "unverified", "only part of a name"),
-        (["test_x"], {"test_x[1]": "passed"}, "unverified", "only part of a name"),
-        (["TestA"], {"test_x": "passed"}, "unverified", "only part of a name"),
+        (["_x"], {"test_x": "passed"}, "unverified", "part of a name"),
+        (["test_x"], {"test_x[1]": "passed"}, "unverified", "other parameters"),
+        (["TestA"], {"test_x": "passed"}, "unverified", "part of a name"),
         (["test_a.py::"], {"test_x": "failed"}, "failing", "failed"),
         (["# skiplist: keep", "test_x"], {"test_x": "passed"}, "kept", "keep"),
         (['"test_x",  # skiplist: keep'], {"test_x": "failed"}, "kept", "keep"),
@@ -68,6 +71,7 @@ def judged(*sources, name="skip_list_common.py", **options):
 )
 def test_one_run(here, rows, outcomes, verdict, why):
     listing(*rows)
+    write("test_a.py", PLAIN)
     judgement = judged(junit("r.xml", {A + name: o for name, o in outcomes.items()}))
     assert judgement.verdict == verdict
     assert why in judgement.why
@@ -76,6 +80,7 @@ def test_one_run(here, rows, outcomes, verdict, why):
 @pytest.fixture
 def runs(here):
     listing("test_x")
+    write("test_a.py", PLAIN)
     return junit("pass.xml", {A + "test_x": "passed"}), junit(
         "fail.xml", {A + "test_x": "failed"}
     )
@@ -95,11 +100,12 @@ def test_pass_and_failure(runs):
         ("2.14", "2.16.0.dev20261029+xpu", "stale"),
         ("2.16.0.dev20261029+xpu", "2.14", "failing"),
         ("2.14+git1", "2.14+git2", "flaky"),
-        ("", "2.16", "failing"),
-        ("2.14", "", "failing"),
+        ("2.16.0.dev1", "2.16.0.dev2", "unverified"),
+        ("", "2.16", "flaky"),
+        ("2.14", "", "flaky"),
     ],
 )
-def test_only_a_higher_version_supersedes(runs, failed, passed, verdict):
+def test_one_pass_outweighs_only_a_lower_release(runs, failed, passed, verdict):
     assert judged((runs[0], "bmg", passed), (runs[1], "bmg", failed)).verdict == verdict
 
 
@@ -122,8 +128,9 @@ def test_passes_are_counted_by_run(runs):
 
 def test_slow_pass(here):
     listing("test_x")
+    write("test_a.py", PLAIN)
     slow = junit("r.xml", {A + "test_x": "passed"}, seconds=301)
-    assert "over half of the --timeout" in judged(slow).why
+    assert "over half of the limit" in judged(slow).why
     assert judged(slow, timeout=700).verdict == "stale"
 
 
@@ -147,12 +154,110 @@ def test_whole_name_is_a_part_if_the_file_has_a_longer_one(runs):
         "test_a.py",
         "class TestA:\n    def test_x(self): ...\n    def test_x_more(self): ...\n",
     )
-    assert "test_x_more" in judged(runs[0]).why
-    both = junit("b.xml", {A + "test_x": "passed", A + "test_x_more_xpu": "passed"})
-    assert judged(both).verdict == "stale"
+    assert "test_x_more" in judged(runs[0], complete=True).why
+    both = {A + "test_x": "passed", A + "test_x_more": "passed"}
+    assert judged(junit("b.xml", both)).verdict == "stale"
+    # A test that the source lacks shows that it is not all there is.
+    assert (
+        judged(junit("b.xml", both | {A + "test_x_xpu": "passed"})).step == "coverage"
+    )
+
+
+def test_whole_name_needs_its_file_or_a_word(runs):
+    os.remove("test_a.py")
+    assert judged(runs[0]).step == "coverage"
+    assert judged(runs[0], complete=True).verdict == "stale"
+
+
+def test_a_marker_that_an_entry_matches_is_out_of_sight(here):
+    listing("gpu")
+    write("test_a.py", "def test_gpu(): ...\n@pytest.mark.gpu\ndef test_big(): ...")
+    run = junit("r.xml", {"test_a::test_gpu": "passed", "test_a::test_big": "failed"})
+    assert "the marker gpu" in judged(run, complete=True).why
+
+
+@pytest.mark.parametrize(
+    ("fields", "value", "verdict"),
+    [
+        ("match: id", ["test_a.py::TestA::test_x"], "stale"),
+        ("match: id", ["test_a.TestA.test_x"], "stale"),
+        ("match: id", {"test_a.py": ["TestA::test_x"]}, "stale"),
+        ("match: glob", ["test_a.py::TestA::test_x"], "stale"),
+        ("match: id", ["TestA.test_x"], "unverified"),
+        ("match: id", ["test_a.py::TestA"], "unverified"),
+        ("match: id", {"test_a.py": ["test_x"]}, "unverified"),
+        ("match: glob", ["test_a.py::*::test_x"], "unverified"),
+        ("match: keyword", ["test_x"], "unverified"),
+        ("keys: [class]", {"TestA": ["test_x"]}, "unverified"),
+    ],
+)
+def test_only_a_full_id_is_its_own_coverage(here, fields, value, verdict):
+    write("s.py", f"S = {value}")
+    write("skiplist.yaml", f"lists: {{s: {{path: s.py, {fields}}}}}")
+    run = junit("r.xml", {A + "test_x": "passed"})
+    assert judged(run, name="s.py").verdict == verdict
+    assert judged(run, name="s.py", complete=True).verdict == "stale"
+
+
+@pytest.mark.parametrize(
+    "test", ["::TestA::test_x", "__main__.TestA::test_x", "TestA::test_x"]
+)
+def test_a_failure_that_names_no_file_may_be_from_any(runs, test):
+    assert (
+        judged(
+            runs[0],
+            write("log", f"FAILED {test}")
+            if test[0] == ":"
+            else junit("b.xml", {test: "failed"}),
+        ).verdict
+        == "flaky"
+    )
+    assert judged(junit("b.xml", {test: "passed"})).verdict == "unverified"
+
+
+def test_a_failure_with_no_platform_may_be_from_any(runs):
+    listing("test_x", name="skip_list_win.py")
+    assert judged((runs[0], "win"), name="skip_list_win.py").verdict == "stale"
+    assert judged((runs[0], "win"), runs[1], name="skip_list_win.py").verdict == "flaky"
+
+
+def test_a_short_streak_keeps_the_entry_on_a_platform_that_is_not_required(runs):
+    sources = (
+        (runs[0], "bmg"),
+        (runs[1], "pvc", "2.16.dev1"),
+        (runs[0], "pvc", "2.16.dev2"),
+    )
+    judgement = judged(*sources, require="bmg")
+    assert judgement.verdict == "unverified"
+    assert "on pvc: 1 failure, last on 2.16.dev1" in judgement.why
+    assert "1 pass since, of the 10 needed" in judgement.why
+
+
+def test_a_failure_in_the_log_beside_its_xml_is_the_same_failure(runs):
+    def night(day, outcome):
+        when = f"2026-01-{day:02}T00:00:00+00:00"
+        junit(f"ci/{day}/r.xml", {A + "test_x": outcome}, when=when)
+
+    night(1, "failed")
+    write("ci/1/run.log", "FAILED test_a.py::TestA::test_x - no")
+    for day in range(2, 12):
+        night(day, "passed")
+    assert judged("ci").verdict == "stale"
+    write("ci/5/run.log", "FAILED test_a.py::TestA::test_x - only in the log")
+    assert judged("ci").step == "order"
+
+
+def test_a_failed_teardown_of_its_class_is_a_failure(runs):
+    log = "test_x (test_a.TestA) ... ok\nERROR\nERROR: tearDownClass (test_a.TestA)\nOSError: x\nRan 1 test in 0.1s\nFAILED (errors=1)"
+    judgement = judged(write("run.log", log))
+    assert (judgement.verdict, "tearDownClass failed" in judgement.why) == (
+        "failing",
+        True,
+    )
 
 
 def test_whole_name_is_a_part_if_the_run_was_cut_short(runs):
+    os.remove("test_a.py")
     cut = write(
         "cut.xml",
         runs[0].read_text().replace("</testsuite>", '<testcase time="0"/></testsuite>'),
@@ -228,28 +333,6 @@ def test_list_for_some_versions(runs, version, verdict):
     assert judged((runs[0], "", version)).verdict == verdict
 
 
-def test_pass_older_than_the_entry(here):
-    listing("test_first")
-    git("init")
-    git("add", ".")
-    git("commit", "-m", "one", date="2026-03-01T00:00:00Z")
-    listing("test_x", "test_first")
-    git("commit", "-am", "two", date="2026-06-01T00:00:00Z")
-    outcomes = {A + "test_x": "passed", A + "test_first": "passed"}
-    old = skiplist.read_results(
-        junit("old.xml", outcomes, when="2026-01-01T00:00:00+00:00")
-    )
-    report = skiplist.check(skiplist.load("skip_list_common.py"), old)
-    assert "older than the entry (2026-06-01" in report.judgements[0].why
-    assert [e.pattern for e in report.stale] == [
-        "test_first"
-    ]  # a root commit has no date
-    assert (
-        judged(junit("new.xml", outcomes, when="2026-07-01T00:00:00+00:00")).verdict
-        == "stale"
-    )
-
-
 def test_guards(here):
     write(
         "skips.py",
@@ -298,7 +381,7 @@ def test_nothing_is_pruned_on_a_guess(here):
     line = why.partition("skiplist.yaml: ")[2].removesuffix(".")
     write("skiplist.yaml", line + "\nplatforms: {gfx950: [skip], gfx90a: [skip]}")
     report = skiplist.check(
-        skiplist.Project.load(), skiplist.read_results(good, "gfx950")
+        skiplist.Project.load(), skiplist.read_results(good, "gfx950"), complete=True
     )
     assert [e.key for e in report.stale] == ["gfx950:a"]
 

@@ -35,7 +35,6 @@ def run() -> None:
             stream.reconfigure(errors="backslashreplace")
     try:
         status = main(sys.argv[1:])
-        sys.stdout.flush()
     except KeyboardInterrupt:
         status = 130
     except BrokenPipeError:
@@ -55,6 +54,7 @@ def main(arguments: list[str]) -> int:
     import click
 
     from skiplist.errors import SkipListError
+    from skiplist.storage import undone_on_error
 
     class Commands(click.Group):
         """Imports only the command that is run."""
@@ -82,8 +82,11 @@ def main(arguments: list[str]) -> int:
         """
 
     try:
-        with group.make_context("skiplist", arguments) as context:
-            return int(group.invoke(context) or 0)
+        # Exit 2 means that no list changed, even if only the report could not be written.
+        with group.make_context("skiplist", arguments) as context, undone_on_error():
+            status = int(group.invoke(context) or 0)
+            sys.stdout.flush()
+        return status
     except click.exceptions.Exit as stop:
         return stop.exit_code
     except click.ClickException as error:

@@ -64,7 +64,7 @@ def results(required: bool = False) -> Callable[[F], F]:
         metavar="[PLATFORM[@VERSION]=]PATH",
         multiple=True,
         required=required,
-        help="A result file, folder or zip, or - for standard input. Repeats.",
+        help="A result file, folder or archive, or - for standard input. Repeats.",
     )
 
 
@@ -78,6 +78,7 @@ def open_lists(
     if not references:
         project = Project.load(path)
         if not project.lists:
+            project.refuse_draft()
             raise ConfigError(
                 "it names no lists; add them under `lists:`", project.path
             )
@@ -120,11 +121,11 @@ def read_sources(
     from skiplist.matching import Matcher
     from skiplist.results.collection import Results
 
-    found = Results()
+    found = []
     matcher = Matcher(only) if sources and only is not None else None
     for path, platform, version in map(split_source, sources):
         with reading(path) as progress:
-            found += read_results(
-                path, platform, version, only=matcher, progress=progress
+            found.append(
+                read_results(path, platform, version, only=matcher, progress=progress)
             )
-    return found
+    return Results.joined(found)

@@ -13,7 +13,7 @@ from skiplist.cli import arguments, terminal
 from skiplist.errors import EditError, count, shown
 from skiplist.lists import SkipList
 from skiplist.reports import json, text
-from skiplist.selection import exactly, project_of, refuse_ambiguous
+from skiplist.selection import project_of
 
 editing = arguments.together(arguments.diff, arguments.formats("text", "json"))
 
@@ -21,15 +21,14 @@ editing = arguments.together(arguments.diff, arguments.formats("text", "json"))
 def _finish(
     changes: Changes, diff: bool, form: str, summary: Sequence[str] = ()
 ) -> None:
-    def report() -> str:
-        if form == "json":
-            return json.changes(changes)
+    if form == "json":
+        report = json.changes(changes)
+    else:
         lines = [*summary, *text.changes(changes, not diff, listed=not summary)]
         lines += [f"No entry cites {link} any more." for link in changes.uncited_issues]
-        return text.joined(
+        report = text.joined(
             lines if changes.after.changed else [*lines, "Nothing changed."]
         )
-
     terminal.apply(changes, diff, form, report)
 
 
@@ -149,11 +148,7 @@ def remove_command(
     skips = skiplist.load(reference, config=config)
     entries = arguments.selected([skips], options)
     if patterns:
-        entries = exactly(
-            skips, list(skips.entries) if entries is None else entries, patterns
-        )
-        if not options["keys"]:
-            refuse_ambiguous(skips, entries)
+        entries = skips.find(list(patterns), entries, any_keys=bool(options["keys"]))
     if not entries:
         hint = (
             "; give a PATTERN, --key, --pattern or --issue" if entries is None else ""
@@ -214,6 +209,7 @@ def init_command(places: tuple[str, ...]) -> None:
         *(f"  {x}" for x in proposal.text.splitlines()),
     ]
     lines += ["", *(f"Guessed {guess}" for guess in proposal.guesses)]
-    terminal.say(
-        text.joined([*lines, "Next: correct the guesses, then run `skiplist lint`."])
+    first = "correct the guesses, delete the line `draft: true`, and " * bool(
+        proposal.guesses
     )
+    terminal.say(text.joined([*lines, f"Next: {first}run `skiplist lint`."]))

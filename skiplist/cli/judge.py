@@ -4,19 +4,23 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import skiplist
 from skiplist.checking import Report
 from skiplist.cli import arguments, terminal
+from skiplist.cli.retyping import retype
 from skiplist.errors import shown
 from skiplist.lists import SkipList
 from skiplist.reports import FORMATS
 from skiplist.results.collection import Results
 from skiplist.results.records import Record
 from skiplist.selection import project_of
+
+if TYPE_CHECKING:
+    from skiplist.issues import IssueStates
 
 judging = arguments.together(
     arguments.selectors,
@@ -30,7 +34,7 @@ judging = arguments.together(
         "--min-passes",
         type=click.IntRange(1),
         metavar="N",
-        help="Passes needed of each test.  [default: 1, or 10 if the reason says flaky]",
+        help="Passes needed of each test.  [default: 1, or 10 if it failed or is called flaky]",
     ),
     click.option(
         "--timeout",
@@ -42,15 +46,12 @@ judging = arguments.together(
     click.option(
         "--complete",
         is_flag=True,
-        help="The results hold every test that the entries select.",
+        help="The runs selected their tests by these patterns, or ran whole files.",
     ),
     click.option(
         "--issues",
         "states",
         metavar="FILE",
-        callback=lambda _context, _option, path: (
-            skiplist.IssueStates(path) if path else None
-        ),
         help="The output of `gh issue list --state all --json number,state,url`.",
     ),
     click.option("-v", "--verbose", is_flag=True, help="Show every entry."),
@@ -75,32 +76,48 @@ def _check(
     return report
 
 
-def _show(report: Report, options: dict[str, Any]) -> int:
-    form = options["form"]
-    text = skiplist.render(
-        report, form, issues=options["states"], verbose=options["verbose"]
+def _issues(options: dict[str, Any]) -> IssueStates | None:
+    return skiplist.IssueStates(options["states"]) if options["states"] else None
+
+
+def _render(report: Report, options: dict[str, Any], **more: Any) -> str:
+    context = click.get_current_context()
+    prunes = context.info_name == "prune" or options.get("prune") or options.get("diff")
+
+    def command(name: str, **changes: Any) -> str:
+        if name == "again":
+            name = "prune" if prunes else "check"
+        if name == "verify":
+            changes["prune"] = bool(prunes)
+            if "sources" in options:  # after a run, the next saves to a file of its own
+                changes["save"] = None
+            if (
+                not changes["platform"]
+                or changes["platform"] == options.get("platform", "").partition("@")[0]
+            ):
+                del changes["platform"]
+        if "sources" in options:
+            changes["sources"] = options["sources"]
+        return retype(context, name, changes)
+
+    return skiplist.render(
+        report, options["form"], issues=_issues(options), retype=command, **more
     )
-    (terminal.say if form == "text" else terminal.emit)(text)
+
+
+def _show(report: Report, options: dict[str, Any]) -> int:
+    text = _render(report, options, verbose=options["verbose"])
+    (terminal.say if options["form"] == "text" else terminal.emit)(text)
     return int(bool(report.stale or report.dead))
 
 
 def _prune(report: Report, options: dict[str, Any], verbose: bool) -> None:
-    form, diff = options["form"], options["diff"]
+    diff = options["diff"]
     changes = skiplist.prune(
         report, dead=options.get("dead", False), narrow=options.get("narrow", False)
     )
-
-    def text() -> str:
-        return skiplist.render(
-            report,
-            form,
-            changes=changes,
-            issues=options["states"],
-            verbose=verbose,
-            applied=not diff,
-        )
-
-    terminal.apply(changes, diff, form, text)
+    text = _render(report, options, changes=changes, verbose=verbose, applied=not diff)
+    terminal.apply(changes, diff, options["form"], text)
 
 
 @click.command("check")
@@ -151,6 +168,7 @@ def prune_command(
       skiplist prune -r artifacts/ --dead --narrow --format markdown > body.md
     """
     lists = arguments.open_lists(references, config)
+    project_of(lists).refuse_draft()
     # Narrowing has to see the other tests, so as not to start skipping them.
     results = arguments.read_sources(sources, None if options["narrow"] else lists)
     report = _check(lists, results, options)
@@ -202,6 +220,16 @@ class _PassesOn(click.Command):
     metavar="FILE",
     help="Where results go.  [default: a new file in skiplist-results/]",
 )
+@click.option(
+    "--no-confirm", is_flag=True, help="Do not run the files whole afterwards."
+)
+@click.option(
+    "--confirm-timeout",
+    type=click.FloatRange(0, min_open=True),
+    metavar="SECONDS",
+    default=1800,
+    help="The time for confirming one file.  [default: 1800]",
+)
 @click.option("--prune", is_flag=True, help="Remove the stale entries afterwards.")
 @arguments.diff
 @arguments.results()
@@ -214,7 +242,8 @@ def verify_command(
 ) -> int:
     """Run the skipped tests here, then check.
 
-    A test that hangs or crashes costs only its own result.
+    A test that hangs or crashes costs only its own result. Each file with entries that
+    passed is then run whole, to confirm that it does without them.
 
     \b
     Examples:
@@ -222,15 +251,21 @@ def verify_command(
       skiplist verify --platform bmg -n 4 --prune -- -p no:randomly
     """
     lists = arguments.open_lists(references, config)
+    prunes = options["prune"] or options["diff"]
+    if prunes:
+        project_of(lists).refuse_draft()
+    _issues(options)  # a mistake in it should not wait for the end of the run
     others = arguments.read_sources(sources, lists)
-    report = _check(lists, _run(lists, options) + others, options)
-    if not (options["prune"] or options["diff"]):
+    ours = _run(lists, others, options)
+    options["sources"] = (*sources, *ours.sources)
+    report = _check(lists, ours + others, options)
+    if not prunes:
         return _show(report, options)
     _prune(report, options, verbose=True)
     return int(bool(report.dead or (options["diff"] and report.stale)))
 
 
-def _run(lists: list[SkipList], options: dict[str, Any]) -> Results:
+def _run(lists: list[SkipList], others: Results, options: dict[str, Any]) -> Results:
     from skiplist.reports.text import printable
     from skiplist.runner.verify import default_path
 
@@ -243,16 +278,19 @@ def _run(lists: list[SkipList], options: dict[str, Any]) -> Results:
         nonlocal total
         total += more
 
+    def on_note(text: str) -> None:
+        print(printable(f"[{done}/{total}] {text}"), file=sys.stderr)
+
     def on_record(record: Record) -> None:
         nonlocal done
+        if record.caveat:
+            on_note(f"{record.test} stays skipped: {record.message}")
+            return
         done += not record.is_file
         if sys.stderr.isatty():
             show(done, total)
         if not sys.stderr.isatty() or record.outcome != "passed":
-            print(
-                printable(f"[{done}/{total}] {record.outcome} {record.test}"),
-                file=sys.stderr,
-            )
+            on_note(f"{record.outcome} {record.test}")
 
     with terminal.bar("Running", "tests") as show:
         try:
@@ -261,6 +299,11 @@ def _run(lists: list[SkipList], options: dict[str, Any]) -> Results:
                 entries=arguments.selected(lists, options),
                 platform=platform,
                 version=version,
+                results=others,
+                require=options["require"],
+                complete=options["complete"],
+                confirm=not options["no_confirm"],
+                confirm_timeout=options["confirm_timeout"],
                 timeout=options["timeout"],
                 repeat=options["repeat"],
                 min_passes=options["min_passes"],
@@ -270,6 +313,7 @@ def _run(lists: list[SkipList], options: dict[str, Any]) -> Results:
                 save=save,
                 on_plan=on_plan,
                 on_record=on_record,
+                on_note=on_note,
             )
         finally:
             if done:

@@ -23,7 +23,7 @@ _COLOURS = {
     r"^(stale \(|Removed |Added |Saved ).*": "green",
     r"^(failing|flaky) \(.*|(?<= )FAIL(?= )": "red",
     r"^(partial|dead|worth verifying) \(.*|^Warning:": "yellow",
-    r"^unverified \(.*": "blue",
+    r"^(passed, but )?unverified \(.*": "blue",
     r"^  # .*": "bright_black",
 }
 
@@ -63,11 +63,9 @@ def warn_unread(lists: Iterable[SkipList]) -> None:
     )
 
 
-def apply(changes: Changes, diff: bool, form: str, report: Callable[[], str]) -> None:
+def apply(changes: Changes, diff: bool, form: str, text: str) -> None:
     """Save an edit and report it; or with ``diff``, print its patch."""
     findings = changes.new_findings() if changes.added or not changes.removed else []
-    # All that can fail comes first, so that an error means that no file has changed.
-    text = report()
     if not diff:
         changes.save()
     if form != "text":

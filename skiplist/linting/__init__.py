@@ -9,6 +9,7 @@ from skiplist.errors import ConfigError, unknown
 from skiplist.linting import keys, layers, overlap, patterns, reasons, strings
 from skiplist.linting.finding import Finding
 from skiplist.lists import SkipList
+from skiplist.model import each
 from skiplist.selection import Lists, as_lists, project_of
 from skiplist.source.comments import ignored_rules
 
@@ -47,7 +48,7 @@ def lint(
 
     With ``related``, also those that these lists cause in the overlays above them.
     """
-    chosen, select, ignore = as_lists(lists), list(select), list(ignore)
+    chosen, select, ignore = as_lists(lists), each(select), each(ignore)
     findings = [f for skips in chosen for f in _lint(skips, select, ignore)]
     if related:
         paths = {skips.path for skips in chosen}
@@ -94,7 +95,7 @@ def fix(
     """Mend every finding that is fixable. The lists belong to one project."""
     from skiplist.changes import Changes
 
-    chosen, select, ignore = as_lists(lists), list(select), list(ignore)
+    chosen, select, ignore = as_lists(lists), each(select), each(ignore)
     before = project = project_of(chosen)
     for original in chosen:
         skips = project.current(original)

@@ -50,7 +50,7 @@ def found(
         at.line,
         rule,
         message,
-        fixable,
+        fixable and skips.is_vouched_for,
         skips.variable,
         at.keys,
         pattern,

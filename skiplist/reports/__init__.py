@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from skiplist.changes import Changes
     from skiplist.checking import Report
     from skiplist.issues import IssueStates
+    from skiplist.reports.advice import Retype
 
 FORMATS = ("text", "json", "markdown", "html")
 
@@ -23,15 +24,17 @@ def render(
     issues: IssueStates | None = None,
     verbose: bool = False,
     applied: bool = True,
+    retype: Retype | None = None,
 ) -> str:
     """A report as text, JSON, Markdown or HTML; with ``changes``, that of a prune.
 
     ``applied`` says whether the changes have been saved. Text carries no colour codes.
+    ``retype`` spells the commands that the report suggests.
     """
     from skiplist.reports.review import Review
 
     if format not in FORMATS:
         raise SkipListError(unknown("format", format, FORMATS))
-    review = Review(report, changes, issues, verbose, applied)
+    review = Review(report, changes, issues, verbose, applied, retype)
     text: str = import_module(f"{__name__}.{format}").verdicts(review)
     return text

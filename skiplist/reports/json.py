@@ -68,6 +68,8 @@ def verdicts(review: Review) -> str:
     fields = _edit(review.changes) if review.changes else {}
     if review.verbose or not review.changes:
         fields["entries"] = _judged(review, review.report.judgements)
+    if ignored := review.report.results.ignored:
+        fields["ignored"] = ignored
     return dump(fields)
 
 

@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 LIMIT = 65_536
 """The longest body that GitHub takes."""
+_CLOSES = re.compile(r"(?i)(?<![^\W_])(?:f(?=ix)|c(?=los)|r(?=esolv))")
+_REFERENCE = re.compile(r"(?i)(?<!&)#\d|\bGH-\d|https?://")
 
 
 def plain(text: str, most: int = 400) -> str:
@@ -37,6 +39,14 @@ def code(text: str) -> str:
     return plain(text)
 
 
+def _prose(text: str) -> str:
+    """Our own sentence, with code between backticks, and names that users chose."""
+    parts = enumerate(text.split("`"))
+    return " ".join(
+        code(part) if n % 2 else plain(part, 1000) for n, part in parts if part.strip()
+    )
+
+
 def link(reference: str) -> str:
     if re.fullmatch(r"https?://[^\s<>|\\]{1,400}", reference):
         return f"<{reference}>"
@@ -50,7 +60,15 @@ def verdicts(review: Review) -> str:
         f"Read {plain(review.sources)}.",
         "",
     ]
-    head += [f"- {line}" for line in review.advice()[:20]]
+    for advice in (part for step in review.steps[:20] for part in step):
+        head += [_prose(advice.text), ""]
+        # Indented, so that nothing in it can end the block.
+        head += (
+            [f"    {clipped(printable(advice.command), 2000)}", ""]
+            if advice.command
+            else []
+        )
+    head += [_prose(line) + "\n" for line in review.remarks()]
     if closable := review.closable:
         head += [
             "",
@@ -61,8 +79,8 @@ def verdicts(review: Review) -> str:
         ]
         head += [f"- {link(reference)}" for reference in closable[:100]]
         head += [f"- and {len(closable) - 100:,} more"] if closable[100:] else []
-    text = "\n".join(head)[: LIMIT // 2] + "\n"
-    lines = list(_body(review))
+    text = "\n".join(map(_disarmed, head))[: LIMIT // 2] + "\n"
+    lines = list(map(_disarmed, _body(review)))
     # Counted in bytes, which is never fewer than GitHub's characters.
     room = LIMIT - len(text.encode()) - 200
     for index, line in enumerate(lines):
@@ -78,6 +96,12 @@ def verdicts(review: Review) -> str:
             ]
             break
     return text + "\n".join(lines)
+
+
+def _disarmed(line: str) -> str:
+    """GitHub closes the issue in "fixes #12" on merging, so such words are broken up."""
+    last = max((found.start() for found in _REFERENCE.finditer(line)), default=0)
+    return _CLOSES.sub(r"\g<0>&#8203;", line[:last]) + line[last:]
 
 
 def _body(review: Review) -> Iterator[str]:
@@ -111,7 +135,7 @@ def _section(title: str, judgements: Sequence[Judgement]) -> Iterator[str]:
         for reference in first.issues:
             reason = reason.replace(reference, "")
         if first.reason:
-            yield " ".join(["Reason:", plain(reason), *map(link, first.issues[:10])])
+            yield " ".join(["Reason:", *map(link, first.issues[:10]), plain(reason)])
         yield from ("", "| Entry | Evidence |", "|---|---|")
         for j in group:
-            yield f"| {code(j.entry.pattern)} | {plain(j.why)} |"
+            yield f"| {code(j.entry.pattern)} | {plain(j.cause)} |"

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from skiplist.errors import count, some
+from skiplist.errors import count, shown, some
+from skiplist.reports.advice import Advice, Adviser, Retype, bare
 
 if TYPE_CHECKING:
     from skiplist.changes import Changes
@@ -23,9 +24,11 @@ class Review:
         issues: IssueStates | None,
         verbose: bool,
         applied: bool,
+        retype: Retype | None,
     ) -> None:
         self.report, self.changes, self.issues = report, changes, issues
         self.verbose, self.applied = verbose, applied
+        self._retype = retype or bare
 
     @property
     def headline(self) -> str:
@@ -47,7 +50,8 @@ class Review:
         } - {""}
         text += f" ({some(sorted(labels), 8)})" if labels else ""
         if results.ignored:
-            text += f"; {count(len(results.ignored), 'other file')} ignored"
+            names = some(results.ignored, len(results.ignored) if self.verbose else 20)
+            text += f"; ignored, as they hold no results: {names}"
         return text
 
     @cached_property
@@ -86,41 +90,37 @@ class Review:
             link for link in free if not (self.issues and self.issues.is_closed(link))
         ]
 
-    def advice(self) -> list[str]:
-        """What to do next, or why nothing is stale."""
-        report, lines = self.report, []
-        if silent := sum(map(self.is_silent, report.judgements)):
-            has = "has" if silent == 1 else "have"
-            ran = {run.platform for run in report.results.runs}
-            lacking = {
-                p: None for j in report.judgements if self.is_silent(j) for p in j.needs
-            }
-            where = ""
-            if any(lacking) and lacking.keys() - ran:
-                where = f" on {some(lacking) if len(lacking) < 4 else 'each platform'}"
-            lines.append(
-                f"{count(silent, 'entry')} {has} no results, as an ordinary run leaves out "
-                f"skipped tests; run `skiplist verify`{where} to get some."
-            )
-        for platforms, number in report.suggested_requires().items():
-            lines.append(
-                f"{count(number, 'entry')} passed on the platform that the reason names; "
-                f"if that is enough, add --require {' --require '.join(platforms)}."
-            )
-        counts = report.counts
+    @cached_property
+    def steps(self) -> list[list[Advice]]:
+        """What to do next. The first step goes before all else."""
+        return list(Adviser(self, self._retype).steps())
+
+    @cached_property
+    def unproven(self) -> list[Judgement]:
+        """The entries that passed, and lack only proof that they skip nothing else."""
+        return [j for j in self.report.judgements if j.step == "coverage"]
+
+    def remarks(self) -> list[str]:
+        """Why nothing is stale, or what was not checked of the entries that are."""
+        report = self.report
         if not report.stale:
-            lines.append(f"Nothing is stale: {self._cause()}.")
-        elif not self.changes:
-            lines.append(
-                f"`skiplist prune` removes the {count(counts['stale'], 'stale entry')}."
+            return (
+                []
+                if report.lists[0].project.draft
+                else [f"Nothing is stale: {self._cause()}."]
             )
-        left = {j.verdict for j in report.judgements} - {
-            j.verdict for j in self.removed
-        }
-        if "dead" in left:
-            lines.append("`skiplist prune --dead` removes the dead ones.")
-        if "partial" in left and not self.changes:
-            lines.append("`skiplist prune --narrow` narrows the partial ones.")
+        lines = []
+        stale = (j for j in report.judgements if j.verdict == "stale")
+        if undated := {shown(j.entry.file): None for j in stale if j.date is None}:
+            lines.append(
+                f"Git has no dates for {some(undated)}, so a pass counts even if it is older "
+                "than its entry."
+            )
+        if any(run.confirmed is False for run in report.results.runs):
+            lines.append(
+                "Not confirmed, because of --no-confirm: a test that passed may still fail "
+                "among the others of its file, or break them."
+            )
         return lines
 
     def _cause(self) -> str:

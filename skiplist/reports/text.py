@@ -15,6 +15,7 @@ from skiplist.model import Entry
 
 if TYPE_CHECKING:
     from skiplist.changes import Changes
+    from skiplist.reports.advice import Advice
     from skiplist.reports.review import Review
     from skiplist.results.collection import Results
     from skiplist.verdicts import Judgement
@@ -25,6 +26,7 @@ _CELLS = {
     "no results": "-",
     "failing": "FAIL",
     "passed": "pass",
+    "recovering": "?",
     "unproven": "?",
     "partial": "some",
     "flaky": "flaky",
@@ -91,7 +93,17 @@ def changes(made: Changes, applied: bool, listed: bool = True) -> list[str]:
 
 
 def verdicts(review: Review) -> str:
-    lines = [review.headline, f"Read {review.sources}.", ""]
+    lines = [
+        review.headline,
+        f"Read {review.sources}.",
+        "",
+        *_steps(review.steps[:1]),
+        "",
+    ]
+    leading = {j.entry for j in review.unproven}
+    lines += _section(
+        "passed, but unverified", review.unproven, None if review.verbose else MOST
+    )
     made, gone = review.changes, {j.entry for j in review.removed}
     if gone:
         what = "Removed" if review.applied else "Would remove"
@@ -104,22 +116,12 @@ def verdicts(review: Review) -> str:
             for j in review.report.judgements
             if j.verdict == verdict
             and j.entry not in gone
+            and j.entry not in leading
             and (review.verbose or not (review.is_silent(j) or verdict == "kept"))
         ]
-        if found:
-            most = (
-                None
-                if review.verbose or verdict in ("stale", "dead", "partial")
-                else MOST
-            )
-            found.sort(key=lambda j: not j.platforms if verdict == "unverified" else 0)
-            lines += [f"{verdict} ({len(found):,})", *_rows(found[:most])]
-            lines += (
-                [f"  and {len(found) - most:,} more; -v shows all"]
-                if most and found[most:]
-                else []
-            )
-            lines.append("")
+        found.sort(key=lambda j: not j.platforms if verdict == "unverified" else 0)
+        is_brief = not review.verbose and verdict not in ("stale", "dead", "partial")
+        lines += _section(verdict, found, MOST if is_brief else None)
     if review.worth_verifying:
         closed = [f"{some(review.closed(j))} is closed" for j in review.worth_verifying]
         lines.append(f"worth verifying ({len(closed):,})")
@@ -127,7 +129,28 @@ def verdicts(review: Review) -> str:
     if made:
         lines += changes(made, review.applied, listed=False)
         lines += [f"No entry cites {link} any more." for link in review.closable]
-    return joined([*lines, *review.advice()])
+    lines = [*lines, *_steps(review.steps[1:]), *review.remarks()]
+    return joined(
+        line
+        for line, before in zip(lines, ["", *lines], strict=False)
+        if line or before
+    )
+
+
+def _steps(steps: Sequence[Sequence[Advice]]) -> list[str]:
+    parts = (part for step in steps for part in step)
+    return [x for part in parts for x in (part.text, f"  {part.command}") if x.strip()]
+
+
+def _section(title: str, found: Sequence[Judgement], most: int | None) -> list[str]:
+    if not found:
+        return []
+    rest = (
+        [f"  and {len(found) - most:,} more; -v shows all"]
+        if most and found[most:]
+        else []
+    )
+    return [f"{title} ({len(found):,})", *_rows(found[:most]), *rest, ""]
 
 
 def _rows(judgements: Sequence[Judgement]) -> list[str]:
@@ -135,7 +158,7 @@ def _rows(judgements: Sequence[Judgement]) -> list[str]:
     platforms = list(dict.fromkeys(p for j in judgements for p in j.standings))
     found = [j.entry for j in judgements]
     header = []
-    cells = [j.why for j in judgements]
+    cells = [j.cause for j in judgements]
     if len(platforms) > 1:
         widths = {p: max(len(p), 5) for p in platforms}
         indent = _width(found) + 11
@@ -148,12 +171,12 @@ def _rows(judgements: Sequence[Judgement]) -> list[str]:
                 f"{states.get(p, ''):<{n}}" for p, n in widths.items()
             )
     # A long explanation goes on a line of its own, once for the entries that share it.
-    below = [j.why if header or len(j.why) > 80 else "" for j in judgements]
+    below = [j.cause if header or len(j.cause) > 80 else "" for j in judgements]
     if not header:
         cells = ["" if why else cell for cell, why in zip(cells, below, strict=True)]
     for index, (j, following) in enumerate(pairwise(judgements)):
-        if (j.why, j.entry.keys, j.entry.reason) == (
-            following.why,
+        if (j.cause, j.entry.keys, j.entry.reason) == (
+            following.cause,
             following.entry.keys,
             following.entry.reason,
         ):
@@ -180,7 +203,13 @@ def outcomes(results: Results) -> str:
         )
         for record in run.records:
             seconds = "" if record.seconds is None else f"{record.seconds:.2f} s"
-            lines.append(f"  {record.outcome:<13} {seconds:>9}  {record.test}")
+            is_qualified = record.caveat or record.outcome == "collected"
+            note = (
+                f"  ({record.message or record.caveat})"
+                if is_qualified and (record.message or record.caveat)
+                else ""
+            )
+            lines.append(f"  {record.outcome:<13} {seconds:>9}  {record.test}{note}")
     lines += [f"ignored {name}" for name in results.ignored]
     counts = Counter(record.outcome for run in results.runs for record in run.records)
     totals = ", ".join(f"{n:,} {outcome}" for outcome, n in counts.most_common())

@@ -30,6 +30,11 @@ class Results:
         """What chose the tests to keep, in each read that left some out."""
 
     @property
+    def sources(self) -> set[str]:
+        """Every file that gave results, even if they were there already."""
+        return {run.source for run in self._given}
+
+    @property
     def ignored(self) -> tuple[str, ...]:
         """The files in folders and archives that were passed over."""
         return self._ignored
@@ -39,14 +44,19 @@ class Results:
         runs = (replace(run, platform=platform_of(run)) for run in self._given)
         return Results(runs, self._ignored, self.only)
 
+    @staticmethod
+    def joined(parts: Iterable[Results]) -> Results:
+        every = list(parts)
+        return Results(
+            (run for part in every for run in part._given),
+            (name for part in every for name in part._ignored),
+            (matcher for part in every for matcher in part.only),
+        )
+
     def __add__(self, other: Results) -> Results:
         if not isinstance(other, Results):
             return NotImplemented
-        return Results(
-            self._given + other._given,
-            self._ignored + other._ignored,
-            self.only + other.only,
-        )
+        return Results.joined([self, other])
 
     def __len__(self) -> int:
         return sum(len(run.records) for run in self.runs)
@@ -75,8 +85,8 @@ class Results:
             key = (run.fingerprint or place, run.platform, run.version)
             if not run.structured and (run.artifact, run.platform) in structured:
                 runs[key] = _without_passes(runs.get(key, run))
-            else:
-                runs.setdefault(key, run)
+            elif key not in runs or (run.date or 0) < (runs[key].date or 0):
+                runs[key] = run  # a copy is no newer than its original
         return tuple(runs.values())
 
 

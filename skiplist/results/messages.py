@@ -8,7 +8,7 @@ from skiplist.results.records import Outcome, Record
 
 _TIMEOUT = re.compile(r"Failed: Timeout \(?>")  # from pytest-timeout
 _CRASH = re.compile(  # from pytest-xdist and pytest-forked
-    r"worker '[^']*' crashed while running|(\S+ )?running the test (CRASHED|EXITED) with"
+    r"worker '[^']*' crashed while running|(.*: )?running the test (CRASHED|EXITED) with"
 )
 UNEXPECTED_PASS = re.compile(r"\[XPASS\(strict\)\]|([\w.]+: )?Unexpected success")
 

@@ -2,10 +2,11 @@
 
 A header is followed, in any order, by lines that each have a key of their own::
 
-    {"skiplist_results": 1, "platform": "bmg", "version": "", "time": 1767225600.0}
+    {"skiplist_results": 1, "platform": "bmg", "time": 1767225600.0, "confirm": true}
     {"file":"a.py","whole":true,"groups":[{"names":["T::test_x"],"keywords":["slow"]}]}
     {"version":"2.14.0"}
     {"test":"a.py::T::test_x","outcome":"passed","seconds":0.25}
+    {"settled":["a.py"]}
     {"finished":true}
 """
 
@@ -14,14 +15,15 @@ from __future__ import annotations
 import codecs
 import json
 import time
-from collections.abc import Iterator, Mapping
-from typing import IO
+from collections.abc import Iterable, Iterator, Mapping
+from typing import IO, Literal
 
 import msgspec
 from msgspec import Struct
 
 from skiplist.errors import ResultsError
 from skiplist.names import split
+from skiplist.results.files import RERUN
 from skiplist.results.records import Outcome, Record, Run
 from skiplist.results.text import opening
 
@@ -43,9 +45,12 @@ class _Line(Struct, omit_defaults=True):
     platform: str = ""
     version: str = ""
     time: float | None = None
+    root: str = ""
+    confirm: bool | None = None
 
     file: str = ""
     whole: bool = False
+    all_files: bool = False
     groups: list[_Group] = []
 
     test: str = ""
@@ -54,7 +59,9 @@ class _Line(Struct, omit_defaults=True):
     message: str = ""
     is_file: bool = False
     unexpected_pass: bool = False
+    finding: bool = False
 
+    settled: list[str] = []
     finished: bool = False
 
 
@@ -67,36 +74,57 @@ class _Format(Struct):
 class Writer:
     """Flushes each line, so that a run that is killed keeps what it finished."""
 
-    def __init__(self, stream: IO[bytes], platform: str, version: str) -> None:
+    def __init__(
+        self, stream: IO[bytes], platform: str, version: str, root: str, confirm: bool
+    ) -> None:
         self._stream = stream
-        self._version = version
+        self.version = version
         header = {
             "skiplist_results": FORMAT_VERSION,
             "platform": platform,
             "version": version,
             "time": time.time(),
+            "root": root,
+            "confirm": confirm,
         }
         self._write(json.dumps(header).encode())
 
     def inventory(
-        self, file: str, tests: Mapping[str, tuple[str, ...]], whole: bool
+        self,
+        file: str,
+        tests: Mapping[str, tuple[str, ...]],
+        whole: bool,
+        all_files: bool,
     ) -> None:
         """Save the keywords of each test, named by what follows ``file::``."""
         groups: dict[tuple[str, ...], _Group] = {}
         for name, keywords in tests.items():
             groups.setdefault(keywords, _Group([], keywords)).names.append(name)
-        self._add(_Line(file=file, whole=whole, groups=list(groups.values())))
+        self._add(
+            _Line(
+                file=file,
+                whole=whole,
+                all_files=all_files,
+                groups=list(groups.values()),
+            )
+        )
 
-    def version(self, version: str) -> None:
+    def note_version(self, version: str) -> None:
         """Save a version found during the run, unless one is known already."""
-        if version and not self._version:
-            self._version = version
+        if version and not self.version:
+            self.version = version
             self._add(_Line(version=version))
 
     def record(self, record: Record) -> None:
         fields = msgspec.structs.asdict(record)
         del fields["keywords"]  # the inventory has them
+        fields["finding"] = fields.pop("caveat") == "finding"
         self._add(_Line(**fields))
+
+    def settle(self, files: Iterable[str]) -> None:
+        """Save that there will be no further finding about these files."""
+        if settled := sorted(files):
+            self._add(_Line(settled=settled))
 
     def finish(self) -> None:
         self._add(_Line(finished=True))
@@ -153,7 +181,9 @@ def _decode(stream: IO[bytes], source: str) -> Iterator[tuple[int, _Line]]:
             if bool(line.test) != bool(line.outcome):
                 raise msgspec.ValidationError("a result needs `test` and `outcome`")
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            cut = ResultsError(f"saved results are damaged: {error}", source, number)
+            cut = ResultsError(
+                f"saved results are damaged: {error}; {RERUN}", source, number
+            )
             if isinstance(error, msgspec.ValidationError) or text[:1] != b"{":
                 raise cut from None
         else:
@@ -178,6 +208,19 @@ def _runs(lines: list[_Line], source: str) -> list[Run]:
         for group in line.groups
         for name in group.names
     }
+    blamed = {line.test for line in lines if line.finding}
+    settled = {file for line in lines for file in line.settled}
+    is_open = lines[0].confirm is not None and not any(line.finished for line in lines)
+
+    def caveat(line: _Line) -> Literal["", "finding", "unsettled"]:
+        if line.finding:
+            return "finding"
+        return (
+            "unsettled"
+            if is_open and line.test.partition("::")[0] not in settled
+            else ""
+        )
+
     records = [
         Record(
             line.test,
@@ -187,9 +230,11 @@ def _runs(lines: list[_Line], source: str) -> list[Run]:
             inventory.get(line.test, ()),
             line.is_file,
             line.unexpected_pass,
+            caveat(line),
         )
         for line in lines
-        if line.outcome
+        # A finding takes the place of the test's passes.
+        if line.outcome and (line.finding or line.test not in blamed)
     ]
     finished = {record.test for record in records}
     records += (
@@ -201,7 +246,10 @@ def _runs(lines: list[_Line], source: str) -> list[Run]:
     whole -= {record.test for record in records if record.is_file}
 
     listed, others = _empty_run(lines, source), _empty_run(lines, source)
-    listed.inventory = "markers"
+    listed.inventory, listed.all_files = (
+        "markers",
+        any(line.all_files for line in lines),
+    )
     for record in records:
         run = listed if record.test.partition("::")[0] in whole else others
         run.records.append(record)
@@ -219,4 +267,6 @@ def _empty_run(lines: list[_Line], source: str) -> Run:
         platform=lines[0].platform,
         version=next((line.version for line in lines if line.version), ""),
         structured=True,
+        root=lines[0].root,
+        confirmed=lines[0].confirm,
     )

@@ -11,21 +11,30 @@ import psutil
 import pytest
 
 from skiplist.errors import ResultsError
-from skiplist.results.records import Outcome
+from skiplist.results.records import Outcome, Record
+from skiplist.results.runners import pytest_record
+from skiplist.results.tally import Tally
 from skiplist.runner import events
+from skiplist.runner.catalogue import Catalogue
 from skiplist.runner.keeper import kill
-from skiplist.runner.ledger import Ledger
 from skiplist.runner.process import Pytest
+from skiplist.runner.trial import OutOfTime, Trial
 
 _POLL = 0.01
-# Seconds allowed for ending the session after its last test, and then for exiting.
-_WIND_UP_WAIT = 30.0
-_EXIT_WAIT = 3.0
+MAX_OUTPUT = 100 << 20
+_STOP_WAIT = 3.0
+"""Seconds for xdist to stop once a worker is lost."""
+_WELL = (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
 
 
 def import_timeout(timeout: float) -> float:
     """How long pytest may take outside a test, where a short limit would not do."""
     return max(timeout, 30)
+
+
+def exit_timeout(timeout: float) -> float:
+    """How long pytest may take to end its session after the last test, and then to exit."""
+    return min(max(timeout, 5), 30)
 
 
 class _Peer:
@@ -37,6 +46,7 @@ class _Peer:
         self.remote = False
         self.ended = False
         self.importing: str | None = None
+        self.tests: list[str] = []
         self.test: str | None = None
         self.started = 0.0
 
@@ -53,29 +63,31 @@ class _Peer:
 
 
 class Attempt:
-    """Runs each test that is owed a run once, or as many as it gets to."""
+    """Runs each test that a trial still lacks, or as many as it gets to."""
 
     def __init__(
         self,
         process: Pytest,
-        ledger: Ledger,
+        catalogue: Catalogue,
+        trial: Trial,
         file: str | None,
         timeout: float,
-        plan_new: bool,
     ) -> None:
         self._process = process
-        self._ledger = ledger
+        self._catalogue = catalogue
+        self._trial = trial
         self._file = file
         self._timeout = timeout
-        self._plan_new = plan_new
         self._peers: dict[Path, _Peer] = {}
-        self._due = set(ledger.owed)
+        self._due = set(trial.pending or ())
         self._started: set[str] = set()
+        self._endings: list[Record] = []
+        self._status = 0
         self._last_news = time.monotonic()
         self._lost_a_peer = False
         self._broken = False
         self._ordered = False
-        self.collected = False
+        self._collected = False
         self.fatal_files: set[str] = set()
         """Files whose import crashed or hung."""
 
@@ -93,6 +105,7 @@ class Attempt:
             finally:
                 self._process.stop()
         self._blame(stalled)
+        self._note_ending(stalled)
 
     def _watch(self) -> bool:
         """Handle events until pytest ends, or, returning True, stalls."""
@@ -104,13 +117,23 @@ class Attempt:
             self._read()
             if not running:
                 return False
-            for peer in self._busy():
+            if now > self._trial.deadline:
+                raise OutOfTime
+            for peer in self._peers.values():
                 # A lone pytest's exit status is worth waiting for.
                 if peer in dead and len(self._peers) > 1:
                     self._lose(peer, "crashed", "its xdist worker died")
-                elif now - peer.started > self._timeout:
+                elif peer.test and now - peer.started > self._timeout:
                     peer.kill()
                     self._lose(peer, "timeout", f"no result in {self._timeout:g} s")
+                elif (
+                    peer.process
+                    and self._process.output_size(peer.process.pid) > MAX_OUTPUT
+                ):
+                    peer.kill()
+                    self._lose(
+                        peer, "failed", f"it printed over {MAX_OUTPUT >> 20} MiB"
+                    )
             if not self._busy() and now - self._last_news > self._patience():
                 return True
             time.sleep(_POLL)
@@ -120,12 +143,13 @@ class Attempt:
 
     def _patience(self) -> float:
         """How long to wait for news while no test runs."""
+        if self._lost_a_peer:
+            return _STOP_WAIT
         local = [peer for peer in self._peers.values() if peer.process]
-        if self._lost_a_peer or (local and all(peer.ended for peer in local)):
-            return _EXIT_WAIT
         importing = any(peer.importing for peer in self._peers.values())
-        if self.collected and not importing and self._started >= self._due:
-            return _WIND_UP_WAIT
+        is_done = self._collected and not importing and self._started >= self._due
+        if is_done or (local and all(peer.ended for peer in local)):
+            return exit_timeout(self._timeout)
         return import_timeout(self._timeout)
 
     def _read(self) -> None:
@@ -153,37 +177,65 @@ class Attempt:
             case events.Inventory():
                 self._answer(peer, event)
             case events.Start():
-                peer.test = self._ledger.test_id(event.path, event.name)
-                peer.started = time.monotonic()
+                peer.test, peer.started = peer.tests[event.index], time.monotonic()
                 self._started.add(peer.test)
             case events.Result() if peer.test:
                 test, peer.test = peer.test, None
-                self._ledger.note_version(event.version)
-                self._ledger.add_result(
-                    test,
-                    event.outcome,
-                    event.seconds,
-                    event.message,
-                    event.unexpected_pass,
-                )
+                self._catalogue.writer.note_version(event.version)
+                self._trial.add(self._conclude(test, event))
+                self._process.forget_output()
             case events.End():
                 peer.ended = True
+                self._status = self._status if event.status in _WELL else event.status
             case events.Down():
                 peer.ended = True
                 self._lose(peer, "crashed", "its xdist worker died")
 
     def _answer(self, peer: _Peer, inventory: events.Inventory) -> None:
-        self.collected = True
-        self._ledger.enter(inventory, self._plan_new)
-        # xdist needs the same tests from each worker, even if one has begun on them.
-        self._due.update(self._ledger.owed)
-        indexes = [
-            index
-            for index, item in enumerate(inventory.tests)
-            if item.selected and self._ledger.test_id(item.path, item.name) in self._due
+        self._collected, trial = True, self._trial
+        peer.tests = self._catalogue.enter(inventory)
+        selected = [
+            t
+            for t, item in zip(peer.tests, inventory.tests, strict=True)
+            if item.selected
         ]
+        # Only the first collection is planned: ids that change each time would never end.
+        if trial.pending is None:
+            tests = self._catalogue.tests
+            trial.pending = {
+                t for t in dict.fromkeys(selected) if trial.choose(tests[t])
+            }
+            self._due = set(trial.pending)
+        # xdist needs the same tests from each worker, even if one has begun on them.
+        indexes = [index for index, test in enumerate(peer.tests) if test in self._due]
         self._ordered |= bool(indexes)
         peer.mailbox.answer(indexes)
+
+    def _conclude(self, test: str, result: events.Result) -> Record:
+        """One record from the reports of a test's phases, subtests and reruns."""
+        seconds, tally = result.seconds, Tally()
+        if result.error:
+            self._lost_a_peer = True
+            return Record(test, "crashed", seconds, result.error)
+        for report in result.reports:
+            record = pytest_record(
+                test, report.when, report.outcome, report.message, report.xfail, seconds
+            )
+            # pytest pins the teardown of a shared fixture on whichever test came last.
+            if result.is_last and (report.when, record.outcome) == (
+                "teardown",
+                "error",
+            ):
+                self._endings.append(
+                    Record("", "error", None, f"a teardown fails: {record.message}")
+                )
+            else:
+                tally.add(record)
+        record = tally.records.get(test) or Record(
+            test, "skipped", seconds, "it was not called"
+        )
+        is_retried = record.outcome == "passed" and result.attempts > 1
+        return Record(test, "flaky", seconds) if is_retried else record
 
     def _lose(self, peer: _Peer, outcome: Outcome, message: str) -> None:
         if peer.test:
@@ -191,13 +243,39 @@ class Attempt:
             self._lost_a_peer = True
             self._last_news = time.monotonic()
             seconds = round(self._last_news - peer.started, 4)
-            self._ledger.add_result(test, outcome, seconds, message)
+            self._trial.add(Record(test, outcome, seconds, message))
+            self._process.forget_output()
 
     def _break(self, path: str | None, outcome: Outcome, message: str) -> None:
         self._broken = True
         if self._file and not (path and path.endswith(".py")):
             path = self._file  # a folder above it is broken, and so is the file
-        self._ledger.add_broken(path or ".", outcome, message)
+        self._catalogue.add_broken(path or ".", outcome, message)
+
+    def _note_ending(self, stalled: bool) -> None:
+        """Tell the trial if the process did not end well. A test that killed it says why."""
+        status = self._status if self._process.status in _WELL else self._process.status
+        if self._lost_a_peer or self.fatal_files:
+            pass
+        elif stalled:
+            self._endings.append(
+                Record("", "timeout", None, "pytest hangs instead of exiting")
+            )
+        elif status < 0:
+            self._endings.append(
+                Record("", "crashed", None, f"{self._process.ending} as it exited")
+            )
+        elif status:
+            self._endings.append(
+                Record("", "error", None, f"pytest exits with status {status}")
+            )
+        elif not self._started >= self._due and self.ran_a_test:
+            self._endings.append(
+                Record("", "error", None, "pytest stops before its last test")
+            )
+        self._trial.endings += self._endings
+        if self._endings or self._lost_a_peer:
+            self._trial.unsettled |= self._started
 
     def _blame(self, stalled: bool) -> None:
         """Account for whatever the process left unfinished."""
@@ -212,7 +290,7 @@ class Attempt:
             if peer.importing:
                 self.fatal_files.add(peer.importing)
                 self._break(peer.importing, "collect-error", f"on import, {cause}")
-        explained = self._broken and not self.collected
+        explained = self._broken and not self._collected
         if explained or self.ran_a_test:
             return
         output = self._process.last_output()
@@ -220,7 +298,7 @@ class Attempt:
             cause = _usage_error(output)
             if not (self._file and re.match("(file or .*)?not found|found no", cause)):
                 raise _rejected(cause)
-        elif self.collected and not self._ordered:
+        elif self._collected and not self._ordered:
             return
         elif not stalled:
             cause = _last_error(output) or f"{self._process.ending} before any test"

@@ -44,6 +44,8 @@ class Item(Struct, array_like=True, gc=False):
     name: str
     keywords: list[str]
     selected: bool
+    renamed: str
+    """The name in its id, if a conftest has changed that."""
 
 
 class Inventory(_Event):
@@ -51,24 +53,40 @@ class Inventory(_Event):
 
     tests: list[Item]
     whole: bool
+    all_files: bool
+    """The arguments name no file or folder."""
     version: str
 
 
 class Start(_Event):
-    path: str
-    name: str
+    index: int
+
+
+class Report(Struct, array_like=True, gc=False):
+    """What pytest says of a phase, a subtest or an attempt."""
+
+    when: str
+    outcome: str
+    message: str
+    xfail: str | None
 
 
 class Result(_Event):
-    outcome: Outcome
-    message: str
+    reports: list[Report]
+    attempts: int
+    is_last: bool
+    """Its teardown was also that of its class or module."""
+    error: str
+    """What was raised through pytest itself."""
     seconds: float
     version: str
-    unexpected_pass: bool = False
 
 
 class End(_Event):
     """pytest has nothing left to do but exit."""
+
+    status: int
+    """As if no test had failed."""
 
 
 class Down(_Event):

@@ -23,7 +23,8 @@ _OUTPUT = "SKIPLIST_LISTING"
 
 def list_tests(folder: Path, file: Path) -> list[tuple[str, tuple[str, ...]]]:
     """The (node id, further keywords) of each test, as pytest run in ``folder`` has them."""
-    command = [sys.executable, "-m", "pytest", "--collect-only", "-qqq", "-p", __name__]
+    launch = Path(__file__).with_name("launch.py")
+    command = [sys.executable, str(launch), "--collect-only", "-qqq", "-p", __name__]
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "tests.jsonl")
         done = subprocess.run(

@@ -19,15 +19,19 @@ from skiplist.runner.worker import FOLDER_VARIABLE
 _HERE = Path(__file__).parent
 _PROBE = """
 import sys
+sys.path[:] = filter(None, sys.path)
+import json
 from importlib.util import find_spec
 print("lacks:", *(name for name in sys.argv[1:] if not find_spec(name)))
+from packaging.markers import default_environment  # pytest needs it too
+print("is:", json.dumps(default_environment()))
 """
 _PACKAGES = {"pytest": "pytest", "xdist": "pytest-xdist"}
 _REMOTE_STOP_WAIT = 5
 
 
-def find_python(python: str, needs_xdist: bool) -> str:
-    """The absolute path of an interpreter that has what the run needs."""
+def find_python(python: str, needs_xdist: bool) -> tuple[str, dict[str, str]]:
+    """An interpreter that has what the run needs, and its values for markers."""
     found = shutil.which(python)
     if found is None:
         raise ResultsError(f"cannot find the Python interpreter {python!r}")
@@ -41,7 +45,8 @@ def find_python(python: str, needs_xdist: bool) -> str:
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise ResultsError(f"cannot run {python}: {error}") from error
-    answer = re.search(r"^lacks:(.*)", probe.stdout.decode(errors="replace"), re.M)
+    output = probe.stdout.decode(errors="replace")
+    answer = re.search(r"^lacks:(.*)(?:\nis: (.*))?", output, re.M)
     if answer is None:
         raise ResultsError(f"{python} is not a working Python 3 interpreter")
     if missing := [_PACKAGES[module] for module in answer[1].split()]:
@@ -50,7 +55,7 @@ def find_python(python: str, needs_xdist: bool) -> str:
             f"run `{python} -m pip install {' '.join(missing)}`"
         )
     # Not resolved: a virtual environment's interpreter is a link out of it.
-    return os.path.abspath(found)
+    return os.path.abspath(found), json.loads(answer[2] or "{}")
 
 
 class Pytest:
@@ -66,7 +71,7 @@ class Pytest:
     ) -> None:
         self.scratch = scratch
         self.status = 0
-        for name in ("worker", "relay", "remote"):
+        for name in ("launch", "worker", "relay", "remote"):
             shutil.copyfile(_HERE / f"{name}.py", scratch / f"skiplist_{name}.py")
         (scratch / "settings.json").write_text(json.dumps(settings))
         paths = filter(None, (os.environ.get("PYTHONPATH"), str(scratch)))
@@ -77,7 +82,7 @@ class Pytest:
             "PYTHONDONTWRITEBYTECODE": "1",
         }
         plugins = ["-p", "skiplist_worker", "-p", "skiplist_relay"]
-        command = [python, "-m", "pytest", *plugins, *arguments]
+        command = [python, str(scratch / "skiplist_launch.py"), *plugins, *arguments]
         with (scratch / "output").open("ab") as output:
             self._keeper = subprocess.Popen(
                 [sys.executable, str(_HERE / "keeper.py"), *command],
@@ -110,6 +115,19 @@ class Pytest:
         if self.status >= 0:
             return f"pytest exited with status {self.status}"
         return f"pytest was killed: {signal.strsignal(-self.status)}"
+
+    def output_size(self, pid: int) -> int:
+        """How much one of its processes has printed that pytest has not taken yet."""
+        size = 0
+        # Only Linux shows the nameless files in which pytest captures it.
+        for path in (self.scratch / "output", f"/proc/{pid}/fd/1", f"/proc/{pid}/fd/2"):
+            with contextlib.suppress(OSError):
+                size = max(size, os.stat(path).st_size)
+        return size
+
+    def forget_output(self) -> None:
+        with contextlib.suppress(OSError):
+            os.truncate(self.scratch / "output", 0)
 
     def last_output(self) -> str:
         with (self.scratch / "output").open("rb") as output:

@@ -7,7 +7,9 @@ from __future__ import annotations
 
 import contextlib
 import importlib
+import json
 import os
+import re
 import threading
 import time
 from collections.abc import Generator
@@ -36,19 +38,39 @@ channel.send(events)
 @pytest.hookimpl(hookwrapper=True, tryfirst=True)
 def pytest_cmdline_main(config: pytest.Config) -> Generator[None, Any, None]:
     """Let only the command line ask for workers, never the suite's ``addopts``."""
+    workers = _Workers()
     if hasattr(config.option, "tx") and not hasattr(config, "workerinput"):
         given = [str(argument) for argument in config.invocation_params.args]
+        settings = Path(os.environ["SKIPLIST_WORKER_FOLDER"], "settings.json")
+        serial = json.loads(settings.read_bytes())["serial"]
         if any(argument.startswith("--tx") for argument in given):
+            if serial:
+                config.option.tx = [re.sub(r"^\d+\*", "", config.option.tx[0])]
             config.option.numprocesses = None
             if config.option.dist == "no":
                 config.option.dist = "load"
             config.pluginmanager.register(Relay(config), "skiplist_hosts")
-        elif not any(argument.startswith(("-n", "--numproc")) for argument in given):
+        elif serial or not any(x.startswith(("-n", "--numproc")) for x in given):
             config.option.numprocesses = 0
+        config.pluginmanager.register(workers, "skiplist_workers")
         # Some of xdist's schedulers would give the fatal test to the next worker.
         # The supervisor starts afresh instead.
         config.option.maxworkerrestart = "0"
-    yield
+    result = yield
+    if not result.excinfo and any(process.poll() != 0 for process in workers.processes):
+        result.force_result(pytest.ExitCode.TESTS_FAILED)
+
+
+class _Workers:
+    """xdist overlooks a worker that hangs or crashes as it exits."""
+
+    def __init__(self) -> None:
+        self.processes: list[Any] = []
+
+    @pytest.hookimpl(optionalhook=True)
+    def pytest_xdist_newgateway(self, gateway: Any) -> None:
+        if gateway.spec.popen and not gateway.spec.via:
+            self.processes.append(gateway._io.popen)
 
 
 class Relay:

@@ -11,7 +11,7 @@ import pytest
 from skiplist.errors import ConfigError, SkipListError, count, shown
 from skiplist.lists import SkipList
 from skiplist.matching import Matcher, Rule
-from skiplist.names import split
+from skiplist.names import split, ungrouped
 from skiplist.platforms import Placer
 from skiplist.project import Project, load, names_project
 from skiplist.runner.worker import keywords
@@ -87,10 +87,12 @@ class Session:
             )
             path = next(found, paths[0])
             if names_project(path):
-                lists += Project.load(path).lists.values()
-                whole_project = True
+                project, whole_project = Project.load(path), True
+                lists += project.lists.values()
             else:
                 lists.append(load(path))
+                project = lists[-1].project
+            project.refuse_draft()
         return lists, whole_project
 
     def pytest_sessionstart(self) -> None:
@@ -147,9 +149,12 @@ class Session:
     def _rule(self, item: pytest.Item) -> Rule | None:
         """The entry that decides for a test: a skip rather than an expected failure."""
         path = str(item.path)
-        head, _, rest = item.nodeid.partition("::")
-        # A file outside pytest's root has no path in its ids.
-        test = item.nodeid if head.endswith(".py") else f"{item.path.name}::{rest}"
+        test = (
+            item.nodeid if item.nodeid.endswith(item.name) else ungrouped(item.nodeid)
+        )
+        head, _, rest = test.partition("::")
+        if not head.endswith(".py"):  # it is outside pytest's root
+            test = f"{item.path.name}::{rest}"
         if not self.matcher.views(split(test)[0], path):
             return None
         rules = [hit.rule for hit in self.matcher.match(test, keywords(item), path)]

@@ -2,24 +2,33 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import re
+import signal
 import sys
+import threading
 import time
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
+from typing import IO
 
 from skiplist import storage, versions
-from skiplist.errors import ConfigError
+from skiplist.checking import combined, evidence_of, policy_of
+from skiplist.errors import ConfigError, ResultsError, shown
+from skiplist.lists import SkipList
 from skiplist.matching import Matcher, Rule
-from skiplist.model import Entry
+from skiplist.model import Entry, each
 from skiplist.platforms import Placer
+from skiplist.results import saved
 from skiplist.results.collection import Results
 from skiplist.results.records import Record
-from skiplist.runner import supervisor
-from skiplist.runner.supervisor import Job, Options
-from skiplist.selection import Lists, as_lists, project_of
-from skiplist.standings import Policy, passes_needed
+from skiplist.runner.catalogue import Catalogue
+from skiplist.runner.plan import Plan
+from skiplist.runner.process import find_python
+from skiplist.runner.rounds import Rounds, Settings
+from skiplist.runner.supervisor import Job, Options, Supervisor
+from skiplist.selection import Lists, as_lists, on_platform, project_of
 
 FOLDER = "skiplist-results"
 
@@ -31,26 +40,36 @@ def default_path(platform: str | None) -> Path:
     return Path(FOLDER, f"{label}-{stamp}-{os.urandom(2).hex()}.jsonl")
 
 
+def _ignore(_: object) -> None:
+    pass
+
+
 def verify(
     lists: Lists,
     *,
     entries: Collection[Entry] | None = None,
     platform: str | None = None,
     version: str = "",
+    results: Results | Iterable[Results] = (),
+    require: str | Iterable[str] = (),
+    complete: bool = False,
     timeout: float = 600,
     repeat: int | None = None,
     min_passes: int | None = None,
+    confirm: bool = True,
+    confirm_timeout: float = 1800,
     workers: int = 0,
     python: str = sys.executable,
-    pytest_args: Sequence[str] = (),
+    pytest_args: str | Iterable[str] = (),
     save: str | os.PathLike[str] | None = None,
-    on_plan: Callable[[int], None] | None = None,
-    on_record: Callable[[Record], None] | None = None,
+    on_plan: Callable[[int], None] = _ignore,
+    on_record: Callable[[Record], None] = _ignore,
+    on_note: Callable[[str], None] = _ignore,
 ) -> Results:
     """Run the tests that the entries cover on this platform. Give the results to ``check``.
 
-    Each test runs ``repeat`` times, or as often as its entries need if that is more.
-    Entries marked to keep are not run. Results go to ``save`` as they come.
+    Each test runs ``repeat`` times, or as often as its entries need after the earlier
+    ``results``. Entries marked to keep are not run. Results go to ``save`` as they come.
     """
     chosen = as_lists(lists)
     project = project_of(chosen)
@@ -60,39 +79,72 @@ def verify(
             "this machine fits no platform's `when`; give --platform", project.path
         )
     versions.checked(version)
-    wanted = None if entries is None else set(entries)
-    due = []
-    for skips in chosen:
-        place = Placer(skips, [here])
-        in_range = versions.may_be_within(version, skips.spec.versions)
-        if in_range and not skips.shape.guessed:
-            listed = (e for e in skips.entries if wanted is None or e in wanted)
-            due += [e for e in listed if here in place(e).platforms and not e.keep]
-    matcher = Matcher(chosen, due, Path.cwd())
-    policy = Policy(min_passes=min_passes)
+    when = project.platforms[here].when if here in project.platforms else ""
+    arguments = tuple(each(pytest_args))
+    needs_xdist = workers > 0 or any(
+        x.startswith(("--tx", "--dist")) for x in arguments
+    )
+    python, environment = find_python(python, needs_xdist)
+    options = Options(timeout, workers, python, arguments, when)
+    if not options.has_hosts:
+        project.platforms.refuse_elsewhere(here, environment)
+    earlier = combined(results, project)
+    path = Path(save) if save else default_path(here)
+    _refuse_to_replace(path, earlier)
 
-    def plan(test: str, extra: tuple[str, ...], path: str) -> int:
-        hits = matcher.match(test, extra, path if os.path.exists(path) else None)
-        needs = [passes_needed(hit.rule.entry, policy) for hit in hits]
-        return max([*needs, repeat or 1]) if hits else 0
-
-    jobs = _jobs(matcher.rules)
+    policy = policy_of(project, require, min_passes, timeout, complete)
+    due = _due(chosen, entries, here, version)
+    evidence = evidence_of(chosen, earlier, due, [here, *policy.require])
+    # Whatever else applies here stays skipped when files run whole.
+    layers = {
+        s.address: (s, own) for s, own in on_platform(chosen, here, version).items()
+    }
+    others = [
+        s
+        for address, (s, _) in layers.items()
+        if all(address != c.address for c in chosen)
+    ]
+    applied = [entry for _, own in layers.values() for entry in own]
+    matcher = Matcher([*chosen, *others], [*applied, *due], Path.cwd())
+    plan = Plan(matcher, {e.rule.entry: e for e in evidence}, policy, here)
+    jobs = _jobs(plan.due)
     if not jobs:
         return Results()
-    runs = supervisor.run(
-        jobs,
-        plan,
-        Options(timeout, workers, python, tuple(pytest_args)),
-        save=Path(save) if save else default_path(here),
-        platform=here,
-        version=version,
-        on_plan=on_plan,
-        on_record=on_record,
-    )
-    return Results(runs)
+
+    root = Path(os.path.commonpath([job.folder.resolve() for job in jobs]))
+    settings = Settings(repeat or 1, confirm, confirm_timeout, on_plan, on_note)
+    with _opened(path) as stream, _interrupt_on_sigterm():
+        writer = saved.Writer(stream, here, version, root.name, confirm)
+        for job in jobs:
+            catalogue = Catalogue(
+                job.folder.resolve(), root, writer, plan.hits, on_record
+            )
+            Rounds(Supervisor(job, options, catalogue), plan, settings).run()
+        writer.finish()
+        stream.seek(0)
+        return Results(saved.read(stream, shown(path)))
 
 
-def _jobs(rules: Sequence[Rule]) -> list[Job]:
+def _due(
+    lists: list[SkipList],
+    entries: Collection[Entry] | None,
+    platform: str,
+    version: str,
+) -> list[Entry]:
+    wanted = None if entries is None else set(each(entries))
+    due: list[Entry] = []
+    for skips in lists:
+        place = Placer(skips, [platform])
+        if (
+            versions.may_be_within(version, skips.spec.versions)
+            and not skips.shape.guessed
+        ):
+            listed = (e for e in skips.entries if wanted is None or e in wanted)
+            due += (e for e in listed if platform in place(e).platforms and not e.keep)
+    return due
+
+
+def _jobs(rules: Collection[Rule]) -> list[Job]:
     """One job for each file; or for all, if an entry does not say where its tests are."""
     if any(not r.file or (not r.file.path and r.file.is_dotted) for r in rules):
         return [Job(Path.cwd(), None)]
@@ -102,3 +154,46 @@ def _jobs(rules: Sequence[Rule]) -> list[Job]:
             path = file.path or file.folder / file.key
             jobs.setdefault(path, Job(file.folder, storage.relative(path, file.folder)))
     return list(jobs.values())
+
+
+def _refuse_to_replace(path: Path, inputs: Results) -> None:
+    """Only saved results are replaced, and not those that this very run weighs."""
+    if not path.exists():
+        return
+    for source in inputs.sources:
+        with contextlib.suppress(OSError):
+            if os.path.samestat(
+                os.stat(0 if source == "<stdin>" else source), path.stat()
+            ):
+                raise ResultsError(
+                    "it is also read with -r; save to another file", path
+                )
+    with _opened(path, "rb") if path.is_file() else contextlib.nullcontext() as stream:
+        head = stream.read(1024) if stream else None
+    # An empty file is what mktemp leaves, unless it is a module.
+    if head is None or not (
+        saved.recognise(head) or (not head and path.suffix != ".py")
+    ):
+        raise ResultsError(
+            "it is not a file of saved results, and is left as it is", path
+        )
+
+
+def _opened(path: Path, mode: str = "w+b") -> IO[bytes]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path.open(mode)
+    except OSError as error:
+        raise ResultsError(f"cannot save results: {error.strerror}", path) from error
+
+
+@contextlib.contextmanager
+def _interrupt_on_sigterm() -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)

@@ -24,7 +24,8 @@ FOLDER_VARIABLE = "SKIPLIST_WORKER_FOLDER"
 _PLAN_WAIT = 600
 _APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND
 
-# Options of the suite that would end the run early, hide tests or wait for a person.
+# Options of the suite that would end the run early, hide tests, wait for a person, or
+# print all output once more.
 _OVERRIDES = {
     "maxfail": 0,
     "continue_on_collection_errors": True,
@@ -34,10 +35,8 @@ _OVERRIDES = {
     "looponfail": False,
     "usepdb": False,
     "trace": False,
+    "showcapture": "no",
 }
-
-# The first of these that any report of a test gives is the test's outcome.
-_PRECEDENCE = ("timeout", "failed", "error", "skipped", "xfailed", "xpassed", "passed")
 
 
 def keywords(item: pytest.Item) -> tuple[str, ...]:
@@ -115,7 +114,10 @@ class Reporter:
         self._pid = os.getpid()
         self._folder = os.getcwd()
         self._paths: dict[Path, str] = {}
-        self._tests: dict[pytest.Item, tuple[str, str]] = {}
+        self._local = local
+        # By `id`: an item hashes by its node id, which conftests and xdist rewrite.
+        self._collected: dict[int, tuple[pytest.Item, str]] = {}
+        self._indexes: dict[int, int] = {}
         self._reports: list[pytest.TestReport] = []
         self._attempts = 0
         self._send("hello", pid=self._pid if local else None)
@@ -143,11 +145,17 @@ class Reporter:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, Any, None]:
         vars(config.option).update(_OVERRIDES)
-        yield
-        self._send("end")
+        # Any part of a suite falls short of the coverage that is asked of the whole.
+        for options in (config.option, config.known_args_namespace):
+            options.cov_fail_under = 0
+        result = yield
+        self._send(
+            "end", status=1 if _raised(result) else int(result.get_result() or 0)
+        )
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_sessionstart(self, session: pytest.Session) -> None:
+        self._session = session
         # Not `-o cache_dir`, which a suite that turns the cache off may reject.
         if cache := getattr(session.config, "cache", None):
             folder = tempfile.mkdtemp(dir=os.environ.get(FOLDER_VARIABLE))
@@ -177,8 +185,7 @@ class Reporter:
             self._send("broken", path=path, outcome=outcome, message=_message(report))
 
     def pytest_itemcollected(self, item: pytest.Item) -> None:
-        name = item.nodeid.partition("::")[2] or item.name
-        self._tests[item] = self._relative(item.path), name
+        self._collected[id(item)] = item, _name(item)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_collection_modifyitems(
@@ -186,46 +193,94 @@ class Reporter:
     ) -> Generator[None, Any, None]:
         self._send("collecting", path=None)
         # Keywords are read afterwards, since `-k` sees markers that a conftest adds.
-        if error := _raised((yield)):
+        error = _raised((yield)) or self._wrong_host()
+        if error:
             if isinstance(error, pytest.UsageError):
                 self._send("rejected", message=str(error))
             else:
                 self._send("broken", message=_describe(error))
             items.clear()
             return
-        selected = set(items)
+        running = {id(x): self._collected.get(id(x), (x, _name(x))) for x in items}
+        every = {**running, **self._collected}
+        self._indexes = {key: index for index, key in enumerate(every)}
         self._send(
             "inventory",
             tests=[
-                (*test, list(_matched_names(item)), item in selected)
-                for item, test in self._tests.items()
+                (
+                    self._relative(item.path),
+                    name,
+                    list(_matched_names(item)),
+                    key in running,
+                    "" if _name(item) == name else _name(item),
+                )
+                for key, (item, name) in every.items()
             ],
             whole=not any("::" in str(argument) for argument in config.args),
+            all_files=not config.option.file_or_dir,
             version=_torch_version(),
         )
-        every = list(self._tests)
-        planned = {every[index] for index in self._link.receive()}
-        items[:] = [item for item in items if item in planned]
+        planned = set(self._link.receive())
+        items[:] = [item for item in items if self._indexes[id(item)] in planned]
+
+    def _wrong_host(self) -> pytest.UsageError | None:
+        if (when := self._settings["when"]) and not self._local:
+            from packaging.markers import Marker
+
+            if not Marker(when).evaluate():
+                return pytest.UsageError(f"`when: {when}` is false on the other host")
+        return None
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
-    def pytest_runtest_protocol(self, item: pytest.Item) -> Generator[None, Any, None]:
-        path, name = self._tests[item]
+    def pytest_runtest_protocol(
+        self, item: pytest.Item, nextitem: pytest.Item | None
+    ) -> Generator[None, Any, None]:
         self._reports, self._attempts = [], 0
-        self._send("start", path=path, name=name)
+        self._send("start", index=self._indexes[id(item)])
         start = self._clock()
-        if error := _raised((yield)):
-            result = {"outcome": "crashed", "message": _describe(error)}
-        else:
-            result = _conclude(self._reports, self._attempts)
-        seconds = round(self._clock() - start, 4)
-        self._send("result", seconds=seconds, version=_torch_version(), **result)
+        error = _raised((yield))
+        self._send(
+            "result",
+            reports=[
+                (str(r.when), str(r.outcome), _message(r), _xfail(r))
+                for r in self._reports
+                if r.when == "call" or not r.passed
+            ],
+            attempts=self._attempts,
+            is_last=nextitem is None or nextitem.parent is not item.parent,
+            error=_describe(error) if error else "",
+            seconds=round(self._clock() - start, 4),
+            version=_torch_version(),
+        )
 
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self) -> None:
         self._attempts += 1
 
-    def pytest_runtest_logreport(self, report: pytest.TestReport) -> None:
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_runtest_logreport(
+        self, report: pytest.TestReport
+    ) -> Generator[None, Any, None]:
         self._reports.append(report)
+        yield from self._uncounted()
+
+    @pytest.hookimpl(hookwrapper=True, tryfirst=True)
+    def pytest_collectreport(self) -> Generator[None, Any, None]:
+        yield from self._uncounted()
+
+    def _uncounted(self) -> Generator[None, Any, None]:
+        """Keep a failure out of the exit status, where it would hide any other cause."""
+        failed = self._session.testsfailed
+        yield
+        self._session.testsfailed = failed
+
+
+def _name(item: pytest.Item) -> str:
+    return item.nodeid.partition("::")[2] or item.name
+
+
+def _xfail(report: pytest.TestReport) -> str | None:
+    return _first_line(str(report.wasxfail)) if hasattr(report, "wasxfail") else None
 
 
 def _raised(result: Any) -> BaseException | None:
@@ -237,43 +292,10 @@ def _torch_version() -> str:
     return str(getattr(sys.modules.get("torch"), "__version__", ""))
 
 
-def _conclude(reports: list[pytest.TestReport], attempts: int) -> dict[str, Any]:
-    """One result from the reports of a test's phases, subtests and reruns."""
-    reruns = [report for report in reports if str(report.outcome) == "rerun"]
-    final = [report for report in reports if str(report.outcome) != "rerun"]
-    if not final:
-        return {"outcome": "skipped", "message": "a plugin kept it from running"}
-    worst = min(final, key=lambda report: _PRECEDENCE.index(_outcome(report)))
-    outcome, message = _outcome(worst), _message(worst)
-    if outcome == "passed":
-        if not any(report.when == "call" for report in final):
-            outcome, message = "skipped", "it was set up but not called"
-        elif reruns or attempts > 1:
-            outcome, message = "flaky", _message(reruns[0]) if reruns else ""
-    unexpected_pass = outcome == "failed" and all(
-        re.match(r"\[XPASS\(strict\)\]|(Failed: )?Unexpected success", _message(report))
-        for report in final
-        if report.failed
-    )
-    return {"outcome": outcome, "message": message, "unexpected_pass": unexpected_pass}
-
-
-def _outcome(report: pytest.TestReport) -> str:
-    if report.failed:
-        if re.match(r"Failed: Timeout \(?>", _message(report)):  # from pytest-timeout
-            return "timeout"
-        return "failed" if report.when == "call" else "error"
-    if hasattr(report, "wasxfail"):
-        return "xfailed" if report.skipped else "xpassed"
-    return "passed" if report.passed else "skipped"
-
-
 def _message(report: pytest.TestReport | pytest.CollectReport) -> str:
     """The exception line of a failure, or the reason for a skip."""
     detail = report.longrepr
-    if hasattr(report, "wasxfail"):
-        text = str(report.wasxfail)
-    elif isinstance(detail, tuple):
+    if isinstance(detail, tuple):
         text = re.sub("^Skipped: ", "", detail[2])
     elif crash := getattr(detail, "reprcrash", None):
         text = crash.message

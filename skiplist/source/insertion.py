@@ -44,9 +44,10 @@ class Inserter:
         homes: dict[tuple[Keys, Guard, Note], Literal] = {}
         for (keys, guard), literals in self.literals.items():
             for literal in reversed(literals):
-                if self._takes(literal, keys):
+                if self._takes(literal, keys) and not literal.overwritten_at:
                     homes |= {(keys, guard, note): literal for note in _groups(literal)}
         nearest = cache(self._nearest)
+        self._refuse_other_kinds({addition.keys for addition in additions})
         for addition in additions:
             keys, guard, note = addition.keys, addition.guard or (), _note(addition)
             literal = nearest(keys, guard)
@@ -65,6 +66,22 @@ class Inserter:
                     literal, order(key) if order else len(literal.items) - 1, [row]
                 )
 
+    def _refuse_other_kinds(self, places: set[Keys]) -> None:
+        """A runner that expects records, paths or tuples there would choke on a string."""
+        layout = self.editor.layout
+        foreign = {x.literal.keys: x.line for x in layout.entry_items if x.has_record}
+        foreign |= layout.foreign
+        items = (*layout.entry_items, *layout.section_items) if foreign else ()
+        strings = {x.literal.keys for x in items if not x.has_record}
+        depths = set(map(len, strings))
+        for keys, line in foreign.items():
+            above = {place[: len(keys)] for place in places if len(place) >= len(keys)}
+            if keys not in strings and (
+                keys in above or (above and len(keys) not in depths)
+            ):
+                cause = "the elements here are not strings; add the entry by hand"
+                raise EditError(cause, None, line)
+
     def _takes(self, literal: Literal, keys: Keys) -> bool:
         """Whether a literal is of the kind that an entry under these keys needs."""
         wants_dict = literal.keys != keys or self.entry_depth == len(keys)
@@ -74,8 +91,12 @@ class Inserter:
         """The first literal of some keys, or else of the closest level above."""
         for size in range(len(keys), -1, -1):
             if found := self.literals.get((keys[:size], guard)):
-                if usable := next((x for x in found if self._takes(x, keys)), None):
-                    return usable
+                if usable := [x for x in found if self._takes(x, keys)]:
+                    best = min(usable, key=lambda x: bool(x.overwritten_at))
+                    if not best.overwritten_at:
+                        return best
+                    cause = "this line would overwrite the new entry; add it by hand"
+                    raise EditError(cause, None, best.overwritten_at)
                 cause = f"the keys {':'.join(keys)!r} do not fit this list's levels"
                 raise EditError(cause)
             if section := self.computed.get(keys[:size]):

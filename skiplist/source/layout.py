@@ -37,6 +37,8 @@ class Item(Struct, eq=False):
     value: Literal | None = None
     """A key's value, where that is a single literal."""
     repeated_at: int = 0
+    has_record: bool = False
+    """An entry whose value is a tuple, a call or the like, rather than just its reason."""
 
     @property
     def keys(self) -> Keys:
@@ -87,6 +89,8 @@ class Literal(Struct, eq=False):
     """The inside of the parentheses of a call whose only argument it is."""
     inherited: Note = NO_NOTE
     lost: bool = False
+    overwritten_at: int = 0
+    """A line that sets it anew, if only under some condition."""
 
     @property
     def depth(self) -> int:
@@ -102,3 +106,5 @@ class Layout(Struct, eq=False):
     literals: list[Literal]
     groups: list[list[Piece]]
     """Neighbouring statements that share the comment above the first."""
+    foreign: dict[Keys, int]
+    """Where something else stands in place of a string: the keys above it, and its line."""

@@ -16,12 +16,22 @@ class Losses:
         self._indexed = 0
         self._by_text: dict[tuple[Keys, str | None], list[Item]] = defaultdict(list)
         self._under: dict[tuple[Keys, Guard], list[Item | Literal]] = defaultdict(list)
+        self._literals: dict[Keys, list[Literal]] = defaultdict(list)
 
     def watch(self, part: Item | Literal, keys: Keys, guards: set[Guard]) -> None:
         """Note a key or a literal, which setting any level of ``keys`` would lose."""
         for guard in guards:
             for size in range(len(keys) + 1):
                 self._under[keys[:size], guard].append(part)
+        for size in range(len(keys) + 1) if isinstance(part, Literal) else ():
+            self._literals[keys[:size]].append(part)  # type: ignore[arg-type]
+
+    def expose(self, keys: Keys, guard: Guard, line: int) -> None:
+        """Note a line that overwrites the literals under some keys wherever it runs."""
+        for literal in self._literals[keys]:
+            if set(guard) <= set(literal.guard) or set(literal.guard) <= set(guard):
+                literal.overwritten_at = line
+        self._literals[keys] = [x for x in self._literals[keys] if not x.overwritten_at]
 
     def overwrite(self, keys: Keys, guard: Guard) -> None:
         for part in self._under.pop((keys, guard), ()):

@@ -191,6 +191,8 @@ class Module(Document):
 
         Kept entries must have kept their reasons too.
         """
+        if self.source.text.encode(self.encoding, "replace") != self.data:
+            raise self._refusal(f"{self.encoding} would respell some characters")
         try:
             module = Module(self.path, text.encode(self.encoding), self.loaded)
         except UnicodeEncodeError as error:

@@ -58,6 +58,7 @@ class Reader:
         self.unread: list[Unread] = []
         self.joined: dict[int, tuple[str, ...]] = {}
         self.pinned: dict[str, int] = {}
+        self.foreign: dict[Keys, int] = {}
         self.losses = Losses(self.entries)
 
     def read(self, pieces: list[Piece]) -> Layout:
@@ -77,7 +78,9 @@ class Reader:
             previous = piece.statement.end_lineno or 0
             self._piece(piece, note)
         contents = self._contents()
-        return Layout(contents, self.entries, self.sections, self.literals, groups)
+        return Layout(
+            contents, self.entries, self.sections, self.literals, groups, self.foreign
+        )
 
     def _contents(self) -> Contents:
         entries = tuple(
@@ -109,13 +112,17 @@ class Reader:
         place = _Place(piece, keys, piece.guard, note)
         if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
             place.call = self._inside(statement.value)
+        if piece.action == "unread" and code_of(statement, self.source).endswith(
+            ".clear()"
+        ):
+            self.losses.expose(keys, piece.guard, statement.lineno)
         if value is None or piece.action == "unread" or not all(keys):
             self._skip(statement)
         elif piece.action in ("subtract", "delete"):
             self._subtract(value, place, 0)
         elif piece.action == "one":
             if (pattern := self.strings.value(value)) is None:
-                self._skip(value)
+                self._skip_element(value, keys)
             else:
                 self._entry(self._statement(place), pattern, note)
         elif piece.action == "set" and keys:
@@ -125,6 +132,7 @@ class Reader:
         else:
             if piece.action == "set" and self.literals and not piece.extends:
                 self.losses.overwrite((), place.guard)
+                self.losses.expose((), place.guard, statement.lineno)
             self._value(value, place)
 
     def _statement(self, place: _Place) -> Item:
@@ -207,7 +215,7 @@ class Reader:
     def _sequence(self, nodes: list[ast.expr], literal: Literal) -> None:
         for item, node in items.elements(self.source, literal, nodes):
             if (pattern := self.strings.value(node)) is None:
-                self._skip(node)
+                self._skip_element(node, literal.keys)
                 continue
             run = item.group
             # Any other length than the value's and two quotes can be several strings.
@@ -233,8 +241,10 @@ class Reader:
         self.levels.survey(len(literal.keys), node)
         latest: dict[str, Item] = {}
         for item, key, value in items.pairs(self.source, literal, node):
-            if (text := self.strings.value(key)) is None:
-                self._skip(key or value)
+            if key is None:
+                self._skip(value)
+            elif (text := self.strings.value(key)) is None:
+                self._skip_element(key, literal.keys)
             else:
                 self._pair(item, text, value)
                 if text in latest:
@@ -247,6 +257,13 @@ class Reader:
         if self.levels.is_entry(len(item.literal.keys), key, value):
             reason = self.strings.value(next(iter(getattr(value, "elts", ())), value))
             self._entry(item, key, text_note(reason or "") + item.group)
+            may_be_text = isinstance(
+                value, ast.Name | ast.Attribute | ast.JoinedStr | ast.BinOp
+            )
+            is_text = (
+                may_be_text or is_none(value) or self.strings.value(value) is not None
+            )
+            item.has_record = not is_text
         else:
             self._section(item, key, value)
 
@@ -260,6 +277,8 @@ class Reader:
             note = text_note(key) + note
         if outer.kind == "dict" or not outer.piece.extends:
             self.losses.overwrite(keys, outer.guard)
+            if outer.kind != "dict":
+                self.losses.expose(keys, outer.guard, item.line)
         self.losses.watch(item, keys, {outer.guard})
         self.sections.append(item)
         note = note.within(outer.inherited)
@@ -286,6 +305,11 @@ class Reader:
     def _inside(self, call: ast.Call) -> Span:
         opening = self.source.code.index("(", self.source.span(call.func)[1])
         return opening + 1, self.source.span(call)[1] - 1
+
+    def _skip_element(self, node: ast.expr, keys: Keys) -> None:
+        self._skip(node)
+        if not isinstance(node, ast.Starred | ast.JoinedStr):
+            self.foreign.setdefault(keys, node.lineno)
 
     def _skip(self, node: ast.expr | ast.stmt) -> None:
         self.unread.append(Unread(node.lineno, code_of(node, self.source)))

@@ -110,7 +110,8 @@ def removal(title, text, number, target):
 
     def ours():
         Path("ours.py").write_text(text)
-        skiplist.load("ours.py").remove(doomed).save()
+        skips = skiplist.load("ours.py")
+        skips.remove(e for e in skips.entries if e.pattern in doomed).save()
 
     compare(
         f"{title} of {len(entries):,} entries",

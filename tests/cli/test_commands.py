@@ -26,6 +26,10 @@ skip_dict = {
 @pytest.fixture
 def skips(here):
     junit("r.xml", {"test_a.T::test_x": "passed", "test_a.T::test_y": "failed"})
+    write(
+        "test_a.py",
+        "import unittest\nclass T(unittest.TestCase):\n    def test_x(self): ...",
+    )
     return write("skips.py", LIST)
 
 
@@ -43,7 +47,7 @@ def test_json_fields(skips):
         "issues": ["https://github.com/org/repo/issues/7"],
     }
     assert cli_json("list", skips)["entries"][0] == entry
-    why = "on bmg: 1 pass, 0.10 s (coverage assumed from its whole name)."
+    why = "on bmg: 1 pass, 0.10 s."
     judged = entry | {
         "verdict": "stale",
         "why": why,
@@ -111,9 +115,16 @@ def test_add_remove_rename(skips):
 
 def test_diff_applies_from_the_repository_root(skips):
     git("init")
+    os.remove("test_a.py")
     inner = write("a b/é/skips.py", LIST)
     patch = cli(
-        "prune", "skips.py", "-r", "../../r.xml", "--diff", cwd=inner.parent
+        "prune",
+        "skips.py",
+        "-r",
+        "../../r.xml",
+        "--complete",
+        "--diff",
+        cwd=inner.parent,
     ).stdout
     assert inner.read_text() == LIST.lstrip()
     git("apply", input=patch.encode())

@@ -42,9 +42,12 @@ def test_the_seven_sparse_entries(corpus, xpu, configured):
         skips,
         skiplist.read_results(sparse / "passed.xml", platform="bmg"),
         require=require[1:],
+        complete=True,
     )
     assert skips.remove(report.stale).text == (sparse / "after.py").read_text()
     cli("prune", COMMON, "-r", f"bmg={sparse}/passed.xml", *require)
+    assert (xpu / COMMON).read_bytes() == before
+    cli("prune", COMMON, "-r", f"bmg={sparse}/passed.xml", *require, "--complete")
     assert (xpu / COMMON).read_bytes() == (sparse / "after.py").read_bytes()
 
 

@@ -102,7 +102,7 @@ def test_fix_merges_several_keys_at_once(here):
         "s.py",
         'S = {"a.py": ("w",), "b.py": ("x",), "a.py": ("y",), "b.py": ("z",), "a.py": ("v",)}',
     )
-    skiplist.fix(skiplist.load("s.py")).save()
+    skiplist.fix(skiplist.load("s.py:S")).save()
     sections = skiplist.load("s.py").sections
     assert [(s.key, sorted(e.pattern for e in s.entries)) for s in sections] == [
         ("b.py", ["x", "z"]),
@@ -135,7 +135,7 @@ def test_overlay_whose_only_key_is_mistyped(here):
     ],
 )
 def test_fix_splits_no_name_in_two(here, literal, patterns):
-    skips = skiplist.load(write("s.py", f"S = {literal}\n"))
+    skips = skiplist.load(write("s.py", f"S = {literal}\n"), "S")
     assert ("s.py", 1, "missing-comma") in found(skips)
     fixed = skiplist.fix(skips).after.current(skips)
     assert [entry.pattern for entry in fixed.entries] == patterns

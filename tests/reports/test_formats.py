@@ -1,3 +1,4 @@
+import re
 import shutil
 
 import pytest
@@ -42,7 +43,8 @@ def test_text(report):
         lines[0]
         == "3,000 entries: 2,260 stale, 602 partial, 38 failing, 100 unverified"
     )
-    assert lines[4].split() == ["bmg", "pvc"]
+    assert lines[3:5] == ["To remove the 2,260 stale entries:", "  skiplist prune"]
+    assert lines[7].split() == ["bmg", "pvc"]
     assert sum("100 entries have no results" in line for line in lines) == 1
     assert not any(line.lstrip().startswith("::") for line in lines)
 
@@ -94,3 +96,25 @@ def test_html_in_a_browser(report, here):
             [],
             0,
         )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Fixes #7",
+        f"{ISSUE} is closed",
+        "resolved: org/repo#7",
+        f"until fixed {ISSUE}",
+        "Close GH-7",
+    ],
+)
+def test_a_body_closes_no_issue(here, text):
+    skips = skiplist.load(
+        write("s.py", f"S = { {'a.py::test_x': text, f'a.py::test_y[{text}]': text} }")
+    )
+    run = junit("r.xml", {"a::test_x": text, f"a::test_y[{text}]": "passed"})
+    report = skiplist.check(skips, skiplist.read_results(run))
+    body = skiplist.render(report, "markdown", changes=skiplist.prune(report))
+    assert "7" in body and "test_y" in body.replace("\\", "")
+    for form in (body, MarkdownIt().enable("table").render(body)):
+        assert not re.search(r"(?i)\b(fix|clos|resolv).*(#|GH-|/)7\b", form)

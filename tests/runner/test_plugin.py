@@ -128,3 +128,17 @@ def test_platform_is_recorded_by_a_subclass_of_the_xml_writer():
     assert {r["platform"] for r in cli_json("outcomes", "own.xml")["results"]} == {
         "win"
     }
+
+
+def test_an_xdist_group_is_no_part_of_an_id():
+    write(
+        "test_g.py",
+        "import pytest\n@pytest.mark.xdist_group('gpu')\ndef test_x(): assert 0",
+    )
+    write("ids.py", 'S = ["test_g.py::test_x"]')
+    assert (
+        "1 skipped"
+        in pytest_run(
+            "test_g.py", "--skiplist=ids.py", "-n1", "--dist=loadgroup"
+        ).stdout
+    )

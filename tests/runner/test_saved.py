@@ -1,7 +1,10 @@
 import codecs
 import io
+import json
+from pathlib import Path
 
 import pytest
+from project_files import cli_json
 
 from skiplist.errors import ResultsError
 from skiplist.results import saved
@@ -10,10 +13,10 @@ from skiplist.results.records import Record
 
 def written(platform="bmg", finish=True):
     stream = io.BytesIO()
-    writer = saved.Writer(stream, platform, "")
-    writer.inventory("a.py", {"T::test_x": ("slow",), "test_y[é]": ()}, whole=True)
-    writer.version("2.14.0")
-    writer.version("9")
+    writer = saved.Writer(stream, platform, "", "root", True)
+    writer.inventory("a.py", {"T::test_x": ("slow",), "test_y[é]": ()}, True, False)
+    writer.note_version("2.14.0")
+    writer.note_version("9")
     writer.record(Record("a.py::T::test_x", "failed", 0.5, "no", unexpected_pass=True))
     if finish:
         writer.finish()
@@ -39,14 +42,38 @@ def test_round_trip():
 
 def test_only_whole_files_are_an_inventory():
     stream = io.BytesIO()
-    writer = saved.Writer(stream, "", "")
+    writer = saved.Writer(stream, "", "", "root", True)
     for file in ("whole.py", "narrowed.py", "broken.py"):
-        writer.inventory(file, {"test_x": ()}, whole=file != "narrowed.py")
+        writer.inventory(file, {"test_x": ()}, file != "narrowed.py", False)
     writer.record(Record("broken.py", "collect-error", is_file=True))
     assert [(run.inventory, run.scopes) for run in read(stream.getvalue())] == [
         ("markers", {"whole.py"}),
         ("", {"narrowed.py", "broken.py"}),
     ]
+
+
+def test_passes_count_once_their_file_is_settled_and_a_finding_replaces_them():
+    stream = io.BytesIO()
+    writer = saved.Writer(stream, "", "", "root", True)
+    for test in ("a.py::test_x", "a.py::test_y", "b.py::test_x"):
+        writer.record(Record(test, "passed"))
+    writer.record(Record("a.py::test_y", "failed", None, "breaks", caveat="finding"))
+    writer.settle(["a.py"])
+    assert [
+        (r.test, r.outcome, r.caveat) for r in read(stream.getvalue())[0].records
+    ] == [
+        ("a.py::test_x", "passed", ""),
+        ("b.py::test_x", "passed", "unsettled"),
+        ("a.py::test_y", "failed", "finding"),
+    ]
+
+
+def test_what_the_first_release_saved_opens_whole(corpus, monkeypatch):
+    monkeypatch.chdir(corpus / "stored" / "cd695a8")
+    assert cli_json("outcomes", "linux.jsonl") == json.loads(
+        Path("outcomes.json").read_text()
+    )
+    assert cli_json("lint") == {"findings": []}
 
 
 def test_windows_text_and_blank_lines():

@@ -11,15 +11,16 @@ from textwrap import dedent
 import psutil
 import pytest
 
+import skiplist
 from skiplist.errors import ResultsError
 from skiplist.results import saved
-from skiplist.runner.supervisor import Job, Options, run
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the suites use fork")
 
 # Set it to try another environment's pytest.
 PYTHON = os.environ.get("SKIPLIST_TEST_PYTHON", sys.executable)
 TIMEOUT = 2
+OURS = ("pytest.ini", "s.py", "skiplist.yaml", "test_a.py")
 
 PRELUDE = """
 import ctypes, os, signal, subprocess, sys, threading, time, unittest
@@ -60,27 +61,42 @@ class Suite:
         path.parent.mkdir(parents=True, exist_ok=True)
         path.write_text((PRELUDE if name.endswith(".py") else "") + dedent(text))
 
-    def run(self, *files, plan=lambda *_: 1, args=(), python=PYTHON, **options):
-        """The outcomes by id, less the usual file's name."""
+    def run(self, *files, args=(), python=PYTHON, **options):
+        """The outcomes by id, less the usual file's name. No entry covers "unplanned"."""
+        skips = self.listing(*files)
         planned, reported = [], []
-        self.runs = run(
-            [Job(self.folder, file) for file in files or ["test_a.py"]],
-            plan,
-            Options(python=python, pytest_args=args, **options),
-            save=self.save,
-            on_plan=planned.append,
-            on_record=reported.append,
-        )
-        assert self.runs == self.read()
+        with pytest.MonkeyPatch.context() as patch:
+            patch.chdir(self.folder)
+            results = skiplist.verify(
+                skips,
+                python=python,
+                pytest_args=args,
+                save=self.save,
+                confirm=False,
+                on_plan=planned.append,
+                on_record=reported.append,
+                **options,
+            )
+        self.runs = list(results.runs)
         records = [record for each in self.runs for record in each.records]
-        assert set(reported) == {r for r in records if r.outcome != "collected"}
-        assert sum(planned) == sum(not record.is_file for record in reported)
+        assert records == [record for each in self.read() for record in each.records]
+        assert sum(planned) == sum(not (r.is_file or r.caveat) for r in reported)
         self.records, outcomes = {}, defaultdict(list)
         for record in records:
             name = record.test.removeprefix("test_a.py::test_")
             self.records[name] = record
             outcomes[name].append(record.outcome)
         return {name: " ".join(each) for name, each in outcomes.items()}
+
+    def listing(self, *files):
+        """A list for these files, or with None for whatever pytest collects."""
+        every = ["(not unplanned)"]
+        value = (
+            every if files == (None,) else dict.fromkeys(files or ["test_a.py"], every)
+        )
+        (self.folder / "s.py").write_text(f"S = {value}")
+        self.write("skiplist.yaml", "lists: {s: {path: s.py, match: keyword}}")
+        return skiplist.Project.load(self.folder)
 
     def read(self):
         with self.save.open("rb") as stream:
@@ -164,7 +180,7 @@ def test_outcomes(suite, monkeypatch):
             def test_success(self): pass
         """,
     )
-    assert suite.run(plan=lambda test, *_: int("unplanned" not in test)) == {
+    assert suite.run() == {
         "fail": "failed",
         "pass": "passed",
         "setup": "error",
@@ -188,7 +204,7 @@ def test_outcomes(suite, monkeypatch):
     unexpected = {name for name, r in suite.records.items() if r.unexpected_pass}
     assert unexpected == {"strict", "test_a.py::T::test_success"}
     assert [(r.version, r.inventory) for r in suite.runs] == [("2.14.0+xpu", "markers")]
-    assert sorted(os.listdir(suite.folder)) == ["pytest.ini", "reruns", "test_a.py"]
+    assert set(os.listdir(suite.folder)) == {*OURS, "reruns"}
 
 
 def test_each_disaster_costs_only_its_own_result(suite):
@@ -206,7 +222,7 @@ def test_each_disaster_costs_only_its_own_result(suite):
         def test_teardown(stuck_teardown): pass
         def test_exit(): os._exit(0)
         def test_pytest_exit(): pytest.exit("enough")
-        def test_thread(): threading.Thread(target=time.sleep, args=[300]).start()
+        def test_after(): pass
         """,
     )
     assert suite.run(timeout=TIMEOUT) == {
@@ -216,7 +232,7 @@ def test_each_disaster_costs_only_its_own_result(suite):
         "teardown": "timeout",
         "exit": "crashed",
         "pytest_exit": "crashed",
-        "thread": "passed",
+        "after": "passed",
     }
     assert "Segmentation fault" in suite.records["segfault"].message
     assert suite.nothing_is_left()
@@ -228,7 +244,7 @@ def test_disasters_under_xdist(suite, where, request):
         "test_a.py",
         """
         def test_c(): hang_in_c()
-        def test_first(): assert os.environ["PYTEST_XDIST_WORKER_COUNT"] == "2"
+        def test_first(): note("pids", os.getpid())
         def test_segfault(): leave_children(); segfault()
         def test_unplanned(): pass
         def test_last(): pass
@@ -238,9 +254,7 @@ def test_disasters_under_xdist(suite, where, request):
         options = {"workers": 2}
     else:
         options = {"args": ("--tx", f"2*{request.getfixturevalue('host')}")}
-    outcomes = suite.run(
-        plan=lambda test, *_: int("unplanned" not in test), timeout=TIMEOUT, **options
-    )
+    outcomes = suite.run(timeout=TIMEOUT, **options)
     assert outcomes == {
         "c": "timeout",
         "first": "passed",
@@ -249,7 +263,7 @@ def test_disasters_under_xdist(suite, where, request):
         "last": "passed",
     }
     assert suite.nothing_is_left()
-    assert sorted(os.listdir(suite.folder)) == ["pids", "pytest.ini", "test_a.py"]
+    assert set(os.listdir(suite.folder)) == {*OURS, "pids"}
 
 
 def test_the_inventory_comes_from_the_other_host(suite, host, tmp_path):
@@ -269,15 +283,13 @@ def test_repeats_share_processes_and_stop_once_settled(suite):
         def test_broken(): assert False
         def test_flaky(): assert note("flaky") == 1
         def test_skip(): pytest.skip()
-        def test_crash(): os._exit(1)
         """,
     )
-    assert suite.run(plan=lambda *_: 3) == {
+    assert suite.run(repeat=3) == {
         "steady": "passed passed passed",
         "broken": "failed failed failed",
         "flaky": "passed failed",
         "skip": "skipped",
-        "crash": "crashed",
     }
     assert (suite.folder / "imports").read_text().count("\n") == 3
 
@@ -348,15 +360,9 @@ def test_ids_name_a_file_outside_the_rootdir(suite, tmp_path, git, file):
     suite.write("../up/t.py", "def test_x(): pass")
     if git:
         (tmp_path / ".git").mkdir()
-    asked = []
-
-    def plan(test, keywords, path):
-        asked.append((test, path))
-        return 1
-
-    outcomes = suite.run("../up/t.py", plan=plan, args=("--rootdir=.",))
-    assert outcomes == {f"{file}::test_x": "passed"}
-    assert asked == [(f"{file}::test_x", str(tmp_path / "up" / "t.py"))]
+    assert suite.run("../up/t.py", args=("--rootdir=.",)) == {
+        f"{file}::test_x": "passed"
+    }
 
 
 @pytest.mark.parametrize(
@@ -388,12 +394,12 @@ def test_interruption_keeps_results_and_leaves_nothing(suite, name):
         def test_stuck(): hang_in_c()
         """,
     )
+    suite.listing()
     script = f"""
-        from pathlib import Path
-        from skiplist.runner.supervisor import Job, Options, run
+        import skiplist
         try:
-            run([Job(Path(), "test_a.py")], lambda *_: 1, Options(python={PYTHON!r}),
-                save=Path("../saved.jsonl"), on_record=lambda _: print(flush=True))
+            skiplist.verify(skiplist.Project.load(), python={PYTHON!r},
+                save="../saved.jsonl", on_record=lambda _: print(flush=True))
         except KeyboardInterrupt:
             raise SystemExit(130)
     """
@@ -409,4 +415,7 @@ def test_interruption_keeps_results_and_leaves_nothing(suite, name):
     assert suite.nothing_is_left()
     (saved_run,) = suite.read()
     assert saved_run.cut_short
-    assert [record.outcome for record in saved_run.records] == ["passed", "collected"]
+    assert [(record.outcome, record.caveat) for record in saved_run.records] == [
+        ("passed", "unsettled"),
+        ("collected", ""),
+    ]

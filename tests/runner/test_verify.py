@@ -18,7 +18,7 @@ def test_unsteady():
     assert first
 @pytest.mark.huge
 def test_marked(): ...
-def test_new_name(): pathlib.Path("ran").touch()
+def test_new_name(): ...
 def test_kept(): pathlib.Path("ran").touch()
 """
 LIST = """

@@ -380,7 +380,7 @@ def test_refusals(here, module, key, pattern, message):
 
 
 def test_a_string_of_several_lines_is_not_indented(here):
-    path = write("skips.py", 'S = [f("""a\nb""")]')
+    path = write("skips.py", 'S = ["a", f("""a\nb""")]')
     assert '"""a\nb"""' in skiplist.load(path, "S").add("", "x", reason="why").text
 
 

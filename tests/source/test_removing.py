@@ -8,7 +8,10 @@ import skiplist
 
 
 def remove(path):
-    return skiplist.load(path, "S").remove(["x", "y", "t.py::x", "xy"])
+    skips = skiplist.load(path, "S")
+    return skips.remove(
+        e for e in skips.entries if e.pattern in ("x", "y", "t.py::x", "xy")
+    )
 
 
 @table(

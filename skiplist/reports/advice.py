@@ -1,0 +1,152 @@
+"""What to do next: each step once, the most pressing first, with a command to copy."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from skiplist.errors import count, shown, some
+from skiplist.steps import STEPS, Step
+
+if TYPE_CHECKING:
+    from skiplist.reports.review import Review
+    from skiplist.verdicts import Judgement
+
+Retype = Callable[..., str]
+"""(a command's name, or ``again``; options by name) -> the command line."""
+
+_CAUSES: dict[Step, str] = {
+    "listing": "a GoogleTest listing may lack the tests of {}",
+    "twin": "the passes of {} may be from another file of the same name",
+    "device": "the runs for {} have no test for the platform's device",
+    "fetch": "the passes of {} are older than this shallow clone",
+    "order": "nothing shows that the passes of {} are later than the failures",
+    "version": "the passes of {} have no version",
+    "timeout": "the tests of {} took over half of the time limit",
+    "confirm-timeout": "time ran out before the passes of {} were confirmed",
+}
+
+
+class Advice(Struct, frozen=True):
+    text: str
+    command: str = ""
+
+
+def bare(name: str, **options: object) -> str:
+    """For a script, which has no command line to repeat."""
+    words = ["skiplist", "prune" if name == "again" else name]
+    for option, value in options.items():
+        values = value if isinstance(value, tuple) else [value]
+        words += (
+            f"--{option}" if v is True else f"--{option} {v}" for v in values if v
+        )
+    return " ".join(words)
+
+
+class Adviser:
+    def __init__(self, review: Review, retype: Retype) -> None:
+        self._review, self._retype = review, retype
+        self._gave_verify = False
+        self.by_step: dict[Step, list[Judgement]] = defaultdict(list)
+        for judgement in review.report.judgements:
+            self.by_step[judgement.step].append(judgement)
+
+    def steps(self) -> Iterator[list[Advice]]:
+        review, report = self._review, self._review.report
+        if draft := report.lists[0].project.draft:
+            yield [Advice(f"Nothing is stale or dead while {draft}.")]
+            return
+        if found := self.by_step["coverage"]:
+            yield self._coverage(found)
+        for step, cause in _CAUSES.items():
+            if found := self.by_step[step]:
+                text = f"{cause.format(count(len(found), 'entry'))}; {STEPS[step]}."
+                command = self._verify(found, step) if step == "twin" else ""
+                yield [Advice(text[0].upper() + text[1:], command)]
+        for platforms, number in report.suggested_requires().items():
+            text = f"{count(number, 'entry')} passed on the platform that the reason names."
+            text += " If that is enough:"
+            yield [Advice(text, self._retype("again", require=platforms))]
+        if report.stale and not review.changes:
+            stale = count(len(report.stale), "stale entry")
+            yield [Advice(f"To remove the {stale}:", self._retype("prune"))]
+        if found := self.by_step["verify"]:
+            yield [self._lacking(found)]
+        left = set(report.counts) - {j.verdict for j in review.removed}
+        if "dead" in left:
+            yield [
+                Advice("To remove the dead entries:", self._retype("prune", dead=True))
+            ]
+        if "partial" in left and not review.changes:
+            yield [
+                Advice(
+                    "To narrow the partial entries:", self._retype("prune", narrow=True)
+                )
+            ]
+
+    def _coverage(self, found: list[Judgement]) -> list[Advice]:
+        lists = {skips.address: skips for skips in self._review.report.lists}
+        files = {
+            shown(skips.path.parent / key): None
+            for j in found
+            if (
+                key := (skips := lists[j.entry.address]).shape.key(j.entry.keys, "file")
+            )
+        }
+        listing = " ".join(
+            ["pytest --collect-only -q", *(files if len(files) < 4 else ["FILE..."])]
+        )
+        label = "".join(
+            f"{platform}=" for platform in _platforms(found, "coverage")[:1]
+        )
+        first = (
+            f"{count(len(found), 'entry')} passed, but may also skip tests that the results do "
+            f"not show. To finish, run them all{self._where(found, 'coverage')}:"
+        )
+        others = (
+            f"Or add the output of `{listing}` as -r {label}FILE. Or, if the run selected by these "
+            "patterns or ran whole files:"
+        )
+        return [
+            Advice(first, self._verify(found, "coverage")),
+            Advice(others, self._retype("again", complete=True)),
+        ]
+
+    def _lacking(self, found: list[Judgement]) -> Advice:
+        silent = sum(map(self._review.is_silent, found))
+        causes = []
+        if silent:
+            causes.append(
+                f"{count(silent, 'entry')} {'has' if silent == 1 else 'have'} no results, as an "
+                "ordinary run leaves out skipped tests"
+            )
+        if others := len(found) - silent:
+            causes.append(
+                f"{count(others, 'entry')} {'needs' if others == 1 else 'need'} more passes"
+            )
+        where = self._where(found, "verify")
+        if command := self._verify(found, "verify"):
+            return Advice(
+                f"{'; '.join(causes)}. To get them, run this{where}:", command
+            )
+        return Advice(
+            f"{'; '.join(causes)}. The first command gets those too, if run{where or ' again'}."
+        )
+
+    def _verify(self, found: list[Judgement], step: Step) -> str:
+        if self._gave_verify:
+            return ""
+        self._gave_verify = True
+        return self._retype("verify", platform=next(iter(_platforms(found, step)), ""))
+
+    def _where(self, found: list[Judgement], step: Step) -> str:
+        platforms = _platforms(found, step)
+        return f" on {some(platforms, 4)}" if platforms else ""
+
+
+def _platforms(found: list[Judgement], step: Step) -> list[str]:
+    lacking = (p for j in found for p in j.needs if p and j.standings[p].step == step)
+    return list(dict.fromkeys(lacking))
