@@ -1,17 +1,13 @@
-"""The devices in tests' names, as in ``TestOpsXPU::test_add_xpu_float32``.
-
-A machine whose device is down collects only the variants for the CPU, and those pass.
-"""
+"""The devices in tests' names, as in ``TestOpsXPU::test_add_xpu_float32``."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
-from functools import cache, cached_property
+from functools import cache
 
-from skiplist.names import Scope, path_parts, split
-from skiplist.results.records import Record, Run
+from skiplist.names import Scope, split
 
 CPU = "cpu"
 USUAL = ("xpu", "cuda", "mps", "hpu", "npu", "xla")
@@ -29,6 +25,12 @@ def _words(text: str) -> str:
     return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", text).lower()
 
 
+def _own_words(pattern: str) -> str:
+    """Those of its classes and its name. The path to a test says little of its device."""
+    scope, name = split(pattern)
+    return _words("\0".join((*Scope.parse(scope).classes, name)))
+
+
 def named_in(names: Iterable[str], devices: Collection[str]) -> set[str]:
     """The devices in the names of some tests."""
     text = "\0".join(names).lower()
@@ -44,8 +46,8 @@ def named_in_classes(classes: Collection[str], devices: Collection[str]) -> set[
 def most_named(patterns: Iterable[str]) -> set[str]:
     """The device that some entries name most; several if they tie."""
     text = "\0".join(
-        _words(p) if p[:1].isupper() or "::" in p or "." in p else p for p in patterns
-    ).lower()
+        p if p.isidentifier() and p.islower() else _own_words(p) for p in patterns
+    )
     counts = +Counter({device: len(_word(device).findall(text)) for device in USUAL})
     return {device for device, n in counts.items() if n == max(counts.values())}
 
@@ -53,7 +55,9 @@ def most_named(patterns: Iterable[str]) -> set[str]:
 def witnesses(names: Sequence[str], devices: Collection[str]) -> list[int]:
     """For each device in the names of some tests, the index of one that has it."""
     text = "\0".join(names).lower()
-    found = filter(None, (_word(device).search(text) for device in devices))
+    found = filter(
+        None, (_word(device).search(text) for device in devices if device in text)
+    )
     return [min(text.count("\0", 0, x.start()), len(names) - 1) for x in found]
 
 
@@ -61,43 +65,3 @@ def witnesses(names: Sequence[str], devices: Collection[str]) -> list[int]:
 def named_in_file(key: str) -> set[str]:
     """``xpu`` for ``test_ops_xpu.py``."""
     return named_in([key.rpartition("/")[2]], USUAL)
-
-
-class Named:
-    """The devices in the names of a run's tests and classes."""
-
-    def __init__(
-        self, run: Run, records: Sequence[Record], devices: Collection[str]
-    ) -> None:
-        self._run, self._records, self._devices = run, records, devices
-
-    def around(self, modules: Iterable[tuple[str, ...]]) -> set[str]:
-        """Those of the process that ran a file, which goes by any of these paths."""
-        for module in modules if self._run.format == "skiplist" else ():
-            if module in self._apart:
-                return self._apart[module]
-        return self._all
-
-    @cached_property
-    def _all(self) -> set[str]:
-        return self._among(self._run.scopes, self._records)
-
-    @cached_property
-    def _apart(self) -> dict[tuple[str, ...], set[str]]:
-        """``verify`` has a process for each file, and the device may fail between two."""
-        by_file = defaultdict(list)
-        for record in self._records:
-            by_file[record.test.partition("::")[0]].append(record)
-        scopes = defaultdict(list)
-        for scope in self._run.scopes:
-            scopes[scope.partition("::")[0]].append(scope)
-        return {
-            path_parts(file): self._among(own, by_file[file])
-            for file, own in scopes.items()
-            if any(scope.endswith(CPU.upper()) for scope in own)
-        }
-
-    def _among(self, scopes: Iterable[str], records: Iterable[Record]) -> set[str]:
-        classes = {name for scope in scopes for name in Scope.parse(scope).classes}
-        names = (split(record.test)[1] for record in records if not record.is_file)
-        return named_in_classes(classes, self._devices) | named_in(names, self._devices)

@@ -15,6 +15,7 @@ from skiplist.keyfiles import Fit, KeyFile, distinct_files
 from skiplist.lists import SkipList
 from skiplist.matching import Hit, Matcher, Rule
 from skiplist.names import Scope, split
+from skiplist.outages import Outages, is_generated
 from skiplist.platforms import Placer
 from skiplist.results.records import FAILURES, Outcome, Record, Run
 from skiplist.results.tally import wanted_among
@@ -46,8 +47,8 @@ class Evidence(Struct):
     """Its file failing to collect, or being skipped whole."""
     rivals: Sequence[str] = ()
     """The files in the results that fit its key, if several do."""
-    defined: list[str] | None = None
-    """The tests that it covers in the source of its file, if that is plain."""
+    defined: dict[str, str] = {}
+    """The tests that it covers in the source of a plain file, by what a hit calls them."""
     marker: str = ""
     """A marker in its file that it matches."""
     unlisted: list[str] = []
@@ -104,7 +105,9 @@ def gather(
         if e.inventories or any(s.outcome == "passed" for s in e.sightings)
     }
     _add_definitions(files, hopeful)
-    _add_devices(files, records, hopeful)
+    outages = Outages(matcher, runs, records)
+    for evidence in hopeful.values():
+        _add_outages(files, outages, evidence)
     _add_dates(found if all_dates else hopeful)
     return list(found.values())
 
@@ -252,7 +255,7 @@ def _add_definitions(files: _Files, found: dict[Rule, Evidence]) -> None:
             for hit in files.matcher.match(f"{file.key}::{test}", path=str(file.path)):
                 covered[hit.rule].append(test)
         for rule, evidence in own.items() if source.kind == "plain" else ():
-            evidence.defined = covered[rule]
+            evidence.defined = {test.replace("::", "."): test for test in covered[rule]}
         if listed:
             _add_unlisted(source.outside(files.listed_classes[file]), covered, listed)
 
@@ -276,65 +279,22 @@ def _add_unlisted(
         evidence.unlisted = list(dict.fromkeys([*own, *made]))
 
 
-def _add_devices(
-    files: _Files, records: list[list[Record]], found: dict[Rule, Evidence]
-) -> None:
+def _add_outages(files: _Files, outages: Outages, evidence: Evidence) -> None:
     """Find the runs of generated tests that lack the device of a platform."""
-    matcher = files.matcher
-    named = {
-        id(run): devices.Named(run, own, matcher.devices)
-        for run, own in zip(files.runs, records, strict=True)
+    rule, hits = evidence.rule, [s.hit for s in evidence.sightings]
+    runs = {
+        id(run): run
+        for run in (*evidence.inventories, *(s.run for s in evidence.sightings))
     }
-    due: dict[str, set[str]] = {}
-    for rule, evidence in found.items():
-        runs = {
-            id(run): run
-            for run in (*evidence.inventories, *(s.run for s in evidence.sightings))
-        }
-        for platform in evidence.platforms:
-            if platform not in due:
-                due[platform] = _devices_of(platform, rule.skips, matcher.lists)
-            wanted = due[platform] or devices.named_in_file(
-                rule.file.key if rule.file else ""
-            )
-            for key, run in runs.items() if wanted else ():
-                there = named[key].around(
-                    files.modules.get(rule.file, ()) if rule.file else ()
-                )
-                if run.platform in ("", platform) and not wanted & there:
-                    if _is_generated(evidence, files.source(rule.file), there, wanted):
-                        evidence.no_device[key, platform] = min(wanted)
-
-
-def _devices_of(platform: str, skips: SkipList, given: Sequence[SkipList]) -> set[str]:
-    """A platform's ``device``, or else the one that its entries name most."""
-    project = skips.project
-    if platform in project.platforms:
-        if device := project.platforms[platform].device:
-            return {device.lower()}
-        given = project.layers(platform)
-    placers = {layer: Placer(layer, [platform]) for layer in given}
-    return devices.most_named(
-        entry.pattern
-        for layer, place in placers.items()
-        for entry in layer.entries
-        if platform in place(entry).platforms
-    )
-
-
-def _is_generated(
-    evidence: Evidence, source: Definitions | None, there: set[str], wanted: set[str]
-) -> bool:
-    """Whether an entry's tests may be made for each device that is at hand."""
-    names = [split(evidence.rule.text)[1], *(s.hit.test for s in evidence.sightings)]
-    if wanted == {devices.CPU} or (
-        source and source.kind == "plain" and "[" not in "".join(names)
-    ):
-        return False
-    names_it = devices.named_in(names[:1], wanted)
-    return bool(
-        devices.CPU in there or names_it or (source and source.kind == "generates")
-    )
+    modules = files.modules[rule.file] if rule.file else ()
+    for platform in evidence.platforms:
+        due = outages.devices_of(platform, rule, hits) - {devices.CPU}
+        for key, run in runs.items() if due else ():
+            if run.platform in ("", platform) and not due & (
+                there := outages.shown(run, modules)
+            ):
+                if is_generated(rule, hits, files.source(rule.file), there, due):
+                    evidence.no_device[key, platform] = min(due)
 
 
 def _add_dates(found: dict[Rule, Evidence]) -> None:

@@ -317,6 +317,9 @@ class Matcher:
     def wanted(self, scope: str) -> Callable[[Sequence[str]], Iterable[int]]:
         """For readers: which of a scope's tests, given by name, bear on a verdict."""
         covered = self._may_cover(scope)
+        if devices.named_in_classes(Scope.parse(scope).classes, self.devices):
+            return covered
+        # One test for each device shows which of them the machine had.
         return lambda names: [*covered(names), *devices.witnesses(names, self.devices)]
 
     def _may_cover(self, scope: str) -> Callable[[Sequence[str]], Iterable[int]]:

@@ -105,7 +105,7 @@ class Weighing:
             proof = self.prover.prove(sightings)
             by_state.setdefault(proof.state, {})[test] = proof
         passed = by_state.get("passed", {})
-        gap = self._gap()
+        gap = self._gap({test for test, found in by_test.items() if found})
         facts = outcomes, frozenset(passed), not gap, tuple(sources)[:3]
         for state in _WORST_FIRST:
             if found := by_state.get(state):
@@ -160,43 +160,34 @@ class Weighing:
                 return f"{record.test} {what}{aside(record.message)}", ""
         return None
 
-    def _gap(self) -> Objection | None:
-        """What may be covered and out of sight. None only where nothing can be."""
-        evidence, sightings = self.evidence, self.sightings
-        if all(s.hit.is_exact for s in sightings):
+    def _gap(self, seen: set[str]) -> Objection | None:
+        """What may be covered besides the tests seen. None only where nothing can be."""
+        evidence, sightings, rule = self.evidence, self.sightings, self.evidence.rule
+        if rule.match != "keyword" and all(s.hit.is_exact for s in sightings):
             return None
-        if not evidence.rule.file and evidence.rule.match != "id":
-            # Its tests may be in any file.
+        if not rule.file and rule.match != "id":  # its tests may be in any file
             broken = {
-                run.source: r for run, r in evidence.troubles if r.outcome != "skipped"
+                run.source: r.test
+                for run, r in evidence.troubles
+                if r.outcome != "skipped"
             }
             if all(s.run.source in broken for s in sightings):
                 return (
-                    f"{broken[sightings[0].run.source].test} failed to collect, and may hold more",
+                    f"{broken[sightings[0].run.source]} failed to collect, and may hold more",
                     "",
                 )
-        seen = {s.hit.test for s in sightings}
-        inventories = set(map(id, self.inventories))
-        listed = [s for s in sightings if id(s.run) in inventories]
-        if seen == {s.hit.test for s in listed if s.run.inventory == "markers"}:
+        if seen == self._listed("markers"):
             return None
-        names = {test.partition("[")[0] for test in seen}
-        defined = {test.replace("::", "."): test for test in evidence.defined or ()}
-        if lacking := [test for name, test in defined.items() if name not in names]:
-            return f"it also skips {some(lacking)}, with no result", "verify"
-        if evidence.marker and not any(s.record.keywords for s in sightings):
-            return (
-                f"it also matches the marker {evidence.marker}, which the results do not show",
-                "verify",
-            )
-        if seen == {s.hit.test for s in listed}:
+        if objection := self._against_source(seen):
+            return objection
+        if seen == self._listed("markers", "names", "filtered"):
             return None
         if self.policy.complete and seen == {
             s.hit.test for s in sightings if self._is_complete(s)
         }:
             return None
         is_whole = any(s.hit.is_whole for s in sightings)
-        if is_whole and seen == defined.keys():
+        if is_whole and evidence.defined and seen == evidence.defined.keys():
             return None
         if self.no_inventory:
             return self.no_inventory
@@ -205,14 +196,32 @@ class Weighing:
                 "the run was cut short, perhaps before other tests that it skips",
                 "verify",
             )
-        what = (
-            "parameters"
-            if "[" in "".join(seen)
-            else "tests"
-            if is_whole
-            else "tests, as part of a name"
-        )
-        return f"it may also skip other {what}", "coverage"
+        if "[" in "".join(seen):
+            return "it may also skip other parameters", "coverage"
+        return "it may also skip other tests" + ", as part of a name" * (
+            not is_whole
+        ), "coverage"
+
+    def _listed(self, *kinds: str) -> set[str]:
+        """The tests that it covers in the inventories of these kinds."""
+        if not self.inventories:
+            return set()
+        runs = {id(run) for run in self.inventories if run.inventory in kinds}
+        return {s.hit.test for s in self.sightings if id(s.run) in runs}
+
+    def _against_source(self, seen: set[str]) -> Objection | None:
+        """What the file on disk shows to be missing, whatever the results claim."""
+        defined, marker = self.evidence.defined, self.evidence.marker
+        if defined:
+            names = {test.partition("[")[0] for test in seen}
+            if lacking := [test for name, test in defined.items() if name not in names]:
+                return f"it also skips {some(lacking)}, with no result", "verify"
+        if marker and not any(s.record.keywords for s in self.sightings):
+            return (
+                f"it also matches the marker {marker}, which the results do not show",
+                "verify",
+            )
+        return None
 
     def _is_complete(self, sighting: Sighting) -> bool:
         """A run that was cut short is not, whatever the user meant it to be."""

@@ -1,3 +1,7 @@
+import os
+import subprocess
+import sys
+import venv
 from pathlib import Path
 
 import pytest
@@ -11,6 +15,28 @@ def corpus():
     if not CORPUS.is_dir():
         pytest.skip("../shared/corpus is absent")
     return CORPUS
+
+
+@pytest.fixture(scope="session")
+def older_python(tmp_path_factory):
+    """A Python with pytest 8, and plugins that do not work beside ours. Load them with -p."""
+    folder = tmp_path_factory.mktemp("pytest-8")
+    venv.create(folder, symlinks=os.name == "posix")
+    python = str(folder / ("bin" if os.name == "posix" else "Scripts") / "python")
+    packages = "pytest<9", "flaky", "pytest-forked", "pytest-reportlog", "pytest-retry"
+    install = (
+        sys.executable,
+        "-m",
+        "pip",
+        "--python",
+        python,
+        "install",
+        "-q",
+        *packages,
+    )
+    if subprocess.run(install, capture_output=True).returncode:
+        pytest.skip("cannot install pytest 8")
+    return python
 
 
 @pytest.fixture

@@ -89,13 +89,13 @@ class Adviser:
 
     def _coverage(self, found: list[Judgement]) -> list[Advice]:
         lists = {skips.address: skips for skips in self._review.report.lists}
-        files = {
-            shown(skips.path.parent / key): None
-            for j in found
-            if (
-                key := (skips := lists[j.entry.address]).shape.key(j.entry.keys, "file")
+        files = [
+            shown(address[0].parent / key)
+            for address, keys in dict.fromkeys(
+                (j.entry.address, j.entry.keys) for j in found
             )
-        }
+            if (key := lists[address].shape.key(keys, "file"))
+        ]
         listing = " ".join(
             ["pytest --collect-only -q", *(files if len(files) < 4 else ["FILE..."])]
         )

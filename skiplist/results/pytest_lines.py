@@ -236,5 +236,7 @@ def heading_of(test: str) -> str:
 
 def portable(test: str) -> str:
     """With no xdist group, and forward slashes in the path but not in the parameters."""
+    if "\\" not in test and "@" not in test:
+        return test
     path, separator, name = test.partition("::")
     return path.replace("\\", "/") + separator + ungrouped(name)

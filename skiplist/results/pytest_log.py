@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
+from skiplist.results.pytest_outcomes import conclude
 from skiplist.results.pytest_session import DEATH, Session
 from skiplist.results.records import Run
 
@@ -44,7 +45,7 @@ class PytestLog:
         return bool(self._open) and self._open[-1][1].is_running
 
     def finish(self) -> list[Run]:
-        return [session.finish() for session in self._sessions]
+        return [conclude(session) for session in self._sessions]
 
     def _begin(self, prefix: str, *, headed: bool) -> Session:
         session = Session(self._source, prefix, headed=headed)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import sys
-from collections import Counter
 from collections.abc import Iterator
 from typing import IO
 
@@ -99,7 +98,9 @@ class _Session:
         self._tally = Tally()
         self._running: dict[str, float] = {}
         """The seconds so far of each test that has not been torn down."""
-        self._attempts: Counter[str] = Counter()
+        self._uncalled: dict[str, int] = {}
+        """How many more setups than calls each test has had."""
+        self._passed: set[str] = set()
         self._status: int | None = None
 
     def take(self, report: _Report) -> None:
@@ -116,29 +117,33 @@ class _Session:
 
     def _take_phase(self, report: _Report, test: str) -> None:
         self._run.time = self._run.time or report.start or None
-        seconds, when = self._running.pop(test, 0), report.when or ""
+        is_own, when = report.kind == "TestReport", report.when or ""
+        seconds = self._running.pop(test, 0) + report.duration * is_own
         if when in ("setup", "call"):
-            self._running[test] = seconds + report.duration * (
-                report.kind == "TestReport"
-            )
-        if report.kind == "TestReport":
-            seconds += report.duration
-            self._attempts[test] += when == "setup"
-            self._tally.repeats[test] += when == "call"
-        elif report.outcome == "passed":
-            when = "subtest"
+            self._running[test] = seconds
+            if is_own:
+                self._uncalled[test] = self._uncalled.get(test, 0) + (
+                    1 if when == "setup" else -1
+                )
         known = self._tally.records.get(test)
-        if report.outcome == "passed" and report.wasxfail is None:
-            # Two reports in three are a setup or teardown with nothing to say.
-            if when == "setup":
-                return
-            if when == "teardown" and known:
-                longest = max(seconds, known.seconds or 0)
-                self._tally.records[test] = replace(known, seconds=longest)
-                return
-        record = pytest_record(
-            test, when, report.outcome, report.message, report.wasxfail, seconds
-        )
+        if report.outcome != "passed" or report.wasxfail is not None:
+            record = pytest_record(
+                test, when, report.outcome, report.message, report.wasxfail, seconds
+            )
+        elif when == "setup":  # two reports in three have nothing to say
+            return
+        elif when == "teardown" and known:
+            self._tally.records[test] = replace(
+                known, seconds=max(seconds, known.seconds or 0)
+            )
+            return
+        else:
+            is_pass = is_own and when == "call"
+            record = Record(test, "passed" if is_pass else "collected", seconds)
+            if is_pass and test in self._passed:
+                self._tally.repeats[test] = self._tally.repeats.get(test, 1) + 1
+            elif is_pass:
+                self._passed.add(test)
         self._tally.add(
             record if known else replace(record, keywords=_markers(report, test))
         )
@@ -153,8 +158,8 @@ class _Session:
                 tally.add(Record(test, "collected", seconds))
         tally.distrust(self._running, "the run ended before its teardown")
         # The `flaky` plugin reports the setup of a failed attempt, and not its call.
-        for test in self._attempts - tally.repeats:
-            if tally.records[test].outcome == "passed":
+        for test, attempts in self._uncalled.items():
+            if attempts > 0 and tally.records[test].outcome == "passed":
                 tally.add(Record(test, "flaky"))
         return tally.fill(self._run)
 

@@ -91,7 +91,9 @@ def _merged(old: Record, new: Record) -> Record:
 
 def counts(records: Iterable[Record]) -> Counter[str]:
     """By outcome, as a summary has them: a file that did not collect is an error."""
-    return Counter(record.outcome.removeprefix("collect-") for record in records)
+    found = Counter[str]([record.outcome for record in records])
+    found["error"] += found.pop("collect-error", 0)
+    return found
 
 
 def wanted_among(records: list[Record], wanted: Wanted) -> list[Record]:

@@ -1,6 +1,7 @@
 """Seeded inputs shaped like those of a PyTorch back end."""
 
 import random
+from datetime import date, timedelta
 
 OPS = ["add", "mul", "matmul", "conv2d", "softmax", "index_put", "linalg_svd", "fft_rfft", "cumsum", "nn_functional_pad"]  # fmt: skip
 KINDS = ["compare_cpu", "out", "noncontiguous_samples", "fn_grad", "dispatch_meta_outplace", "python_ref"]  # fmt: skip
@@ -78,6 +79,27 @@ def write_junit(folder, run):
         suite = f'<testsuite name="pytest" tests="{len(tests)}" timestamp="2027-01-01T00:00:00+00:00">'
         (folder / f"{dotted}.xml").write_text(
             f'<?xml version="1.0" encoding="utf-8"?><testsuites>{suite}{cases}</testsuite></testsuites>'
+        )
+
+
+def write_nights(folder, skips, nights):
+    """A run of the listed tests for each night. A third fail now and then."""
+    chance = random.Random(2).random
+    folder.mkdir()
+    for night in range(nights):
+        cases = "".join(
+            f'<testcase classname="{e.key[:-3]}.TestXPU" name="{e.pattern}" time="0.012"'
+            + (
+                '><failure message="no">no</failure></testcase>'
+                if n % 3 == 0 and chance() < 0.3
+                else " />"
+            )
+            for n, e in enumerate(skips.entries)
+        )
+        day = date(2024, 1, 1) + timedelta(night)
+        properties = f'<properties><property name="skiplist_version" value="2.16.0.dev{day:%Y%m%d}"/></properties>'
+        (folder / f"{day}.xml").write_text(
+            f'<testsuite name="pytest" timestamp="{day}T03:00:00+00:00">{properties}{cases}</testsuite>'
         )
 
 

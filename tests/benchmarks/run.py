@@ -143,6 +143,26 @@ def check(scale):
         compare(f"check in a script, only={only}", script, peer)
 
 
+def nights(scale):
+    """Thirty times the nights may cost about thirty times as much, start-up aside."""
+    if scale > 1:
+        return
+    Path("skips.py").write_text(inputs.keyed_list(300))
+    skips = skiplist.load("skips.py")
+
+    def work(number):
+        inputs.write_nights(Path(str(number)), skips, number)
+        return lambda: skiplist.check(
+            skips, skiplist.read_results(str(number), only=skips), complete=True
+        )
+
+    many, few = best(work(1095), work(36), turns=3)
+    print(
+        f"| check of 1,095 nights (peer: 36 nights), 300 entries | {many:.3f} s | {few:.3f} s "
+        f"| costs {many / few:.0f} times | about 30 |"
+    )
+
+
 def lint(scale):
     peer = process(sys.executable, "-c", "import libcst")
     if scale == 1 and CORPUS.is_dir():
@@ -239,7 +259,7 @@ def others(scale):
     peer = process(sys.executable, "-c", JUNITPARSER)
     size = f"{len(skips.entries):,} entries, {17_856 * scale:,} results"
     commands = [
-        "check -r run.log", "check -r run.jsonl", "check -r junit --format html", "prune -r junit --diff",
+        "check -r run.log", "check -r run.jsonl", "check -r junit --format html", "prune -r junit --complete --diff",
         "add -r junit --diff", "outcomes junit", "why test_nn_xpu.py::TestNN::test_x", "lint", "list",
     ]  # fmt: skip
     for command in commands:
@@ -267,7 +287,7 @@ def main(names):
     compileall.compile_dir(Path(skiplist.__file__).parent, quiet=1)
     print("| Work | skiplist | Peer | Times faster | Target |\n|---|---|---|---|---|")
     scales = [int(name) for name in names if name.isdigit()] or [1, 10]
-    for benchmark in (check, lint, edit, shapes, plugin, others):
+    for benchmark in (check, nights, lint, edit, shapes, plugin, others):
         if benchmark.__name__ in names or all(name.isdigit() for name in names):
             for scale in scales:
                 with tempfile.TemporaryDirectory() as folder:

@@ -83,7 +83,7 @@ def test_a_list_too_long_for_windows_is_refused_only_with_such_a_platform(here):
     )
     add = "add", "s", "test_a.py", "test_new_" + "x" * 60, "--diff"
     write("skiplist.yaml", "lists: {s: s.py}\nplatforms: {darwin: [s], linux: [s]}")
-    assert "Warning: s.py:1: too-long" in cli(*add).stderr
+    assert ": too-long the -k expression" in cli(*add).stderr
     for platform in ("win-bmg: [s]", "a: {lists: [s], when: os_name == 'nt'}"):
         write(
             "skiplist.yaml",

@@ -83,11 +83,14 @@ STYLES = {
 PYTHON = os.environ.get("SKIPLIST_TEST_PYTHON", sys.executable)
 
 
-def run_pytest(folder, options, name="out.log"):
-    plugins = ["pytest_rerunfailures", "pytest_reportlog.plugin"]
+def run_pytest(folder, options, name="out.log", python=PYTHON):
+    plugins = [
+        "pytest_reportlog.plugin",
+        *["pytest_rerunfailures"] * (python == PYTHON),
+    ]
     plugins += ["xdist.plugin"] * ("-n" in options)
     command = [
-        PYTHON,
+        python,
         "-m",
         "pytest",
         "-pno:cacheprovider",
@@ -275,17 +278,17 @@ def test_a_run_that_stops_early_is_cut_short(tmp_path, body, options, outcome):
     ],
 )
 @pytest.mark.parametrize("style", ["-v", "-q -rA"])
-def test_retries_of_other_plugins_are_reruns(tmp_path, options, formats, style):
-    # They cannot be installed beside pytest-rerunfailures, whose marker they share.
-    plugin = options[2:].partition(".")[0]
-    if subprocess.run(
-        [PYTHON, "-c", f"import {plugin}"], capture_output=True
-    ).returncode:
-        pytest.skip(f"needs {plugin} in the environment of SKIPLIST_TEST_PYTHON")
+def test_retries_of_other_plugins_are_reruns(
+    tmp_path, older_python, options, formats, style
+):
     (tmp_path / "test_a.py").write_text(
         "tries = []\ndef test_a(): pass\ndef test_b():\n    tries.append(1)\n    assert tries[1:]\n"
     )
-    run_pytest(tmp_path, f"{style} {options} --report-log=r.jsonl --junitxml=r.xml")
+    run_pytest(
+        tmp_path,
+        f"{style} {options} --report-log=r.jsonl --junitxml=r.xml",
+        python=older_python,
+    )
     for name in formats:
         assert outcomes(tmp_path / name) == {"test_a": "passed", "test_b": "flaky"}
 

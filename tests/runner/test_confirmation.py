@@ -191,22 +191,35 @@ def test_output_is_capped(capture):
     assert_only_bad_stays(found, "it printed over 100 MiB")
 
 
-def test_forked_tests():
-    source = "def test_bad(): os.abort()"
+@pytest.fixture
+def older(older_python, monkeypatch):
+    monkeypatch.setenv("PYTEST_DISABLE_PLUGIN_AUTOLOAD", "1")
+    return older_python
+
+
+@pytest.mark.parametrize(
+    ("body", "why"), [("os.abort()", "crashed"), ("time.sleep(300)", "timeout")]
+)
+def test_forked_tests(older, body, why):
+    options = {
+        "python": older,
+        "pytest_args": ["-ppytest_forked", "--forked"],
+        "timeout": 2,
+    }
     assert_only_bad_stays(
-        verified(source, "test_bad", pytest_args="--forked"), "crashed"
+        verified(f"def test_bad(): {body}", "test_bad", **options), why
     )
 
 
 @pytest.mark.parametrize("name", ["test_x", "test_x on gpu"])
-def test_a_conftest_that_renames_tests(name):
+def test_a_conftest_that_renames_tests(older, name):
     write(
         "conftest.py",
         "def pytest_collection_modifyitems(items):\n    for item in items:\n        item._nodeid += ' on gpu'",
     )
     write("test_a.py", "def test_x(): ...\ndef test_y(): ...")
     skips = skiplist.load(write("s.py", f"S = ['test_a.py::{name}']"))
-    assert skiplist.check(skips, skiplist.verify(skips, python=PYTHON)).counts == {
+    assert skiplist.check(skips, skiplist.verify(skips, python=older)).counts == {
         "stale": 1
     }
 
