@@ -29,10 +29,15 @@ class Outages:
         self._due: dict[str, set[str]] = {}
 
     def devices_of(self, platform: str, rule: Rule, hits: Sequence[Hit]) -> set[str]:
-        """The platform's. Failing that, one in the name of the file, unless the id is full."""
+        """The platform's. Failing that, the file's, unless the entry means tests of its own."""
         if platform not in self._due:
             self._due[platform] = _devices_of(platform, rule.skips, self._lists)
-        if self._due[platform] or not rule.file or (hits and hits[0].is_exact):
+        if (
+            self._due[platform]
+            or not rule.file
+            or (hits and hits[0].is_exact)
+            or devices.named_in([split(rule.text)[1]], [devices.CPU])
+        ):
             return self._due[platform]
         return devices.named_in_file(rule.file.key)
 

@@ -53,9 +53,9 @@ def test_the_device_may_be_set():
 
 
 def test_the_name_of_a_file_gives_the_device_where_no_entry_does():
-    write("s.py", 'S = {"test_ops_xpu.py": ("histogram",)}')
+    write("s.py", 'S = {"test_ops_xpu.py": ("histogram", "test_histogram_cpu")}')
     run = junit("r.xml", {"test_ops_xpu.TestOpsCPU::test_histogram_cpu": "passed"})
-    assert judged(run)[0].step == "device"
+    assert [judgement.step for judgement in judged(run)] == ["device", ""]
 
 
 def test_tests_that_are_not_generated_need_no_device():

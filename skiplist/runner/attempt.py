@@ -19,9 +19,9 @@ from skiplist.runner.catalogue import Catalogue
 from skiplist.runner.keeper import kill
 from skiplist.runner.process import Pytest
 from skiplist.runner.trial import OutOfTime, Trial
+from skiplist.runner.worker import MAX_OUTPUT, TOO_LOUD
 
 _POLL = 0.01
-MAX_OUTPUT = 100 << 20
 _STOP_WAIT = 3.0
 """Seconds for xdist to stop once a worker is lost."""
 _WELL = (pytest.ExitCode.OK, pytest.ExitCode.NO_TESTS_COLLECTED)
@@ -131,9 +131,7 @@ class Attempt:
                     and self._process.output_size(peer.process.pid) > MAX_OUTPUT
                 ):
                     peer.kill()
-                    self._lose(
-                        peer, "failed", f"it printed over {MAX_OUTPUT >> 20} MiB"
-                    )
+                    self._lose(peer, "failed", TOO_LOUD)
             if not self._busy() and now - self._last_news > self._patience():
                 return True
             time.sleep(_POLL)

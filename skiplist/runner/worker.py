@@ -6,6 +6,7 @@ needs only Python 3.8 and pytest 7. There it is imported early: PYTEST_DONT_REWR
 
 from __future__ import annotations
 
+import io
 import json
 import os
 import re
@@ -21,6 +22,8 @@ import pytest
 from _pytest.mark import KeywordMatcher
 
 FOLDER_VARIABLE = "SKIPLIST_WORKER_FOLDER"
+MAX_OUTPUT = 100 << 20
+TOO_LOUD = f"it printed over {MAX_OUTPUT >> 20} MiB"
 _PLAN_WAIT = 600
 _APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND
 
@@ -256,6 +259,8 @@ class Reporter:
     @pytest.hookimpl(tryfirst=True)
     def pytest_runtest_setup(self) -> None:
         self._attempts += 1
+        _cap(sys.stdout)
+        _cap(sys.stderr)
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_logreport(
@@ -273,6 +278,21 @@ class Reporter:
         failed = self._session.testsfailed
         yield
         self._session.testsfailed = failed
+
+
+def _cap(stream: Any) -> None:
+    """Limit what ``--capture=sys`` holds in memory, where the supervisor cannot see it."""
+    buffer = getattr(stream, "buffer", None)
+    if isinstance(buffer, io.BytesIO):
+
+        def write(text: str) -> Any:
+            if buffer.tell() > MAX_OUTPUT:
+                buffer.seek(0)
+                buffer.truncate()
+                pytest.fail(TOO_LOUD)
+            return type(stream).write(stream, text)
+
+        stream.write = write
 
 
 def _name(item: pytest.Item) -> str:

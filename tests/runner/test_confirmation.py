@@ -183,10 +183,10 @@ def test_the_report_says_that_nothing_was_confirmed():
     assert "--no-confirm" in cli("check", "s.py", "-r", "saved.jsonl", status=1).stdout
 
 
-@pytest.mark.parametrize("capture", ["fd", "no"])
+@pytest.mark.parametrize("capture", ["fd", "no", "sys", "tee-sys"])
 @pytest.mark.skipif(sys.platform != "linux", reason="needs /proc")
 def test_output_is_capped(capture):
-    source = "def test_bad():\n    for _ in range(400):\n        os.write(2, b'x' * 2**20)\n        time.sleep(0.002)"
+    source = "def test_bad():\n    for _ in range(400):\n        print('x' * 2**20)\n        time.sleep(0.002)"
     found = verified(source, "test_bad", pytest_args=f"--capture={capture}")
     assert_only_bad_stays(found, "it printed over 100 MiB")
 

@@ -99,8 +99,10 @@ def test_the_suite_still_passes_and_sound_entries_go(here, seed):
         *rng.choice([[], [], [], ["-n2"]]),
     )
     left = skiplist.load("skips.py").files
-    for file, (patterns, faulty) in made.items():
+    for file, (_, faulty) in made.items():
         remaining = [entry.pattern for entry in left[file].entries]
         done = pytest_run(file, "-k", " and ".join(f"not {p}" for p in remaining))
         assert done.returncode == 0, done.stdout
-        assert remaining == [p for p in patterns if any(p in name for name in faulty)]
+        # An entry may go with a fault that never shows, as another still skips the test.
+        assert all(any(p in name for name in faulty) for p in remaining)
+        assert all(any(p in name for p in remaining) for name in faulty)
