@@ -118,7 +118,10 @@ class _Session:
 
     @property
     def has_begun(self) -> bool:
-        return bool(self._current or self._failures)
+        awaits_docstring = self._described and self._described["name"].startswith(
+            "test"
+        )
+        return bool(self._current or self._failures or awaits_docstring)
 
     def feed(self, line: str) -> None:
         described, self._described = self._described, None

@@ -66,6 +66,7 @@ LOGS = {
     "unittest-hidden-skip": (f"test_a (m.T) ... ok\ntest_b (m.T) ... ok\nso skipped 'x'{RAN}OK (skipped=1)", {"m.T.test_a": "collected", "m.T.test_b": "collected"}),
     "output-before-status": (whole("a.py::t [W1 x.cpp:1] Warning: slow PASSED [ 5%]\na.py::u loading... FAILED [ 9%]\na.py::v[1] done PASSED [10%]", "1 failed, 2 passed"), {"a.py::t": "passed", "a.py::u": "failed", "a.py::v[1]": "passed"}),
     "docstring-like-a-test": (f"test_a (m.T) ... ok\ntest_b (m.T)\ntest_b checks things (like.this) ... ok{RAN}OK", {"m.T.test_a": "passed", "m.T.test_b": "passed"}),
+    "docstring-first": (f"test_a (m.T)\nCalls add (torch.add) ... ok\ntest_b (m.T) ... ok{RAN}OK", {"m.T.test_a": "passed", "m.T.test_b": "passed"}),
     "markdown": ("- FAILED a.py::t\n* `FAILED a.py::u - x`\n> FAILED a.py::v - y", {"a.py::t": "failed", "a.py::u": "failed", "a.py::v": "failed"}),
     "skip-among-output": (whole("a.py::t so SKIPPED (x)\na.py::u PASSED\nPASSED\na.py::v PASSED", "3 passed, 1 skipped"), {"a.py::t": "collected", "a.py::u": "collected", "a.py::v": "collected"}),
     "two-runners": ("a.py::t PASSED [ 5%]\n[  FAILED  ] A.c (1 ms)", {"a.py::t": "collected", "A.c": "failed"}),
