@@ -68,6 +68,7 @@ class IssueStates:
     """The output of ``gh issue list --state all --json number,state,url``."""
 
     def __init__(self, path: str | os.PathLike[str]) -> None:
+        self._path = os.fspath(path)
         data = storage.read(storage.absolute(path), 256 * storage.MIB)
         try:
             issues = msgspec.json.decode(data.decode("utf-8-sig"), type=list[_Issue])
@@ -79,6 +80,10 @@ class IssueStates:
             for issue in issues
             if issue.state.lower() == "closed"
         }
+
+    def __str__(self) -> str:
+        """Its file as it was given, for the commands that reports suggest."""
+        return self._path
 
     def closed(self, entry: Entry) -> tuple[str, ...]:
         """The entry's issues that are closed."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
@@ -18,9 +18,6 @@ from skiplist.reports import FORMATS
 from skiplist.results.collection import Results
 from skiplist.results.records import Record
 from skiplist.selection import project_of
-
-if TYPE_CHECKING:
-    from skiplist.issues import IssueStates
 
 judging = arguments.together(
     arguments.selectors,
@@ -52,6 +49,9 @@ judging = arguments.together(
         "--issues",
         "states",
         metavar="FILE",
+        callback=lambda _context, _option, path: (
+            skiplist.IssueStates(path) if path else None
+        ),
         help="The output of `gh issue list --state all --json number,state,url`.",
     ),
     click.option("-v", "--verbose", is_flag=True, help="Show every entry."),
@@ -76,10 +76,6 @@ def _check(
     return report
 
 
-def _issues(options: dict[str, Any]) -> IssueStates | None:
-    return skiplist.IssueStates(options["states"]) if options["states"] else None
-
-
 def _render(report: Report, options: dict[str, Any], **more: Any) -> str:
     context = click.get_current_context()
     prunes = context.info_name == "prune" or options.get("prune") or options.get("diff")
@@ -101,7 +97,7 @@ def _render(report: Report, options: dict[str, Any], **more: Any) -> str:
         return retype(context, name, changes)
 
     return skiplist.render(
-        report, options["form"], issues=_issues(options), retype=command, **more
+        report, options["form"], issues=options["states"], retype=command, **more
     )
 
 
@@ -254,7 +250,6 @@ def verify_command(
     prunes = options["prune"] or options["diff"]
     if prunes:
         project_of(lists).refuse_draft()
-    _issues(options)  # a mistake in it should not wait for the end of the run
     others = arguments.read_sources(sources, lists)
     ours = _run(lists, others, options)
     options["sources"] = (*sources, *ours.sources)

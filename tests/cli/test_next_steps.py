@@ -1,5 +1,6 @@
 """Each refusal names the step that lifts it, with a command that can be copied."""
 
+import os
 import shlex
 
 import pytest
@@ -61,6 +62,17 @@ def test_after_verify_the_command_reads_what_was_saved():
     assert verify[-3:] == ["--", "-k", "test_x"]
     cli(*prune)
     assert left() == ["test_y"]
+
+
+@pytest.mark.skipif(not os.path.exists("/dev/stdin"), reason="needs /dev/stdin")
+def test_issues_may_come_through_a_pipe_and_stay_in_the_command():
+    done = cli("verify", "my skips.py", "--issues", "/dev/stdin", input="[]", status=1)
+    assert commands(done.stdout)[0][:4] == [
+        "prune",
+        "my skips.py",
+        "--issues",
+        "/dev/stdin",
+    ]
 
 
 @pytest.mark.parametrize("form", ["text", "json", "markdown", "html"])
