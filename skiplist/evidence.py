@@ -169,15 +169,12 @@ class _Files:
 
     def twin(self, run: Run, fit: Fit) -> str | None:
         """Another file that a result may be from. None if it is surely from another."""
+        unnamed = "another file of that name" * fit.doubtful
         if not fit.file.path:
-            return "another file of that name" * fit.doubtful
+            return unnamed
         if (id(run), fit) not in self._twin:
             homes = self._twins.homes(run, fit)
-            other = (
-                shown(homes[1])
-                if homes[1:]
-                else "another file of that name" * fit.doubtful
-            )
+            other = shown(homes[1]) if homes[1:] else unnamed
             self._twin[id(run), fit] = other if fit.file.path in homes else None
         return self._twin[id(run), fit]
 

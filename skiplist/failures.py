@@ -19,6 +19,7 @@ from skiplist.names import Scope, split
 from skiplist.platforms import EVERY, Placer
 from skiplist.project import Project
 from skiplist.results.collection import Results
+from skiplist.results.messages import first_line
 from skiplist.results.records import FAILURES, Record, Run
 from skiplist.results.runners import FIXTURES
 from skiplist.results.tally import wanted_among
@@ -101,7 +102,7 @@ def _same(record: Record) -> str:
 
 def _error(record: Record) -> str:
     """The error in one line, the same for all tests that share it."""
-    line = record.message.strip().partition("\n")[0]
+    line = first_line(record.message)
     line = re.sub(r"\b0x[0-9a-fA-F]{6,}", "0x...", line)
     line = re.sub(r"worker '\w+' crashed while running.*", "worker crashed", line)
     line = re.sub(r"(?i)skiplist:", "skiplist", line)
@@ -137,12 +138,12 @@ class _Adder:
                     self.left_out["did not collect, which a skip would only hide"][
                         cause
                     ] = None
-                elif record.outcome in FAILURES and record.outcome != "flaky":
+                elif record.outcome == "flaky":
+                    self.left_out["passed on a rerun"][record.test] = None
+                elif record.outcome in FAILURES:
                     failed[_same(record)].setdefault(run.platform, []).append(
                         (record, run)
                     )
-                elif record.outcome == "flaky":
-                    self.left_out["passed on a rerun"][record.test] = None
         names = {split(test)[1] for test in failed}
         others: dict[tuple[str, str], list[Run]] = defaultdict(list)
         for run in self.runs:

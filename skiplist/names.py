@@ -24,6 +24,11 @@ def split(test: str) -> tuple[str, str]:
     return test[: max(cut, 0)], test[cut + 1 :]
 
 
+def file_of(test: str) -> str:
+    """What stands before the first ``::`` of an id or a scope."""
+    return test.partition("::")[0]
+
+
 def ungrouped(test: str) -> str:
     """An id or a name without the ``@group`` that xdist's ``--dist loadgroup`` adds."""
     return re.sub(r"@[^\]:/]*$", "", test) if "@" in test else test

@@ -10,7 +10,7 @@ from skiplist import devices
 from skiplist.definitions import Definitions
 from skiplist.lists import SkipList
 from skiplist.matching import Hit, Matcher, Rule
-from skiplist.names import Scope, path_parts, split
+from skiplist.names import Scope, file_of, path_parts, split
 from skiplist.platforms import Placer
 from skiplist.results.records import Record, Run
 
@@ -102,10 +102,10 @@ class _Named:
         """``verify`` has a process for each file, and the device may fail between two."""
         by_file = defaultdict(list)
         for record in self._records:
-            by_file[record.test.partition("::")[0]].append(record)
+            by_file[file_of(record.test)].append(record)
         scopes = defaultdict(list)
         for scope in self._run.scopes:
-            scopes[scope.partition("::")[0]].append(scope)
+            scopes[file_of(scope)].append(scope)
         return {
             path_parts(file): self._among(own, by_file[file])
             for file, own in scopes.items()

@@ -14,6 +14,7 @@ from skiplist import versions
 from skiplist.errors import clipped, count, some
 from skiplist.evidence import Evidence, Sighting
 from skiplist.model import Entry
+from skiplist.results.messages import first_line
 from skiplist.results.records import FAILURES, Run
 from skiplist.steps import Step
 from skiplist.streaks import AFTER_A_FAILURE, Past
@@ -232,7 +233,7 @@ def _when(run: Run) -> str:
 
 
 def aside(message: str) -> str:
-    line = message.strip().partition("\n")[0]
+    line = first_line(message)
     return f" ({clipped(line, 240)})" if line else ""
 
 

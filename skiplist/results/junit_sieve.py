@@ -43,8 +43,7 @@ def sift(xml: str, wanted: Wanted, dropped: Dropped) -> str:
         if "&" in scope:  # only expat can read it
             chosen = set(range(len(own)))
         else:
-            pick = wanted(scope)
-            chosen = set(pick(own) if pick else ())
+            chosen = set(wanted(scope)(own))
             joined = "".join(own)
             for sign in filter(joined.__contains__, "&@"):  # not the name as it stands
                 chosen.update(i for i, name in enumerate(own) if sign in name)

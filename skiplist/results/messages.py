@@ -10,6 +10,7 @@ _TIMEOUT = re.compile(r"Failed: Timeout \(?>")  # from pytest-timeout
 _CRASH = re.compile(  # from pytest-xdist and pytest-forked
     r"worker '[^']*' crashed while running|(.*: )?running the test (CRASHED|EXITED) with"
 )
+FATAL = re.compile(r"Fatal Python error.*|Windows fatal exception.*|Segmentation fault")
 UNEXPECTED_PASS = re.compile(r"\[XPASS\(strict\)\]|([\w.]+: )?Unexpected success")
 
 

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 
 from msgspec.structs import replace
 
-from skiplist.names import split
+from skiplist.names import file_of, split
 from skiplist.results import pytest_lines
 from skiplist.results.messages import failure
 from skiplist.results.pytest_lines import heading_of, portable
@@ -139,7 +139,7 @@ def _without_printed(
 ) -> list[Record]:
     """What is left once that which tests plainly printed is taken out."""
     # An id that comes between two of another file, and did not fail.
-    files = [record.test.partition("::")[0] for record in shown]
+    files = [file_of(record.test) for record in shown]
     threes = zip(["", *files], files, [*files[1:], ""], strict=False)
     shown = [
         record

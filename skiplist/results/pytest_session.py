@@ -9,21 +9,16 @@ from typing import Literal
 from msgspec import Struct
 
 from skiplist.results import pytest_lines
-from skiplist.results.messages import Traceback
+from skiplist.results.messages import FATAL, Traceback
 from skiplist.results.pytest_lines import Status
-from skiplist.results.records import (
-    Outcome,
-    Run,
-)
+from skiplist.results.records import Outcome, Run
 from skiplist.results.tally import set_time
 
 Section = Literal[
     "progress", "failures", "output", "durations", "summary", "retries", "other"
 ]
 
-DEATH = re.compile(
-    r"\+ Timeout \+|Fatal Python error.*|Windows fatal exception.*|Segmentation fault"
-)
+DEATH = re.compile(rf"\+ Timeout \+|{FATAL.pattern}")
 _TITLE = re.compile(
     r"=+ ?(?:(?P<failures>ERRORS|FAILURES)|(?P<output>X?PASSES|XFAILURES|RERUNS)"
     r"|(?P<durations>slowest (?:\d+ )?(?:test )?durations)|(?P<summary>short test summary info)"

@@ -28,8 +28,8 @@ BROKE_OFF = "the log ends during this test"
 UNFINISHED = "its log does not show that the run finished"
 DISAGREES = "the lines of its log do not agree with the summary"
 
-Wanted = Callable[[str], Callable[[Sequence[str]], Iterable[int]] | None]
-"""Which tests to keep: scope -> None for none, or a function from names to indexes.
+Wanted = Callable[[str], Callable[[Sequence[str]], Iterable[int]]]
+"""Which tests to keep: scope -> a function from names to indexes.
 
 Scope and name are as ``skiplist.names.split`` gives them.
 """

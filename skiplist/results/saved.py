@@ -22,7 +22,7 @@ import msgspec
 from msgspec import Struct
 
 from skiplist.errors import ResultsError
-from skiplist.names import split
+from skiplist.names import file_of, split
 from skiplist.results.files import RERUN
 from skiplist.results.records import Outcome, Record, Run
 from skiplist.results.text import opening
@@ -215,11 +215,7 @@ def _runs(lines: list[_Line], source: str) -> list[Run]:
     def caveat(line: _Line) -> Literal["", "finding", "unsettled"]:
         if line.finding:
             return "finding"
-        return (
-            "unsettled"
-            if is_open and line.test.partition("::")[0] not in settled
-            else ""
-        )
+        return "unsettled" if is_open and file_of(line.test) not in settled else ""
 
     records = [
         Record(
@@ -246,12 +242,10 @@ def _runs(lines: list[_Line], source: str) -> list[Run]:
     whole -= {record.test for record in records if record.is_file}
 
     listed, others = _empty_run(lines, source), _empty_run(lines, source)
-    listed.inventory, listed.all_files = (
-        "markers",
-        any(line.all_files for line in lines),
-    )
+    listed.inventory = "markers"
+    listed.all_files = any(line.all_files for line in lines)
     for record in records:
-        run = listed if record.test.partition("::")[0] in whole else others
+        run = listed if file_of(record.test) in whole else others
         run.records.append(record)
         run.scopes.add(record.test if record.is_file else split(record.test)[0])
         run.total += 1

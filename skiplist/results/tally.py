@@ -112,8 +112,7 @@ def wanted_among(records: list[Record], wanted: Wanted) -> list[Record]:
             indexes += [index] * len(record.keywords)
             words += record.keywords
     for scope, (indexes, words) in by_scope.items():
-        if pick := wanted(scope):
-            kept.update(indexes[i] for i in pick(words))
+        kept.update(indexes[i] for i in wanted(scope)(words))
     return [records[index] for index in sorted(kept)]
 
 

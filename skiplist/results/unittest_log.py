@@ -7,7 +7,7 @@ from collections import Counter
 
 from msgspec.structs import replace
 
-from skiplist.results.messages import Traceback
+from skiplist.results.messages import FATAL, Traceback
 from skiplist.results.records import (
     BROKE_OFF,
     DISAGREES,
@@ -39,9 +39,6 @@ _GLUED_OK = re.compile(r"ok(?: \(\d+\.\d+s\))?$")
 _DURATION = re.compile(rf"(?P<seconds>\d+\.\d+)s +{_TEST}$")
 _RAN = re.compile(r"Ran (\d{1,12}) tests? in \d")
 _CLOSING = re.compile(r"(?:OK|FAILED|NO TESTS RAN)(?: \(([a-z =,\d]{1,200})\))?$")
-_DEATH = re.compile(
-    r"Fatal Python error.*|Segmentation fault|Windows fatal exception.*"
-)
 _OUTCOMES: dict[str, Outcome] = {
     "ok": "passed",
     "fail": "failed",
@@ -168,7 +165,7 @@ class _Session:
             seconds = float(status["seconds"]) if status["seconds"] else None
             self._statuses.append(replace(record, seconds=seconds))
             self._answered = True
-        elif death := _DEATH.search(text):
+        elif death := FATAL.search(text):
             self._death = death[0]
         elif _GLUED_OK.search(text) and not self._answered:
             self._statuses.append(_record(test, "passed"))

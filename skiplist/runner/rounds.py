@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from skiplist.errors import some
 from skiplist.matching import Rule
+from skiplist.names import file_of
 from skiplist.results.records import Record
 from skiplist.runner.catalogue import Test
 from skiplist.runner.plan import Plan
@@ -54,7 +55,7 @@ class Rounds:
             )
         if self._settings.confirm:
             self._confirm()
-        self._catalogue.writer.settle({_file(test) for test in self._passed})
+        self._catalogue.writer.settle({file_of(test) for test in self._passed})
 
     def _enter(self, test: Test) -> bool:
         if needed := self._plan.passes_needed(test, self._catalogue.writer.version):
@@ -134,12 +135,12 @@ class Rounds:
         def lifted(among: Iterable[Rule]) -> list[str]:
             return plan.lifted(tests.values(), set(self._sound(tests)), among)
 
-        files = {_file(test) for test in lifted(plan.due)}
+        files = {file_of(test) for test in lifted(plan.due)}
         if not files:
             return
         self._settings.on_note(f"confirming: running {some(sorted(files))} whole")
         company = plan.company(
-            test for test in tests.values() if _file(test.id) in files
+            test for test in tests.values() if file_of(test.id) in files
         )
         tracer = self._tracer(len(files), *company)
         try:
@@ -168,7 +169,3 @@ class Rounds:
         self._blame(
             Record(test, "collected", None, message, caveat="finding") for test in tests
         )
-
-
-def _file(test: str) -> str:
-    return test.partition("::")[0]

@@ -96,15 +96,10 @@ def verify(
     due = _due(chosen, entries, here, version)
     evidence = evidence_of(chosen, earlier, due, [here, *policy.require])
     # Whatever else applies here stays skipped when files run whole.
-    layers = {
-        s.address: (s, own) for s, own in on_platform(chosen, here, version).items()
-    }
-    others = [
-        s
-        for address, (s, _) in layers.items()
-        if all(address != c.address for c in chosen)
-    ]
-    applied = [entry for _, own in layers.values() for entry in own]
+    layers = on_platform(chosen, here, version)
+    given = {skips.address for skips in chosen}
+    others = [skips for skips in layers if skips.address not in given]
+    applied = [entry for own in layers.values() for entry in own]
     matcher = Matcher([*chosen, *others], [*applied, *due], Path.cwd())
     plan = Plan(matcher, {e.rule.entry: e for e in evidence}, policy, here)
     jobs = _jobs(plan.due)
@@ -168,15 +163,13 @@ def _refuse_to_replace(path: Path, inputs: Results) -> None:
                 raise ResultsError(
                     "it is also read with -r; save to another file", path
                 )
-    with _opened(path, "rb") if path.is_file() else contextlib.nullcontext() as stream:
-        head = stream.read(1024) if stream else None
-    # An empty file is what mktemp leaves, unless it is a module.
-    if head is None or not (
-        saved.recognise(head) or (not head and path.suffix != ".py")
-    ):
-        raise ResultsError(
-            "it is not a file of saved results, and is left as it is", path
-        )
+    if path.is_file():
+        with _opened(path, "rb") as stream:
+            head = stream.read(1024)
+        # An empty file is what mktemp leaves, unless it is a module.
+        if saved.recognise(head) or (not head and path.suffix != ".py"):
+            return
+    raise ResultsError("it is not a file of saved results, and is left as it is", path)
 
 
 def _opened(path: Path, mode: str = "w+b") -> IO[bytes]:

@@ -23,8 +23,9 @@ class Losses:
         for guard in guards:
             for size in range(len(keys) + 1):
                 self._under[keys[:size], guard].append(part)
-        for size in range(len(keys) + 1) if isinstance(part, Literal) else ():
-            self._literals[keys[:size]].append(part)  # type: ignore[arg-type]
+        if isinstance(part, Literal):
+            for size in range(len(keys) + 1):
+                self._literals[keys[:size]].append(part)
 
     def expose(self, keys: Keys, guard: Guard, line: int) -> None:
         """Note a line that overwrites the literals under some keys wherever it runs."""

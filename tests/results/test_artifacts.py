@@ -268,7 +268,9 @@ def test_a_job_may_keep_its_report_in_a_side_folder(write):
 def test_a_damaged_file_is_refused_even_among_good_ones(write, content, message):
     write({"ci/f": content, "ci/good.xml": junit("a")})
     assert refusal("ci/f").startswith(f"ci/{message}")
-    assert refusal("ci", wanted=lambda scope: None).startswith(f"ci/{message}")
+    assert refusal("ci", wanted=lambda scope: lambda names: ()).startswith(
+        f"ci/{message}"
+    )
 
 
 def test_nothing_to_read(write):
@@ -278,7 +280,7 @@ def test_nothing_to_read(write):
     assert refusal("ci").startswith(
         "ci: holds no test results; ignored 1 file (notes.txt)"
     )
-    assert read("a.xml", wanted=lambda scope: None).runs[0].total == 1
+    assert read("a.xml", wanted=lambda scope: lambda names: ()).runs[0].total == 1
 
 
 def test_bad_archives(write, monkeypatch):

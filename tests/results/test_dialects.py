@@ -100,7 +100,7 @@ def test_testcases(parse, name):
     case, test, outcome = CASES[name]
     xml = f"<testsuite><testcase {case}</testsuite>"
     assert [(result.test, result.outcome) for result in parse(xml)] == [(test, outcome)]
-    assert parse(xml, wanted=lambda scope: None).runs[0].total == 1
+    assert parse(xml, wanted=lambda scope: lambda names: ()).runs[0].total == 1
 
 
 @pytest.mark.parametrize(
@@ -159,7 +159,7 @@ def test_merged_pytest_suites_are_runs_not_reruns(parse):
     suite = '<testsuite name="pytest" tests="1" timestamp="2026-01-01T00:00:00+00:00"><testcase classname="a" name="t" time="0" /></testsuite>'
     xml = f"<testsuites>{suite * 2}</testsuites>"
     assert [result.outcome for result in parse(xml)] == ["passed", "passed"]
-    runs = parse(xml, wanted=lambda scope: None).runs
+    runs = parse(xml, wanted=lambda scope: lambda names: ()).runs
     assert [(run.total, run.time, run.cut_short) for run in runs] == [
         (1, 1767225600, False)
     ] * 2

@@ -66,7 +66,12 @@ def test_only_our_errors_come_out(seeds, tmp_path):
             data = damage(rng.choice(seeds), seeds, rng)
         (tmp_path / "f").write_bytes(data)
         with contextlib.suppress(SkipListError):
-            list(read(tmp_path / "f", wanted=rng.choice([None, lambda scope: None])))
+            list(
+                read(
+                    tmp_path / "f",
+                    wanted=rng.choice([None, lambda scope: lambda names: ()]),
+                )
+            )
 
 
 @pytest.mark.parametrize(

@@ -244,7 +244,7 @@ def test_disasters_under_xdist(suite, where, request):
         "test_a.py",
         """
         def test_c(): hang_in_c()
-        def test_first(): note("pids", os.getpid())
+        def test_first(): note("../workers", os.environ.get("PYTEST_XDIST_WORKER_COUNT"))
         def test_segfault(): leave_children(); segfault()
         def test_unplanned(): pass
         def test_last(): pass
@@ -264,6 +264,7 @@ def test_disasters_under_xdist(suite, where, request):
     }
     assert suite.nothing_is_left()
     assert set(os.listdir(suite.folder)) == {*OURS, "pids"}
+    assert (suite.folder.parent / "workers").read_text().startswith("2\n")
 
 
 def test_the_inventory_comes_from_the_other_host(suite, host, tmp_path):
