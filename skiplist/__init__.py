@@ -6,9 +6,11 @@ line and pytest import the package on every start.
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from skiplist.changes import Changes
-    from skiplist.checking import Report, check, read_results
-    from skiplist.config import schema
+    from skiplist.edits.changes import Changes
+    from skiplist.edits.failures import add_failures
+    from skiplist.edits.fixing import fix
+    from skiplist.edits.init import propose
+    from skiplist.edits.pruning import prune
     from skiplist.errors import (
         ConfigError,
         EditError,
@@ -17,43 +19,46 @@ if TYPE_CHECKING:
         SaveError,
         SkipListError,
     )
-    from skiplist.exports import export
-    from skiplist.failures import add_failures
-    from skiplist.issues import IssueStates
-    from skiplist.linting import Finding, fix, lint
-    from skiplist.lists import SkipList
-    from skiplist.model import Addition, Entry, Section
-    from skiplist.project import Project, load
-    from skiplist.pruning import prune
+    from skiplist.judging.checking import Report, check, read_results
+    from skiplist.judging.verdicts import Judgement
+    from skiplist.linting.finding import Finding
+    from skiplist.linting.lint import lint
+    from skiplist.model.entries import Addition, Entry, Section
+    from skiplist.model.results import Result
+    from skiplist.project.config import schema
+    from skiplist.project.lists import SkipList
+    from skiplist.project.project import Project, load
+    from skiplist.project.selection import on_platform, select, why
     from skiplist.reports import render
     from skiplist.results.collection import Results
-    from skiplist.results.records import Result
-    from skiplist.runner.verify import verify
-    from skiplist.scaffold import propose
-    from skiplist.selection import on_platform, select, why
-    from skiplist.verdicts import Judgement
+    from skiplist.runner.export import export
+    from skiplist.runner.verify.run import verify
+    from skiplist.system.gh import IssueStates
 
 _HOMES = {
-    "changes": "Changes",
-    "checking": "Report check read_results",
-    "config": "schema",
+    "edits.changes": "Changes",
+    "edits.failures": "add_failures",
+    "edits.fixing": "fix",
+    "edits.init": "propose",
+    "edits.pruning": "prune",
     "errors": "ConfigError EditError ReadError ResultsError SaveError SkipListError",
-    "exports": "export",
-    "failures": "add_failures",
-    "issues": "IssueStates",
-    "linting": "Finding fix lint",
-    "lists": "SkipList",
-    "model": "Addition Entry Section",
-    "project": "Project load",
-    "pruning": "prune",
+    "judging.checking": "Report check read_results",
+    "judging.verdicts": "Judgement",
+    "linting.finding": "Finding",
+    "linting.lint": "lint",
+    "model.entries": "Addition Entry Section",
+    "model.results": "Result",
+    "project.config": "schema",
+    "project.lists": "SkipList",
+    "project.project": "Project load",
+    "project.selection": "on_platform select why",
     "reports": "render",
     "results.collection": "Results",
-    "results.records": "Result",
-    "runner.verify": "verify",
-    "scaffold": "propose",
-    "selection": "on_platform select why",
-    "verdicts": "Judgement",
+    "runner.export": "export",
+    "runner.verify.run": "verify",
+    "system.gh": "IssueStates",
 }
+
 __all__ = [
     "Addition", "Changes", "ConfigError", "EditError", "Entry", "Finding", "IssueStates",
     "Judgement", "Project", "ReadError", "Report", "Result", "Results", "ResultsError",

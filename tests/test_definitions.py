@@ -3,7 +3,7 @@
 import pytest
 from project_files import pytest_run, write
 
-from skiplist.definitions import Definitions
+from skiplist.judging.definitions import Definitions
 
 TEST = "\ndef test_x(): ...\n"
 PLAIN = {

@@ -4,7 +4,7 @@ import pytest
 from project_files import inventory, junit, write
 
 import skiplist
-from skiplist import devices
+from skiplist.model import devices
 
 CPU = {"test_ops.TestOpsCPU::test_histogram_cpu_float32": "passed"}
 CONFIG = "lists: {s: s.py}\nplatforms: {gpu: {lists: [s], device: %s}}"

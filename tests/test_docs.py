@@ -21,7 +21,7 @@ from project_files import cli, copy_tree, python, write
 
 import skiplist
 from skiplist.cli import COMMANDS
-from skiplist.linting import RULES
+from skiplist.linting.rules import RULES
 
 ROOT = Path(__file__).parents[1]
 DOCS = ROOT / "docs"

@@ -5,9 +5,9 @@ import pytest
 from project_files import git, junit, pytest_run, write
 
 import skiplist
-from skiplist.matching import Matcher
-from skiplist.results.records import Record
-from skiplist.results.tally import wanted_among
+from skiplist.matching.matcher import Matcher
+from skiplist.model.results import Record
+from skiplist.results.merge import wanted_among
 
 SUITE = """
 import pytest

@@ -4,9 +4,9 @@ import random
 
 import pytest
 
-from skiplist import versions
-from skiplist.results.records import Run
-from skiplist.streaks import Past
+from skiplist.judging.streaks import Past
+from skiplist.model import versions
+from skiplist.model.results import Run
 
 DAY = 86_400
 

@@ -54,7 +54,7 @@ def main(arguments: list[str]) -> int:
     import click
 
     from skiplist.errors import SkipListError
-    from skiplist.storage import undone_on_error
+    from skiplist.system.storage import undone_on_error
 
     class Commands(click.Group):
         """Imports only the command that is run."""

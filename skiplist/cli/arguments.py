@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from skiplist import config as configuration
-from skiplist import storage
 from skiplist.errors import ConfigError
-from skiplist.lists import SkipList
-from skiplist.model import Entry
-from skiplist.project import Project, names_project, split_reference
-from skiplist.selection import select
+from skiplist.model.entries import Entry
+from skiplist.project import config as configuration
+from skiplist.project.lists import SkipList
+from skiplist.project.project import Project, names_project, split_reference
+from skiplist.project.selection import select
+from skiplist.system import storage
 
 if TYPE_CHECKING:
     from skiplist.results.collection import Results
@@ -116,9 +116,9 @@ def split_source(source: str) -> tuple[str, str, str]:
 def read_sources(
     sources: Sequence[str], only: Sequence[SkipList] | None = None
 ) -> Results:
-    from skiplist.checking import read_results
     from skiplist.cli.terminal import reading
-    from skiplist.matching import Matcher
+    from skiplist.judging.checking import read_results
+    from skiplist.matching.matcher import Matcher
     from skiplist.results.collection import Results
 
     found = []

@@ -8,12 +8,13 @@ from typing import Any
 import click
 
 import skiplist
-from skiplist.changes import Changes
 from skiplist.cli import arguments, terminal
-from skiplist.errors import EditError, count, shown
-from skiplist.lists import SkipList
+from skiplist.edits.changes import Changes
+from skiplist.errors import EditError
+from skiplist.project.lists import SkipList
+from skiplist.project.selection import project_of
 from skiplist.reports import json, text
-from skiplist.selection import project_of
+from skiplist.wording import count, shown
 
 editing = arguments.together(arguments.diff, arguments.formats("text", "json"))
 

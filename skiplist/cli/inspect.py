@@ -8,14 +8,14 @@ from typing import Any
 import click
 
 import skiplist
-from skiplist import config as configuration
-from skiplist import storage
 from skiplist.cli import arguments, terminal
-from skiplist.errors import count
-from skiplist.lists import SkipList
-from skiplist.model import Entry
+from skiplist.model.entries import Entry
+from skiplist.project import config as configuration
+from skiplist.project.lists import SkipList
+from skiplist.project.selection import depends_on_platform, project_of
 from skiplist.reports import json, text
-from skiplist.selection import depends_on_platform, project_of
+from skiplist.system import storage
+from skiplist.wording import count
 
 platform_option = click.option(
     "--platform", metavar="P[@VERSION]", help="Take all the layers of this platform."
@@ -94,7 +94,7 @@ def why_command(
     Example:
       skiplist why test_sparse_xpu.py::TestSparseXPU::test_to_sparse_xpu_float64
     """
-    from skiplist.platforms import Placer
+    from skiplist.project.placement import Placer
 
     lists, entries = _layers(arguments.open_lists(references, config), platform)
     found = list(filter(set(entries).__contains__, skiplist.why(lists, test)))

@@ -9,15 +9,15 @@ from typing import Any
 import click
 
 import skiplist
-from skiplist.checking import Report
 from skiplist.cli import arguments, terminal
 from skiplist.cli.retyping import retype
-from skiplist.errors import shown
-from skiplist.lists import SkipList
+from skiplist.judging.checking import Report
+from skiplist.model.results import Record
+from skiplist.project.lists import SkipList
+from skiplist.project.selection import project_of
 from skiplist.reports import FORMATS
 from skiplist.results.collection import Results
-from skiplist.results.records import Record
-from skiplist.selection import project_of
+from skiplist.wording import shown
 
 judging = arguments.together(
     arguments.selectors,
@@ -262,7 +262,7 @@ def verify_command(
 
 def _run(lists: list[SkipList], others: Results, options: dict[str, Any]) -> Results:
     from skiplist.reports.text import printable
-    from skiplist.runner.verify import default_path
+    from skiplist.runner.verify.run import default_path
 
     platform, _, version = options["platform"].partition("@")
     platform = project_of(lists).platforms.here("--platform", platform)

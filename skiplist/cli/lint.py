@@ -6,13 +6,14 @@ from collections.abc import Iterator, Sequence
 
 import click
 
-from skiplist import linting, storage
+import skiplist
 from skiplist.cli import arguments, terminal
-from skiplist.errors import count, shown
 from skiplist.linting import baseline
-from skiplist.lists import SkipList
-from skiplist.project import Project
+from skiplist.project.lists import SkipList
+from skiplist.project.project import Project
 from skiplist.reports.findings import FORMATS
+from skiplist.system import storage
+from skiplist.wording import count, shown
 
 
 def _expand(references: Sequence[str]) -> Iterator[str]:
@@ -86,7 +87,7 @@ def lint_command(
         lists, fixed = _fix(lists, on, off, diff, quiet=form != "text")
         if diff and form == "text":
             return int(fixed)
-    findings = linting.lint(lists, select=on, ignore=off, related=changed)
+    findings = skiplist.lint(lists, select=on, ignore=off, related=changed)
     if accept:
         files = ", ".join(map(shown, baseline.accept(lists, findings))) or "no file"
         terminal.say(
@@ -112,7 +113,7 @@ def _fix(
     for skips in lists:
         projects.setdefault(skips.project.path, []).append(skips)
     every = [
-        (linting.fix(group, select=on, ignore=off), group)
+        (skiplist.fix(group, select=on, ignore=off), group)
         for group in projects.values()
     ]
     documents = [document for changes, _ in every for document in changes.after.changed]
@@ -127,7 +128,7 @@ def _fix(
     return lists if diff else current, bool(documents)
 
 
-def _summary(lists: int, findings: Sequence[linting.Finding], accepted: int) -> str:
+def _summary(lists: int, findings: Sequence[skiplist.Finding], accepted: int) -> str:
     summary = f"{count(len(findings), 'finding') if findings else 'No findings'} in "
     summary += count(lists, "list")
     if fixable := sum(finding.fixable for finding in findings):

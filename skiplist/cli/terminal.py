@@ -11,11 +11,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from skiplist.errors import shown
+from skiplist.wording import shown
 
 if TYPE_CHECKING:
-    from skiplist.changes import Changes
-    from skiplist.lists import SkipList
+    from skiplist.edits.changes import Changes
+    from skiplist.project.lists import SkipList
 
 SHOWN = 3
 """How many new findings of each rule an edit warns of in full."""

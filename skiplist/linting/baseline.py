@@ -8,10 +8,10 @@ from pathlib import Path
 
 import msgspec
 
-from skiplist import storage
 from skiplist.errors import ConfigError
 from skiplist.linting.finding import Finding
-from skiplist.lists import SkipList
+from skiplist.project.lists import SkipList
+from skiplist.system import storage
 
 NAME = "skiplist-baseline.json"
 

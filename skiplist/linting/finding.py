@@ -6,9 +6,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from skiplist.errors import count
-from skiplist.lists import SkipList
-from skiplist.model import Entry, Keys, Section
+from skiplist.model.entries import Entry, Keys, Section
+from skiplist.project.lists import SkipList
+from skiplist.wording import count
 
 
 class Finding(Struct, frozen=True):

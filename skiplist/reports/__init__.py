@@ -5,13 +5,14 @@ from __future__ import annotations
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from skiplist.errors import SkipListError, unknown
+from skiplist.errors import SkipListError
+from skiplist.wording import unknown
 
 if TYPE_CHECKING:
-    from skiplist.changes import Changes
-    from skiplist.checking import Report
-    from skiplist.issues import IssueStates
+    from skiplist.edits.changes import Changes
+    from skiplist.judging.checking import Report
     from skiplist.reports.advice import Retype
+    from skiplist.system.gh import IssueStates
 
 FORMATS = ("text", "json", "markdown", "html")
 

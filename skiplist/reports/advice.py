@@ -8,12 +8,12 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
-from skiplist.errors import count, shown, some
-from skiplist.steps import STEPS, Step
+from skiplist.judging.steps import STEPS, Step
+from skiplist.wording import count, shown, some
 
 if TYPE_CHECKING:
+    from skiplist.judging.verdicts import Judgement
     from skiplist.reports.review import Review
-    from skiplist.verdicts import Judgement
 
 Retype = Callable[..., str]
 """(a command's name, or ``again``; options by name) -> the command line."""

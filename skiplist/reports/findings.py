@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from skiplist.errors import shown
+from skiplist.wording import shown
 
 if TYPE_CHECKING:
-    from skiplist.linting import Finding
+    from skiplist.linting.finding import Finding
 
 
 def _text(findings: Sequence[Finding]) -> str:
@@ -38,7 +38,7 @@ def _json(findings: Sequence[Finding]) -> str:
 
 def _github(findings: Sequence[Finding]) -> str:
     """Workflow commands. GitHub looks the file up from the repository's root."""
-    from skiplist import git, storage
+    from skiplist.system import git, storage
 
     def escaped(text: str, special: str = "") -> str:
         return "".join(f"%{ord(c):02X}" if c in "%\r\n" + special else c for c in text)

@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING
 
 import jinja2
 
-from skiplist.errors import shown
 from skiplist.reports.review import grouped
+from skiplist.wording import shown
 
 if TYPE_CHECKING:
     from skiplist.reports.review import Review

@@ -8,14 +8,14 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from skiplist.errors import shown
-from skiplist.model import Entry, links
+from skiplist.model.entries import Entry, links
+from skiplist.wording import shown
 
 if TYPE_CHECKING:
-    from skiplist.changes import Changes
+    from skiplist.edits.changes import Changes
+    from skiplist.judging.verdicts import Judgement
     from skiplist.reports.review import Review
     from skiplist.results.collection import Results
-    from skiplist.verdicts import Judgement
 
 Row = dict[str, object]
 

@@ -6,13 +6,13 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
-from skiplist.errors import clipped, count, shown
 from skiplist.reports.review import grouped
 from skiplist.reports.text import printable
+from skiplist.wording import clipped, count, shown
 
 if TYPE_CHECKING:
+    from skiplist.judging.verdicts import Judgement
     from skiplist.reports.review import Review
-    from skiplist.verdicts import Judgement
 
 LIMIT = 65_536
 """The longest body that GitHub takes."""

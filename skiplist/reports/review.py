@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from skiplist.errors import count, shown, some
 from skiplist.reports.advice import Advice, Adviser, Retype, bare
+from skiplist.wording import count, shown, some
 
 if TYPE_CHECKING:
-    from skiplist.changes import Changes
-    from skiplist.checking import Report
-    from skiplist.issues import IssueStates
-    from skiplist.verdicts import Judgement
+    from skiplist.edits.changes import Changes
+    from skiplist.judging.checking import Report
+    from skiplist.judging.verdicts import Judgement
+    from skiplist.system.gh import IssueStates
 
 
 class Review:

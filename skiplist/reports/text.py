@@ -10,15 +10,15 @@ from collections.abc import Iterable, Sequence
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
-from skiplist.errors import count, shown, some
-from skiplist.model import Entry
+from skiplist.model.entries import Entry
+from skiplist.wording import count, shown, some
 
 if TYPE_CHECKING:
-    from skiplist.changes import Changes
+    from skiplist.edits.changes import Changes
+    from skiplist.judging.verdicts import Judgement
     from skiplist.reports.advice import Advice
     from skiplist.reports.review import Review
     from skiplist.results.collection import Results
-    from skiplist.verdicts import Judgement
 
 MOST = 25
 """Rows of a verdict that calls for no action, unless all are asked for."""

@@ -14,14 +14,15 @@ from typing import IO, TYPE_CHECKING, NoReturn
 
 from msgspec import Struct
 
-from skiplist.errors import ResultsError, count, shown, some
+from skiplist.errors import ResultsError
+from skiplist.model.results import Run, Wanted
 from skiplist.results import formats
 from skiplist.results.collection import Results
 from skiplist.results.files import RERUN, File, Files
-from skiplist.results.records import Run, Wanted
-from skiplist.results.tally import wanted_among
+from skiplist.results.merge import wanted_among
 from skiplist.results.text import chunks
 from skiplist.results.workers import Advance, run_all
+from skiplist.wording import count, shown, some
 
 if TYPE_CHECKING:
     from _typeshed import WriteableBuffer
@@ -113,7 +114,7 @@ def _content(file: File, meter: _Meter, wanted: Wanted | None) -> _Content:
 
 
 def _log(file: File, head: bytes, stream: IO[bytes]) -> _Content:
-    from skiplist.results import console
+    from skiplist.results.readers.logs import console
 
     binary = b"\0" in head[:64] or head.count(0) > len(head) // 16
     is_document = file.name.lower().endswith(_DOCUMENTS) and not _is_report(file)

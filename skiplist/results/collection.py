@@ -8,11 +8,11 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from skiplist.errors import count
-from skiplist.results.records import Result, Run
+from skiplist.model.results import Result, Run
+from skiplist.wording import count
 
 if TYPE_CHECKING:
-    from skiplist.matching import Matcher
+    from skiplist.matching.matcher import Matcher
 
 
 class Results:

@@ -8,7 +8,7 @@ from itertools import takewhile
 
 from msgspec import Struct
 
-from skiplist.results.records import Run
+from skiplist.model.results import Run
 
 Folders = tuple[str, ...]
 

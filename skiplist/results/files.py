@@ -16,8 +16,9 @@ from typing import IO, TYPE_CHECKING
 from msgspec import Struct
 from msgspec.structs import replace
 
-from skiplist.errors import ResultsError, shown
-from skiplist.results.records import EARLIEST_ZONE
+from skiplist.errors import ResultsError
+from skiplist.model.results import EARLIEST_ZONE
+from skiplist.wording import shown
 
 if TYPE_CHECKING:
     from zipfile import ZipFile

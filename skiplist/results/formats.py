@@ -6,7 +6,7 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import IO
 
-from skiplist.results.records import Run, Wanted
+from skiplist.model.results import Run, Wanted
 from skiplist.results.text import opening
 
 HEAD = 1 << 16
@@ -25,7 +25,7 @@ _STRUCTURED = {
 
 def structured_reader(head: bytes) -> Reader | None:
     for name in _STRUCTURED.get(opening(head)[:1], ()):
-        module = import_module(f"{__package__}.{name}")
+        module = import_module(f"skiplist.results.readers.{name}")
         if module.recognise(head):
             break
     else:

@@ -23,7 +23,7 @@ _OUTPUT = "SKIPLIST_LISTING"
 
 def list_tests(folder: Path, file: Path) -> list[tuple[str, tuple[str, ...]]]:
     """The (node id, further keywords) of each test, as pytest run in ``folder`` has them."""
-    launch = Path(__file__).with_name("launch.py")
+    launch = Path(__file__).parent / "verify" / "child" / "launch.py"
     command = [sys.executable, str(launch), "--collect-only", "-qqq", "-p", __name__]
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "tests.jsonl")
@@ -47,7 +47,7 @@ def list_tests(folder: Path, file: Path) -> list[tuple[str, tuple[str, ...]]]:
 
 
 def pytest_itemcollected(item: pytest.Item) -> None:
-    from skiplist.runner.worker import keywords
+    from skiplist.runner.verify.child.worker import keywords
 
     with open(os.environ[_OUTPUT], "a", encoding="utf-8") as stream:
         print(json.dumps([item.nodeid, keywords(item)]), file=stream)

@@ -8,14 +8,15 @@ from typing import Any
 
 import pytest
 
-from skiplist.errors import ConfigError, SkipListError, count, shown
-from skiplist.lists import SkipList
-from skiplist.matching import Matcher, Rule
-from skiplist.names import split, ungrouped
-from skiplist.platforms import Placer
-from skiplist.project import Project, load, names_project
-from skiplist.runner.worker import keywords
-from skiplist.selection import depends_on_platform, on_platform, project_of
+from skiplist.errors import ConfigError, SkipListError
+from skiplist.matching.matcher import Matcher, Rule
+from skiplist.model.ids import split, ungrouped
+from skiplist.project.lists import SkipList
+from skiplist.project.placement import Placer
+from skiplist.project.project import Project, load, names_project
+from skiplist.project.selection import depends_on_platform, on_platform, project_of
+from skiplist.runner.verify.child.worker import keywords
+from skiplist.wording import count, shown
 
 SHOWN = 20
 """How many entries the summary names without -v."""

@@ -61,19 +61,33 @@ def nightly(skips, total, files):
     return run
 
 
-def write_junit(folder, run):
+SPELLINGS = {
+    "plain": ("", ""),
+    "with `file`": (' file="{module}.py"', ""),
+    "with output": ("", "<system-out>seed 1234, on xpu:0\n</system-out><system-err />"),
+}
+"""How pytest writes a testcase: by default, under PyTorch's conftest, and with junit_logging."""
+
+
+def write_junit(folder, run, spelling="plain"):
     children = {
-        "passed": " />",
-        "skipped": '><skipped type="pytest.skip" message="Skipped!">common_utils.py:1: Skipped!</skipped></testcase>',
-        "failed": '><failure message="AssertionError: Tensor-likes are not close!">'
+        "passed": "",
+        "skipped": '<skipped type="pytest.skip" message="Skipped!">common_utils.py:1: Skipped!</skipped>',
+        "failed": '<failure message="AssertionError: Tensor-likes are not close!">'
         + "  File x.py, line 1, in test\n" * 20
-        + "</failure></testcase>",
+        + "</failure>",
+    }
+    file, output = SPELLINGS[spelling]
+    endings = {
+        outcome: f">{child}{output}</testcase>" if child or output else " />"
+        for outcome, child in children.items()
     }
     folder.mkdir()
     for module, tests in run.items():
         dotted = module.replace("/", ".")
+        more = file.format(module=module)
         cases = "".join(
-            f'<testcase classname="{PREFIX}{dotted}.TestXPU" name="{name}" time="0.012"{children[outcome]}'
+            f'<testcase classname="{PREFIX}{dotted}.TestXPU" name="{name}" time="0.012"{more}{endings[outcome]}'
             for name, outcome in tests
         )
         suite = f'<testsuite name="pytest" tests="{len(tests)}" timestamp="2027-01-01T00:00:00+00:00">'

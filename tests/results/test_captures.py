@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from skiplist.errors import ResultsError
-from skiplist.names import split
+from skiplist.model.ids import split
 from skiplist.results.artifacts import read
 
 RESULTS = Path(__file__).parents[3] / "shared" / "corpus" / "results"

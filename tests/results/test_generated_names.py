@@ -6,7 +6,7 @@ import pytest
 from project_files import pytest_run, python, write
 
 import skiplist
-from skiplist.names import split
+from skiplist.model.ids import split
 
 TAILS = [
     "a b",

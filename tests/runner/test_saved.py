@@ -7,8 +7,8 @@ import pytest
 from project_files import cli_json
 
 from skiplist.errors import ResultsError
-from skiplist.results import saved
-from skiplist.results.records import Record
+from skiplist.model.results import Record
+from skiplist.results.readers import saved
 
 
 def written(platform="bmg", finish=True):

@@ -13,7 +13,7 @@ import pytest
 
 import skiplist
 from skiplist.errors import ResultsError
-from skiplist.results import saved
+from skiplist.results.readers import saved
 
 pytestmark = pytest.mark.skipif(os.name != "posix", reason="the suites use fork")
 

@@ -1,0 +1,1 @@
+"""The edits that span a project. Each returns ``Changes``, and writes nothing."""

@@ -1,0 +1,308 @@
+"""Turning failed tests into entries."""
+
+from __future__ import annotations
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+
+from msgspec import Struct
+
+from skiplist.edits.changes import Changes
+from skiplist.edits.naming import Speller
+from skiplist.errors import ResultsError
+from skiplist.judging.checking import combined
+from skiplist.judging.streaks import Past
+from skiplist.matching.matcher import Matcher
+from skiplist.model import versions
+from skiplist.model.entries import Addition, Keys
+from skiplist.model.ids import Scope, split
+from skiplist.model.results import FAILURES, Record, Run
+from skiplist.project.lists import SkipList, issue_link
+from skiplist.project.placement import EVERY, Placer
+from skiplist.project.project import Project
+from skiplist.project.selection import Lists, as_lists, project_of
+from skiplist.results.collection import Results
+from skiplist.results.merge import wanted_among
+from skiplist.results.readers.messages import first_line
+from skiplist.results.readers.runners import FIXTURES
+from skiplist.wording import clipped, count, some
+
+_NO_FAILURES = {"passed", "flaky", "skipped", "xfailed", "xpassed"}
+
+
+class _Failure(Struct):
+    """A test that fails where no list covers it."""
+
+    record: Record
+    runs: dict[str, Run] = {}
+
+
+def add_failures(
+    lists: Lists,
+    results: Results | Iterable[Results],
+    *,
+    reason: str = "",
+    issue: str = "",
+    excepting: Lists = (),
+) -> Changes:
+    """Add the tests that failed and that no list covers yet, grouped by error.
+
+    Of several lists, each goes to the narrowest that covers the platforms where it fails.
+    """
+    targets = as_lists(lists)
+    before = project = project_of(targets)
+    labelled = combined(results, project)
+    if labelled.only:
+        raise ResultsError("results read with only= lack new failures; read them whole")
+    runs = labelled.runs
+    related = [x for skips in targets for x in project.neighbours(skips)]
+    known = {s.address: s for s in (*project.lists.values(), *related, *targets)}
+    adder = _Adder(list(known.values()), as_lists(excepting), runs)
+    additions: dict[SkipList, list[Addition]] = defaultdict(list)
+    for failure in adder.uncovered():
+        if skips := adder.choose(targets, failure):
+            text = "\n".join(
+                filter(None, (reason, _error(failure.record), issue_link(issue)))
+            )
+            additions[skips] += adder.additions(skips, failure, text)
+    project = project.extend(additions)
+    for skips, new in additions.items():
+        project = _make_extensible(project, project.current(skips), new, targets)
+    changes = Changes(before, project, targets)
+    emptied = [
+        f"{key} is no longer None in {skips.label}, so that an overlay can extend it"
+        for skips in targets
+        for key, section in project.current(skips).files.items()
+        if not section.entries and section.kind != skips.files.get(key, section).kind
+    ]
+    effects = _side_effects(changes, list(additions), runs)
+    ignored = [f"ignored {some(labelled.ignored, 20)}"] * bool(labelled.ignored)
+    changes.notes = (*adder.notes(), *emptied, *effects, *ignored)
+    return changes
+
+
+def _make_extensible(
+    project: Project, overlay: SkipList, new: list[Addition], targets: list[SkipList]
+) -> Project:
+    """A runner cannot add an overlay's section to a ``None``, so that becomes empty."""
+    keys = {addition.keys for addition in new}
+    kinds = {s.keys: s.kind for s in overlay.files.values() if s.keys in keys}
+    ours = {skips.name for skips in targets} - {overlay.name}
+    for base in () if overlay.spec.adds_keys else project.bases(overlay):
+        if base.name in ours:
+            project = project.replace(project.current(base).replace_none(kinds))
+    return project
+
+
+def _same(record: Record) -> str:
+    """A test's id, spelled the same in every format."""
+    scope, name = split(record.test)
+    return f"{'.'.join(Scope.parse(scope).parts)}::{name}"
+
+
+def _error(record: Record) -> str:
+    """The error in one line, the same for all tests that share it."""
+    line = first_line(record.message)
+    line = re.sub(r"\b0x[0-9a-fA-F]{6,}", "0x...", line)
+    line = re.sub(r"worker '\w+' crashed while running.*", "worker crashed", line)
+    line = re.sub(r"(?i)skiplist:", "skiplist", line)
+    line = clipped(line, 200)
+    return line or {"crashed": "Crashes", "timeout": "Times out"}.get(
+        record.outcome, "Fails"
+    )
+
+
+class _Adder:
+    def __init__(
+        self, lists: list[SkipList], excepting: list[SkipList], runs: Sequence[Run]
+    ) -> None:
+        self.runs = runs
+        labels = list(dict.fromkeys(run.platform for run in runs))
+        self.placers = {s.address: Placer(s, labels) for s in lists}
+        self.placers |= {s.address: Placer(s, labels, assume=True) for s in excepting}
+        self.matcher = Matcher([*lists, *excepting])
+        for run in runs:
+            for scope in run.scopes:
+                self.matcher.fits(
+                    scope
+                )  # shows under which folders the keys' files are
+        self.spellers: dict[SkipList, Speller] = {}
+        self.left_out: dict[str, dict[str, None]] = defaultdict(dict)
+
+    def uncovered(self) -> list[_Failure]:
+        failed: dict[str, dict[str, list[tuple[Record, Run]]]] = defaultdict(dict)
+        for run in self.runs:
+            for record in run.records:
+                if record.outcome == "collect-error":
+                    cause = f"{record.test} ({_error(record)})"
+                    self.left_out["did not collect, which a skip would only hide"][
+                        cause
+                    ] = None
+                elif record.outcome == "flaky":
+                    self.left_out["passed on a rerun"][record.test] = None
+                elif record.outcome in FAILURES:
+                    failed[_same(record)].setdefault(run.platform, []).append(
+                        (record, run)
+                    )
+        names = {split(test)[1] for test in failed}
+        others: dict[tuple[str, str], list[Run]] = defaultdict(list)
+        for run in self.runs:
+            for record in run.records:
+                if record.outcome in _NO_FAILURES and split(record.test)[1] in names:
+                    others[_same(record), run.platform].append(run)
+        found: dict[str, _Failure] = {}
+        for test, by_platform in failed.items():
+            for platform, failures in by_platform.items():
+                record, run = max(
+                    reversed(failures), key=lambda pair: pair[1].time or 0
+                )
+                since = others.get((test, platform), [])
+                past = Past([run for _, run in failures], since)
+                is_over = any(map(past.is_answered_by, since))
+                if cause := self._exemption(record, run) or "no longer fails" * is_over:
+                    self.left_out[cause][record.test] = None
+                else:
+                    found.setdefault(test, _Failure(record)).runs[platform] = run
+        return list(found.values())
+
+    def _exemption(self, record: Record, run: Run) -> str:
+        for hit in self.matcher.match(record.test, record.keywords):
+            skips, entry = hit.rule.skips, hit.rule.entry
+            placement = self.placers[skips.address](entry)
+            applies = run.platform in placement.platforms and not entry.lost
+            unsure = placement.doubt or (hit.fit and hit.fit.doubtful)
+            in_range = versions.may_be_within(run.version, skips.spec.versions)
+            if applies and in_range and not unsure:
+                return "already covered"
+        if record.unexpected_pass:
+            return "passed, though expected to fail"
+        if split(record.test)[1] in FIXTURES:
+            return "a class or module fixture, not a test"
+        return ""
+
+    def _speller(self, skips: SkipList) -> Speller:
+        if skips not in self.spellers:
+            self.spellers[skips] = Speller(skips, self.matcher)
+        return self.spellers[skips]
+
+    def choose(self, targets: list[SkipList], failure: _Failure) -> SkipList | None:
+        if len(targets) == 1:
+            (only,) = targets
+            place = self.placers[only.address]
+            configured = only.name and only.project.platforms
+            if configured and not any(map(place.reaches, failure.runs)):
+                cause = f"failed only on platforms that do not use {only.label}"
+                self.left_out[cause][failure.record.test] = None
+                return None
+            return only
+        ranked = []
+        for position, skips in enumerate(targets):
+            place, spec = self.placers[skips.address], skips.spec
+            runs = failure.runs.values()
+            fits = all(
+                place.reaches(r.platform) and versions.within(r.version, spec.versions)
+                for r in runs
+            )
+            if (
+                fits
+                and spec.action == "skip"
+                and not (skips.is_issue or skips.shape.guessed)
+            ):
+                key = self._speller(skips).file(failure.record.test)
+                bases = skips.project.bases(skips)
+                # An overlay's key that its base lacks would never be run.
+                unrun = skips.files and not spec.adds_keys
+                unrun = unrun and any(
+                    key not in b.files and b is not skips for b in bases
+                )
+                size = 1 if "platform" in skips.shape.roles else len(place.platforms)
+                ranked.append((bool(unrun), size, not spec.versions, -position, skips))
+        if not ranked:
+            cause = f"no one list is for all of {some(failure.runs, 6)}; name the list"
+            self.left_out[cause][failure.record.test] = None
+        return min(ranked)[-1] if ranked else None
+
+    def additions(
+        self, skips: SkipList, failure: _Failure, reason: str
+    ) -> list[Addition]:
+        test, speller, shape = failure.record.test, self._speller(skips), skips.shape
+        file, classes = speller.file(test), Scope.parse(split(test)[0]).classes
+        # A test with no file makes an empty dict one of ids, not of files.
+        is_new_dict = "file" in shape.roles and not (
+            skips.sections or skips.spec.keys or file
+        )
+        pattern = speller.pattern(test, shape.match)
+        if is_new_dict and not skips.spec.match:
+            pattern = test
+        levels = () if skips.is_issue or is_new_dict else shape.levels
+        paths: list[Keys] = [()]
+        for depth, role in enumerate(levels):
+            if role == "platform":
+                options = [platform or EVERY for platform in failure.runs]
+            elif role == "reason":
+                options, reason = [" ".join(reason.split())], ""
+            elif role == "class":
+                options = list(classes[-1:])
+            else:
+                options = (
+                    [_label(skips, depth, file) if role == "label" else file]
+                    if file
+                    else []
+                )
+            paths = [(*keys, option) for keys in paths for option in options]
+        if pattern is None or not paths:
+            self.left_out[f"{skips.label} cannot name it"][test] = None
+            return []
+        return [Addition(keys, pattern, reason) for keys in paths]
+
+    def notes(self) -> list[str]:
+        return [
+            f"left out ({cause}): {some(tests, 3 if cause == 'already covered' else 20)}"
+            for cause, tests in self.left_out.items()
+        ]
+
+
+def _label(skips: SkipList, depth: int, file: str) -> str:
+    """The label for a test's file: ``nn`` for ``test_nn.py``, unless the list has its own."""
+    stem = file.rpartition("/")[2].removesuffix(".py")
+    used = {
+        section.keys[depth] for section in skips.sections if len(section.keys) > depth
+    }
+    return next((x for x in (file, stem) if x in used), stem.removeprefix("test_"))
+
+
+def _side_effects(
+    changes: Changes, lists: list[SkipList], runs: Sequence[Run]
+) -> list[str]:
+    """What the new entries skip besides the failures."""
+    if not changes.added:
+        return []
+    matcher = Matcher([changes.after.current(skips) for skips in lists], changes.added)
+    labels = list({run.platform for run in runs})
+    placers: dict[SkipList, Placer] = {}
+    passing: dict[str, dict[str, None]] = defaultdict(dict)
+    for run in runs:
+        for record in wanted_among(run.records, matcher.wanted):
+            for hit in matcher.match(record.test) if record.outcome == "passed" else ():
+                skips, entry = hit.rule.skips, hit.rule.entry
+                if skips not in placers:
+                    placers[skips] = Placer(skips, labels)
+                if run.platform in placers[skips](entry).platforms:
+                    where = f" (on {run.platform})" if len(labels) > 1 else ""
+                    passing[entry.pattern][record.test + where] = None
+    notes = [
+        f"{rule.entry.pattern} skips the whole file"
+        for rule in matcher.rules
+        if rule.match == "file"
+    ]
+    for pattern, tests in passing.items():
+        notes.append(
+            f"{pattern} also skips {count(len(tests), 'passing test')}: {some(tests, 5)}"
+        )
+    for skips in lists:
+        if skips.shape.guessed:
+            notes.append(
+                f"the shape of {skips.label} is a guess ({skips.shape.guessed})"
+            )
+    return notes

@@ -1,0 +1,204 @@
+"""A first ``skiplist.yaml``, guessed from the names and shapes of lists."""
+
+from __future__ import annotations
+
+import json
+import os
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from skiplist.errors import ReadError
+from skiplist.project import config
+from skiplist.project.lists import SkipList
+from skiplist.project.placement import EVERY, platform_in
+from skiplist.project.project import Project, split_reference
+from skiplist.system import storage
+from skiplist.wording import some
+
+_LISTING = r"(?i)skip|xfail|fail|block_?list|black_?list|deny|exclu|ignore|disable|broken|crash"
+_MACHINES = r"(^|_)(win|linux|mac|darwin|arm|aarch|riscv|s390|ppc|rocm|cuda|xpu|mps)"
+_FILLER = r"skip(s|ped)?|tests?|(block|black|deny|skip)?lists?|sets?|dict|to"
+
+
+class Proposal(Struct, frozen=True):
+    path: Path
+    text: str
+    guesses: tuple[str, ...]
+
+    def save(self) -> None:
+        """Write it, unless there is a configuration already."""
+        storage.save([(self.path, None, self.text.encode())])
+
+
+def propose(*places: str | os.PathLike[str]) -> Proposal:
+    """A configuration for the lists in a folder, or for the modules named."""
+    given = [os.fspath(place) for place in places] or ["."]
+    folders = [storage.absolute(place) for place in given if os.path.isdir(place)]
+    modules = [place for place in given if not os.path.isdir(place)]
+    project = Project()
+    lists = [skips for place in modules for skips in _likely(project.open_all(place))]
+    for folder in folders:
+        lists += _search(project, folder)
+    lists = list({skips.address: skips for skips in lists}.values())
+    if not lists:
+        cause = (
+            "found no *skip*.py module with a list; name the module: skiplist init FILE"
+        )
+        raise ReadError(cause, given[0])
+    homes = folders or [storage.absolute(split_reference(m)[0]).parent for m in modules]
+    return _Writer(Path(os.path.commonpath(homes)), lists).proposal()
+
+
+def _likely(lists: list[SkipList]) -> list[SkipList]:
+    return [s for s in lists if s.files or re.search(_LISTING, s.variable)] or lists
+
+
+def _is_only_named_so(skips: SkipList) -> bool:
+    """Whether nothing but its name sets it apart from the other variables of its module."""
+    return not skips.is_vouched_for and len(skips.document.variables()) > 1
+
+
+def _search(project: Project, folder: Path) -> list[SkipList]:
+    """The lists of a folder, or else of the folders under it that have no configuration."""
+    found: list[SkipList] = []
+    for root, below, files in os.walk(folder):
+        below[:] = sorted(
+            name
+            for name in below
+            if not re.match(r"\.|node_modules$|site-packages$|third_party$", name)
+            and not os.path.exists(os.path.join(root, name, config.NAME))
+        )
+        for name in sorted(files):
+            if re.fullmatch(r"(?!test_|run_).*skip.*\.py", name):
+                path = Path(root, name)
+                if project.document(path).variables():
+                    with suppress(ReadError):
+                        found += _likely(project.open_all(str(path)))
+        if found and Path(root) == folder:
+            break
+    return found
+
+
+class _Writer:
+    def __init__(self, folder: Path, lists: list[SkipList]) -> None:
+        self.folder = folder
+        self.guesses: list[str] = []
+        self.lists: dict[str, SkipList] = {}
+        for skips in sorted(lists, key=lambda s: EVERY not in s.path.stem):
+            name = self._name(skips, sum(s.path == skips.path for s in lists) > 1)
+            while name in self.lists:
+                name += "_"
+            self.lists[name] = skips
+
+    def _name(self, skips: SkipList, shares_file: bool) -> str:
+        name = platform_in(skips.path.stem)
+        if shares_file or not re.search("skip", skips.path.stem):
+            words = re.split(r"[_.]", skips.variable.lower())
+            name = "_".join(
+                w for w in words if not re.fullmatch(_FILLER, w)
+            ) or "_".join(words)
+        folders = skips.path.parent.relative_to(self.folder).parts[-1:]
+        several = len(
+            {s.path.parent for s in self.lists.values()} - {skips.path.parent}
+        )
+        return "_".join((*folders, name)) if several else name
+
+    def proposal(self) -> Proposal:
+        lines = [
+            "# Written by `skiplist init`. Check each guess against your runner.",
+            "lists:",
+        ]
+        for name, skips in list(self.lists.items()):
+            own = self._list(name, skips)
+            if _is_only_named_so(skips):
+                own = [
+                    "  # Only its name suggests this one:",
+                    *(f"  # {x[2:]}" for x in own),
+                ]
+                del self.lists[name]
+            lines += own
+        if platforms := self._platforms():
+            self.guesses.append(f"the platforms, from names: {some(platforms, 20)}")
+            lines += [
+                "# guess, from names: each platform's base list, then its overlays",
+                "platforms:",
+            ]
+            lines += [
+                f"  {_scalar(name)}: [{', '.join(map(_scalar, layers))}]"
+                for name, layers in platforms.items()
+            ]
+            lines.append(
+                "# A stale entry must pass on every platform that uses it, unless:"
+            )
+            lines.append(f"# require: [{_scalar(next(iter(platforms)))}]")
+        if self.guesses:
+            lines.insert(
+                1,
+                "draft: true  # nothing is pruned or applied until you delete this line",
+            )
+        path = self.folder / config.NAME
+        return Proposal(path, "\n".join(lines) + "\n", tuple(self.guesses))
+
+    def _list(self, name: str, skips: SkipList) -> list[str]:
+        path = _scalar(storage.relative(skips.path, self.folder))
+        fields = (
+            [f"variable: {skips.variable}"]
+            if len(skips.document.variables()) > 1
+            else []
+        )
+        guessed = re.findall(r"keys: \[.*?\]|match: \w+", skips.shape.guessed)
+        if re.search(r"(?i)xfail|expected_?fail|that_?fail", skips.variable):
+            guessed.append("action: xfail")
+        is_doubtful = not skips.is_vouched_for or (fields and not skips.files)
+        if fields and is_doubtful:
+            fields[0] += "  # guess: that this lists tests to skip"
+        if guessed or is_doubtful:
+            self.guesses.append(", ".join([f"{name} is {skips.variable}", *guessed]))
+        fields += [f"{field}  # guess" for field in guessed]
+        if conditions := dict.fromkeys(
+            c for entry in skips.entries for c in entry.guard
+        ):
+            fields.append("# guards:  # on which platforms each condition holds")
+            fields += [f"#   {json.dumps(condition)}: []" for condition in conditions]
+        if not fields:
+            return [f"  {_scalar(name)}: {path}"]
+        return [
+            f"  {_scalar(name)}:",
+            *(f"    {x}" for x in (f"path: {path}", *fields)),
+        ]
+
+    def _platforms(self) -> dict[str, list[str]]:
+        platforms: dict[str, list[str]] = {}
+        for name, skips in self.lists.items():
+            if "platform" in skips.shape.roles:
+                level = skips.shape.roles.index("platform")
+                keys = (s.keys[level] for s in skips.sections if len(s.keys) > level)
+                for key in ("default", *keys):
+                    if key != EVERY and name not in platforms.setdefault(key, []):
+                        platforms[key].append(name)
+            elif len(self.lists) > 1 or re.search(_MACHINES, name):
+                label = "default" if name == EVERY else name.replace("_", "-")
+                platforms[label] = self._stack(name, skips)
+        return platforms
+
+    def _stack(self, name: str, skips: SkipList) -> list[str]:
+        """``win_arc`` lies on ``common``, ``win`` and ``arc``."""
+        beside = {
+            n: s for n, s in self.lists.items() if s.path.parent == skips.path.parent
+        }
+        bases = [n for n, s in beside.items() if EVERY in s.path.stem and n != name]
+        # An overlay has no use for a key that only says to run a file.
+        if not bases or any(section.kind == "none" for section in skips.sections):
+            return [name]
+        words: Sequence[str] = name.split("_")
+        parts = [n for n in beside if n != name and set(n.split("_")) < set(words)]
+        return list(dict.fromkeys([bases[0], *parts, name]))
+
+
+def _scalar(text: str) -> str:
+    plain = re.fullmatch(r"[A-Za-z_][\w./-]*", text)
+    return text if plain else json.dumps(text, ensure_ascii=False)

@@ -1,0 +1,85 @@
+"""How a list would write the entry for one test."""
+
+from __future__ import annotations
+
+import os
+import re
+
+from skiplist.matching import keywords
+from skiplist.matching.matcher import Matcher
+from skiplist.model.entries import Match
+from skiplist.model.ids import Scope, path_parts, split
+from skiplist.project.lists import SkipList
+from skiplist.system import storage
+
+
+def _is_path(pattern: str) -> bool:
+    """Whether it is written as pytest writes ids: with ``::``, or as a file or folder."""
+    is_folder = "/" in pattern and "." not in pattern
+    return "::" in pattern or pattern.endswith(".py") or is_folder
+
+
+class Speller:
+    """``matcher`` knows the files that the list and its neighbours name."""
+
+    def __init__(self, skips: SkipList, matcher: Matcher) -> None:
+        self.skips, self.matcher = skips, matcher
+        patterns = [entry.pattern for entry in skips.entries]
+        self.dotted = bool(patterns) and not any(map(_is_path, patterns))
+        self._files: dict[str, str | None] = {}
+
+    def file(self, test: str) -> str | None:
+        """The test's file, as a key would have it."""
+        outer = split(test)[0]
+        if outer not in self._files:
+            folder = self.skips.path.parent
+            keys = [
+                fit.file.key
+                for fit in self.matcher.fits(outer)
+                if fit.file.folder == folder
+            ]
+            own = [key for key in keys if key in self.skips.files]
+            scope = Scope.parse(outer)
+            is_python = scope.path or "::" in test or scope.names_a_test_module
+            new = self._new_key(scope.file) if scope.file and is_python else None
+            self._files[outer] = next(iter(own or keys), new)
+        return self._files[outer]
+
+    def _new_key(self, file: str) -> str:
+        """A path from the list's folder, found on disk or else by the folders' names."""
+        folder, parts = self.skips.path.parent, file.split("/")
+        for base in (folder, *folder.parents):
+            for start in range(len(parts)):
+                path = base.joinpath(*parts[start:])
+                named = start == 0 or parts[start - 1] == base.name
+                if (named or base == folder) and os.path.isfile(path):
+                    relative = storage.relative(path, folder)
+                    return (
+                        relative if self.skips.files or ".." not in relative else file
+                    )
+        if folder.name in parts[:-1] and self.skips.files:
+            return "/".join(parts[len(parts) - parts[::-1].index(folder.name) :])
+        for prefix in sorted(self.matcher.prefixes(folder), key=len, reverse=True):
+            if path_parts(file)[: len(prefix)] == prefix:
+                return "/".join(path_parts(file)[len(prefix) :]) + ".py"
+        return file
+
+    def pattern(self, test: str, match: Match) -> str | None:
+        """The narrowest pattern that skips the test; None if there can be none."""
+        outer, name = split(test)
+        scope, file, roles = Scope.parse(outer), self.file(test), self.skips.shape.roles
+        if match == "keyword":
+            return keywords.usable_part(name) or None
+        if match == "file":
+            return file
+        if "class" in roles:
+            text = name
+        elif "file" in roles:
+            text = "::".join((*scope.classes, name))
+        elif self.skips.is_issue or not file or (self.dotted and match == "id"):
+            text = scope.dotted(name)
+        else:
+            text = "::".join((file, *scope.classes, name))
+        if match == "glob":
+            return re.sub(r"[*?]", "?", text)
+        return re.escape(text) + "$" if match == "regex" else text

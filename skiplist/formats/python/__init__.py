@@ -1,0 +1,1 @@
+"""Lists in Python modules: read with ast, edited with libcst."""

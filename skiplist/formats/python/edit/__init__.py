@@ -1,0 +1,1 @@
+"""Edits to a module, made on libcst's nodes."""

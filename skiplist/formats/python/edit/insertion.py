@@ -1,0 +1,203 @@
+"""Decide where new entries and keys go, and how they are written."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections import defaultdict
+from collections.abc import Callable
+from functools import cache
+from itertools import pairwise
+
+from skiplist.errors import EditError
+from skiplist.formats.comments import Note, reason_lines, write_note
+from skiplist.formats.python.edit.editor import Editor
+from skiplist.formats.python.edit.rows import NewRow
+from skiplist.formats.python.read.layout import Literal
+from skiplist.formats.python.read.strings import quoted
+from skiplist.model.entries import Addition, Guard, Keys
+
+LONG = 6
+"""From this many rows on, sorted order is taken to be meant."""
+
+
+class Inserter:
+    """``entry_depth`` is the dict level at which a reason is written as a value."""
+
+    def __init__(
+        self, editor: Editor, entry_depth: int | None, file_keyed: bool
+    ) -> None:
+        self.editor = editor
+        self.entry_depth = entry_depth
+        self.file_keyed = file_keyed
+        self.quote = editor.style.quote
+        self.literals: dict[tuple[Keys, Guard], list[Literal]] = defaultdict(list)
+        for literal in editor.layout.literals:
+            if literal.kind != "statement" and not literal.lost:
+                self.literals[literal.keys, literal.guard].append(literal)
+        sections = editor.layout.contents.sections
+        self.computed = {s.keys: s for s in sections if s.kind == "unread"}
+        self.uses_none = file_keyed or any(s.kind == "none" for s in sections)
+
+    def add(self, additions: list[Addition]) -> None:
+        direct: dict[Literal, list[Addition]] = defaultdict(list)
+        deeper: dict[Literal, list[Addition]] = defaultdict(list)
+        homes: dict[tuple[Keys, Guard, Note], Literal] = {}
+        for (keys, guard), literals in self.literals.items():
+            for literal in reversed(literals):
+                if self._takes(literal, keys) and not literal.overwritten_at:
+                    homes |= {(keys, guard, note): literal for note in _groups(literal)}
+        nearest = cache(self._nearest)
+        self._refuse_other_kinds({addition.keys for addition in additions})
+        for addition in additions:
+            keys, guard, note = addition.keys, addition.guard or (), _note(addition)
+            literal = nearest(keys, guard)
+            if literal.keys != keys:
+                deeper[literal].append(addition)
+            elif addition.pattern is not None:
+                home = homes.get((keys, guard, note)) if note.reason else None
+                direct[home or literal].append(addition)
+        for literal, new in direct.items():
+            self._add_entries(literal, new)
+        for literal, new in deeper.items():
+            indent = self.editor.row_indent(literal)
+            order = _order(literal, commented=True)
+            for key, row in self._key_rows(new, len(literal.keys), indent):
+                self._put(
+                    literal, order(key) if order else len(literal.items) - 1, [row]
+                )
+
+    def _refuse_other_kinds(self, places: set[Keys]) -> None:
+        """A runner that expects records, paths or tuples there would choke on a string."""
+        layout = self.editor.layout
+        foreign = {x.literal.keys: x.line for x in layout.entry_items if x.has_record}
+        foreign |= layout.foreign
+        items = (*layout.entry_items, *layout.section_items) if foreign else ()
+        strings = {x.literal.keys for x in items if not x.has_record}
+        depths = set(map(len, strings))
+        for keys, line in foreign.items():
+            above = {place[: len(keys)] for place in places if len(place) >= len(keys)}
+            if keys not in strings and (
+                keys in above or (above and len(keys) not in depths)
+            ):
+                cause = "the elements here are not strings; add the entry by hand"
+                raise EditError(cause, None, line)
+
+    def _takes(self, literal: Literal, keys: Keys) -> bool:
+        """Whether a literal is of the kind that an entry under these keys needs."""
+        wants_dict = literal.keys != keys or self.entry_depth == len(keys)
+        return (literal.kind == "dict") == wants_dict
+
+    def _nearest(self, keys: Keys, guard: Guard) -> Literal:
+        """The first literal of some keys, or else of the closest level above."""
+        for size in range(len(keys), -1, -1):
+            if found := self.literals.get((keys[:size], guard)):
+                if usable := [x for x in found if self._takes(x, keys)]:
+                    best = min(usable, key=lambda x: bool(x.overwritten_at))
+                    if not best.overwritten_at:
+                        return best
+                    cause = "this line would overwrite the new entry; add it by hand"
+                    raise EditError(cause, None, best.overwritten_at)
+                cause = f"the keys {':'.join(keys)!r} do not fit this list's levels"
+                raise EditError(cause)
+            if section := self.computed.get(keys[:size]):
+                cause = f"cannot add to {section.key!r}: its value is computed by code"
+                raise EditError(cause, None, section.line)
+        where = (
+            f"is under `{' and '.join(guard)}`" if guard else "holds on every platform"
+        )
+        raise EditError(f"no literal of this list {where}; add the entry by hand")
+
+    def _add_entries(self, literal: Literal, new: list[Addition]) -> None:
+        last, order = len(literal.items) - 1, _order(literal, commented=False)
+        groups = _groups(literal)
+        started: list[Addition] = []
+        for addition in sorted(new, key=lambda a: a.pattern or "") if order else new:
+            note, pattern = _note(addition), addition.pattern or ""
+            if literal.kind == "dict":
+                # A comment above an entry would add to the reason of one placed under it.
+                index = order(pattern) if order else groups.get(Note(), -1)
+                self._put(
+                    literal, index, self._entry_rows([addition], len(literal.keys))
+                )
+                continue
+            if note == literal.inherited:
+                note = Note()
+            row = NewRow(quoted(pattern, self.quote))
+            if order and not (self.file_keyed and note.reason):
+                one_line = Note("; ".join(note.reason.splitlines()), note.keep)
+                row = NewRow(row.code, (), "  ".join(write_note(one_line)))
+                self._put(literal, order(pattern), [row])
+            elif note in groups or note == Note():
+                self._put(literal, groups.get(note, -1), [row])
+            else:
+                started.append(addition)
+        self._put(literal, last, self._entry_rows(started, len(literal.keys)))
+
+    def _put(self, literal: Literal, index: int, rows: list[NewRow]) -> None:
+        if rows:
+            self.editor.change(literal).insert.setdefault(index, []).extend(rows)
+
+    def _entry_rows(self, new: list[Addition], depth: int) -> list[NewRow]:
+        """Rows for entries, those with no reason first so that they take on none."""
+        groups: dict[Note, list[str]] = {Note(): []}
+        for addition in new:
+            if addition.pattern is not None:
+                code = quoted(addition.pattern, self.quote)
+                groups.setdefault(_note(addition), []).append(code)
+        rows = []
+        for note, codes in groups.items():
+            for position, code in enumerate(codes):
+                if depth == self.entry_depth:
+                    reason = quoted(" ".join(note.reason.splitlines()), self.quote)
+                    keep = "".join(write_note(Note(keep=note.keep)))
+                    rows.append(NewRow(f"{code}: {reason}", (), keep))
+                else:
+                    rows.append(NewRow(code, () if position else write_note(note)))
+        return rows
+
+    def _key_rows(
+        self, new: list[Addition], depth: int, indent: str
+    ) -> list[tuple[str, NewRow]]:
+        editor, by_key = self.editor, defaultdict(list)
+        for addition in new:
+            by_key[addition.keys[depth]].append(addition)
+        found = []
+        for key, under in by_key.items():
+            head, above = quoted(key, self.quote) + ": ", list[str]()
+            if len(under[0].keys) > depth + 1:
+                inner = self._key_rows(under, depth + 1, indent + editor.style.unit)
+                value = editor.fresh(
+                    "dict", [r for _, r in inner], indent + head, indent
+                )
+            elif (rows := self._entry_rows(under, depth + 1)) or not self.uses_none:
+                kind = (
+                    "dict"
+                    if self.entry_depth == depth + 1
+                    else editor.style.section_kind
+                )
+                value = editor.fresh(kind, rows, indent + head, indent)
+            else:
+                value, above = "None", write_note(_note(under[0]))
+            found.append((key, NewRow(head + value, above)))
+        return found
+
+
+def _note(addition: Addition) -> Note:
+    return Note("\n".join(reason_lines(addition.reason)), addition.keep)
+
+
+def _groups(literal: Literal) -> dict[Note, int]:
+    """The last item of each comment group."""
+    return {item.group: item.index for item in literal.items}
+
+
+def _order(literal: Literal, commented: bool) -> Callable[[str], int] | None:
+    """For a long, sorted literal: the index of the item that a new text follows."""
+    texts = [item.text or "" for item in literal.items]
+    if len(texts) < LONG or not (commented or set(_groups(literal)) == {Note()}):
+        return None
+    for key in (str, str.lower):
+        ranks = [key(text) for text in texts]
+        if all(a <= b for a, b in pairwise(ranks)):
+            return lambda text: bisect_left(ranks, key(text)) - 1
+    return None

@@ -1,0 +1,138 @@
+"""Decide what goes with the entries that are removed: comments, keys, statements."""
+
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from typing import Literal as OneOf
+
+from skiplist.formats.comments import is_for_tools
+from skiplist.formats.python.edit.editor import Editor
+from skiplist.formats.python.read.items import closing_comment, comment_lines
+from skiplist.formats.python.read.layout import Item, Literal
+from skiplist.formats.python.read.source import runs
+from skiplist.formats.python.read.statements import Piece
+from skiplist.model.entries import Keys
+
+Fate = OneOf["none", "empty", "drop"]
+"""What an emptied section may become."""
+
+
+def remove(
+    editor: Editor, doomed: set[Item], fate: Callable[[Keys], Fate]
+) -> set[Keys]:
+    """Plan the removal of entries. Returns the keys that go with them."""
+    layout = editor.layout
+    by_literal: dict[Literal, set[int]] = defaultdict(set)
+    for item in layout.entry_items:
+        if item in doomed:
+            by_literal[item.literal].add(item.index)
+    uses = Counter(literal.keys for literal in layout.literals)
+    uses_none = any(literal.kind == "none" for literal in layout.literals)
+    statements: list[Piece] = []
+    dropped: set[Keys] = set()
+    for literal, indexes in by_literal.items():
+        emptied = len(indexes) == len(literal.items)
+        holder = literal.holder
+        if literal.kind == "statement" or (
+            emptied and _is_whole_piece(editor, literal)
+        ):
+            statements.append(literal.piece)
+            continue
+        to_none = False
+        # Another piece with the same key counts on this one being a collection.
+        if emptied and holder and literal.is_whole and uses[literal.keys] == 1:
+            decided = fate(literal.keys)
+            if decided == "drop" and _can_drop(editor, literal, holder):
+                editor.change(holder.literal).remove.add(holder.index)
+                dropped.add(literal.keys)
+                continue
+            to_none = decided == "none" and uses_none
+        change = editor.change(literal)
+        change.remove |= indexes
+        change.to_none = to_none
+    _drop_closing_comments(editor, doomed, set(by_literal), dropped)
+    drop_statements(editor, statements)
+    return dropped
+
+
+def _is_whole_piece(editor: Editor, literal: Literal) -> bool:
+    """Whether a statement such as ``V += [...]`` is for nothing without its entries."""
+    adds = literal.piece.action == "many" and literal.holder is None
+    return adds and literal.is_whole and not editor.leftovers(literal)
+
+
+def _can_drop(editor: Editor, literal: Literal, key: Item) -> bool:
+    parent = key.literal
+    if parent.kind != "dict" or key.text in editor.layout.contents.pinned:
+        return False
+    if editor.leftovers(literal):
+        return False
+    return len(parent.items) - len(editor.change(parent).remove) > 1
+
+
+def _drop_closing_comments(
+    editor: Editor, doomed: set[Item], literals: set[Literal], dropped: set[Keys]
+) -> None:
+    """Delete a comment after a closing bracket once the entries on its line are gone."""
+    source = editor.source
+    lines = set()
+    for literal in literals:
+        line = source.line_of(literal.end)
+        on_line = literal.items[-1].end_line == line
+        if on_line and literal.keys not in dropped:
+            if not is_for_tools(closing_comment(source, literal)):
+                lines.add(line)
+    for item in editor.layout.entry_items:
+        if item.end_line in lines and item not in doomed:
+            if closing_comment(source, item.literal):
+                lines.remove(item.end_line)
+    for line in lines:
+        editor.splices.replace(*source.comment_span(line), "")
+
+
+def drop_statements(editor: Editor, pieces: list[Piece]) -> None:
+    """Delete statements with their comments, leaving ``pass`` where one is needed."""
+    source, gone = editor.source, {piece.statement for piece in pieces}
+    lines: set[int] = set()
+    for piece in pieces:
+        node, last = piece.statement, piece.statement.end_lineno or 0
+        start, end = source.span(node)
+        alone = not (source.before(start).strip() or source.after(end))
+        needed = (
+            node is piece.block[-1] and node.col_offset and gone.issuperset(piece.block)
+        )
+        if alone and not needed:
+            lines.update(range(node.lineno, last + 1))
+        else:
+            editor.splices.replace(
+                start, source.line_end(last) if alone else end, "pass"
+            )
+    for group in editor.layout.groups:
+        if all(piece.statement in gone for piece in group):
+            lines.update(comment_lines(source, group[0].statement.lineno))
+    for first, last in runs(lines):
+        lines.update(_spare_blanks(editor, first, last))
+    for first, last in runs(lines):
+        start, end = source.starts[first], source.starts[last + 1]
+        if end == source.line_end(last) and first > 1:  # the file has no final newline
+            start = source.line_end(first - 1)
+        editor.splices.replace(start, end, "")
+
+
+def _spare_blanks(editor: Editor, first: int, last: int) -> range:
+    """The blank lines that deleting ``first`` to ``last`` would double or strand."""
+    source, top, bottom = editor.source, first, last
+    while top > 1 and source.is_blank(top - 1):
+        top -= 1
+    while bottom + 1 < len(source.lines) and source.is_blank(bottom + 1):
+        bottom += 1
+    above, below = range(top, first), range(last + 1, bottom + 1)
+    if bottom + 1 == len(source.lines):
+        return above
+    if len(source.indent(bottom + 1)) < len(source.indent(first)):
+        return above
+    opens_block = source.code[source.starts[top - 1] : source.starts[top]].rstrip()
+    if top == 1 or opens_block.endswith(":"):
+        return below
+    return min(above, below, key=len)

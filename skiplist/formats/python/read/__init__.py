@@ -1,0 +1,1 @@
+"""From a module's text to entries, and to where each is written."""

@@ -1,0 +1,1 @@
+"""From results to a verdict for each entry."""

@@ -1,0 +1,120 @@
+"""Finding the runs whose machine had no device, and so collected only the CPU's variants."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Sequence
+from functools import cached_property
+
+from skiplist.judging.definitions import Definitions
+from skiplist.matching.matcher import Hit, Matcher, Rule
+from skiplist.model import devices
+from skiplist.model.ids import Scope, file_of, path_parts, split
+from skiplist.model.results import Record, Run
+from skiplist.project.lists import SkipList
+from skiplist.project.placement import Placer
+
+
+class Outages:
+    """``records`` are those of each run that the matcher wants."""
+
+    def __init__(
+        self, matcher: Matcher, runs: Sequence[Run], records: Sequence[list[Record]]
+    ) -> None:
+        self._lists = matcher.lists
+        self._named = {
+            id(run): _Named(run, own, matcher.devices)
+            for run, own in zip(runs, records, strict=True)
+        }
+        self._due: dict[str, set[str]] = {}
+
+    def devices_of(self, platform: str, rule: Rule, hits: Sequence[Hit]) -> set[str]:
+        """The platform's. Failing that, the file's, unless the entry means tests of its own."""
+        if platform not in self._due:
+            self._due[platform] = _devices_of(platform, rule.skips, self._lists)
+        if (
+            self._due[platform]
+            or not rule.file
+            or (hits and hits[0].is_exact)
+            or devices.named_in([split(rule.text)[1]], [devices.CPU])
+        ):
+            return self._due[platform]
+        return devices.named_in_file(rule.file.key)
+
+    def shown(self, run: Run, modules: Iterable[tuple[str, ...]]) -> set[str]:
+        """The devices of the process that ran a file, which goes by any of these paths."""
+        return self._named[id(run)].around(modules)
+
+
+def is_generated(
+    rule: Rule,
+    hits: Sequence[Hit],
+    source: Definitions | None,
+    shown: set[str],
+    due: set[str],
+) -> bool:
+    """Whether an entry's tests may be made for each device that is at hand."""
+    name = split(rule.text)[1]
+    if source and source.kind == "plain":
+        if not any("[" in text for text in (name, *(hit.test for hit in hits))):
+            return False
+    if devices.CPU in shown or devices.named_in([name], due):
+        return True
+    return bool(source and source.kind == "generates")
+
+
+def _devices_of(platform: str, skips: SkipList, given: Sequence[SkipList]) -> set[str]:
+    """A platform's ``device``, or else the one that its entries name most."""
+    project = skips.project
+    if platform in project.platforms:
+        if device := project.platforms[platform].device:
+            return {device.lower()}
+        given = project.layers(platform)
+    placers = {layer: Placer(layer, [platform]) for layer in given}
+    return devices.most_named(
+        entry.pattern
+        for layer, place in placers.items()
+        for entry in layer.entries
+        if platform in place(entry).platforms
+    )
+
+
+class _Named:
+    """The devices in the names of a run's tests and classes."""
+
+    def __init__(
+        self, run: Run, records: Sequence[Record], known: Collection[str]
+    ) -> None:
+        self._run, self._records, self._known = run, records, known
+
+    def around(self, modules: Iterable[tuple[str, ...]]) -> set[str]:
+        for module in modules if self._run.format == "skiplist" else ():
+            if module in self._apart:
+                return self._apart[module]
+        return self._all
+
+    @cached_property
+    def _all(self) -> set[str]:
+        return self._among(self._run.scopes, self._records)
+
+    @cached_property
+    def _apart(self) -> dict[tuple[str, ...], set[str]]:
+        """``verify`` has a process for each file, and the device may fail between two."""
+        by_file = defaultdict(list)
+        for record in self._records:
+            by_file[file_of(record.test)].append(record)
+        scopes = defaultdict(list)
+        for scope in self._run.scopes:
+            scopes[file_of(scope)].append(scope)
+        return {
+            path_parts(file): self._among(own, by_file[file])
+            for file, own in scopes.items()
+            if any(scope.endswith(devices.CPU.upper()) for scope in own)
+        }
+
+    def _among(self, scopes: Iterable[str], records: Iterable[Record]) -> set[str]:
+        classes = {name for scope in scopes for name in Scope.parse(scope).classes}
+        names = (split(record.test)[1] for record in records if not record.is_file)
+        return devices.named_in_classes(classes, self._known) | devices.named_in(
+            names, self._known
+        )

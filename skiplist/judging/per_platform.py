@@ -1,0 +1,254 @@
+"""How one entry stands on one platform: whether all its tests are in sight, and proven."""
+
+from __future__ import annotations
+
+import re
+from fnmatch import fnmatchcase
+from functools import lru_cache
+from typing import Literal
+
+from msgspec import Struct
+
+from skiplist.judging.evidence import Evidence, Sighting
+from skiplist.judging.proof import Objection, Policy, Proof, Prover, aside
+from skiplist.judging.steps import Step
+from skiplist.model.ids import split
+from skiplist.model.results import FAILURES, Run
+from skiplist.wording import count, some
+
+State = Literal[
+    "passed",
+    "flaky",
+    "partial",
+    "failing",
+    "recovering",
+    "unproven",
+    "absent",
+    "no results",
+]
+_WORST_FIRST: tuple[State, ...] = ("flaky", "failing", "recovering", "unproven")
+
+
+class Standing(Struct, frozen=True):
+    """How an entry stands on one platform."""
+
+    state: State
+    detail: str
+    """The evidence in a few words, or what is missing."""
+    step: Step = ""
+    outcomes: dict[str, int] = {}
+    passed: frozenset[str] = frozenset()
+    """The tests that are proven to pass."""
+    coverage: bool = False
+    """Whether the results are known to show every test that it covers there."""
+    sources: tuple[str, ...] = ()
+    """The first few files that the results are from."""
+
+
+class Weighing:
+    """Weighs the evidence of one entry on one platform."""
+
+    def __init__(self, evidence: Evidence, policy: Policy, platform: str) -> None:
+        self.evidence, self.policy, self.platform = evidence, policy, platform
+        self.prover = Prover(evidence, policy, platform)
+        self.sightings = [
+            s for s in evidence.sightings if self._is_here(s.run) or self._is_stray(s)
+        ]
+        self.inventories: list[Run] = []
+        self.no_inventory: Objection | None = None
+        """Why the inventories that there are will not do."""
+        for run in filter(self._is_here, evidence.inventories):
+            if objection := self._against_inventory(run):
+                self.no_inventory = objection
+            else:
+                self.inventories.append(run)
+
+    def _is_here(self, run: Run) -> bool:
+        """An inventory with no label serves every platform."""
+        return run.platform == self.platform or (not run.platform and run.lists_only)
+
+    def _is_stray(self, sighting: Sighting) -> bool:
+        """A failure that nobody has placed may be from any platform."""
+        run = sighting.run
+        if sighting.outcome not in FAILURES or run.platform in self.evidence.platforms:
+            return False
+        is_guess = run.platform == run.environment.get("platform_machine")
+        return not run.platform or (
+            is_guess and not self.evidence.rule.skips.project.platforms
+        )
+
+    def _against_inventory(self, run: Run) -> Objection | None:
+        if run.inventory == "filtered" and not _is_named(
+            run.source, self.policy.complete
+        ):
+            return "a GoogleTest listing may have been filtered", "listing"
+        if run.inventory == "names" and self.evidence.unlisted:
+            return (
+                f"the listing lacks {some(self.evidence.unlisted)}, which its file defines",
+                "verify",
+            )
+        return self.prover.against(run, "inventory")
+
+    def standing(self, tests: dict[str, str]) -> Standing:
+        """``tests`` are those that it covers on any platform, each with its full id."""
+        if not self.sightings:
+            return self._nothing()
+        by_test: dict[str, list[Sighting]] = {test: [] for test in tests}
+        outcomes: dict[str, int] = {}
+        sources: dict[str, None] = {}
+        for sighting in self.sightings:
+            by_test[sighting.hit.test].append(sighting)
+            outcomes[sighting.outcome] = outcomes.get(sighting.outcome, 0) + 1
+            sources[sighting.run.source] = None
+        by_state: dict[State, dict[str, Proof]] = {}
+        for test, sightings in by_test.items():
+            proof = self.prover.prove(sightings)
+            by_state.setdefault(proof.state, {})[test] = proof
+        passed = by_state.get("passed", {})
+        gap = self._gap({test for test, found in by_test.items() if found})
+        facts = outcomes, frozenset(passed), not gap, tuple(sources)[:3]
+        for state in _WORST_FIRST:
+            if found := by_state.get(state):
+                test, proof = next(iter(found.items()))
+                detail, step = proof.detail, proof.step
+                if state == "unproven" and not any(
+                    s.outcome != "collected" for s in by_test[test]
+                ):
+                    detail, step = self._trouble() or (detail, step)
+                if len(by_test) > 1:
+                    some_of = f"{len(found)} of {count(len(by_test), 'test')}"
+                    detail = f"{some_of}, such as {split(tests[test])[1]}: {detail}"
+                return Standing(
+                    "partial" if state == "failing" and passed else state,
+                    detail,
+                    step,
+                    *facts,
+                )
+        if gap:
+            return Standing(
+                "unproven", f"{_passes(passed)}, but {gap[0]}", gap[1], *facts
+            )
+        return Standing("passed", _passes(passed), "", *facts)
+
+    def _nothing(self) -> Standing:
+        rule = self.evidence.rule
+        if self.inventories and not self.evidence.rivals:
+            # pytest 7 also takes a file's whole path for a keyword.
+            is_name = rule.is_word and re.match(r"test[^/\[]*(\[|$)", rule.text)
+            has_markers = any(run.inventory == "markers" for run in self.inventories)
+            if (
+                has_markers
+                or rule.match != "keyword"
+                or (is_name and not self.evidence.marker)
+            ):
+                return Standing("absent", "it matches no test in the inventory")
+            return Standing(
+                "unproven", "it matches no name, but may be a marker", "verify"
+            )
+        if objection := self._trouble() or self.no_inventory:
+            return Standing("unproven", *objection)
+        return Standing("no results", "no results", "verify")
+
+    def _trouble(self) -> Objection | None:
+        for run, record in self.evidence.troubles:
+            if self._is_here(run):
+                what = (
+                    "was skipped whole"
+                    if record.outcome == "skipped"
+                    else "failed to collect"
+                )
+                return f"{record.test} {what}{aside(record.message)}", ""
+        return None
+
+    def _gap(self, seen: set[str]) -> Objection | None:
+        """What may be covered besides the tests seen. None only where nothing can be."""
+        evidence, sightings, rule = self.evidence, self.sightings, self.evidence.rule
+        if rule.match != "keyword" and all(s.hit.is_exact for s in sightings):
+            return None
+        if not rule.file and rule.match != "id":  # its tests may be in any file
+            broken = {
+                run.source: r.test
+                for run, r in evidence.troubles
+                if r.outcome != "skipped"
+            }
+            if all(s.run.source in broken for s in sightings):
+                return (
+                    f"{broken[sightings[0].run.source]} failed to collect, and may hold more",
+                    "",
+                )
+        if seen == self._listed("markers"):
+            return None
+        if objection := self._against_source(seen):
+            return objection
+        if seen == self._listed("markers", "names", "filtered"):
+            return None
+        if self.policy.complete and seen == {
+            s.hit.test for s in sightings if self._is_complete(s)
+        }:
+            return None
+        is_whole = any(s.hit.is_whole for s in sightings)
+        if is_whole and evidence.defined and seen == evidence.defined.keys():
+            return None
+        if self.no_inventory:
+            return self.no_inventory
+        if all(s.run.cut_short for s in sightings):
+            return (
+                "the run was cut short, perhaps before other tests that it skips",
+                "verify",
+            )
+        if "[" in "".join(seen):
+            return "it may also skip other parameters", "coverage"
+        return "it may also skip other tests" + ", as part of a name" * (
+            not is_whole
+        ), "coverage"
+
+    def _listed(self, *kinds: str) -> set[str]:
+        """The tests that it covers in the inventories of these kinds."""
+        if not self.inventories:
+            return set()
+        runs = {id(run) for run in self.inventories if run.inventory in kinds}
+        return {s.hit.test for s in self.sightings if id(s.run) in runs}
+
+    def _against_source(self, seen: set[str]) -> Objection | None:
+        """What the file on disk shows to be missing, whatever the results claim."""
+        defined, marker = self.evidence.defined, self.evidence.marker
+        if defined:
+            names = {test.partition("[")[0] for test in seen}
+            if lacking := [test for name, test in defined.items() if name not in names]:
+                return f"it also skips {some(lacking)}, with no result", "verify"
+        if marker and not any(s.record.keywords for s in self.sightings):
+            return (
+                f"it also matches the marker {marker}, which the results do not show",
+                "verify",
+            )
+        return None
+
+    def _is_complete(self, sighting: Sighting) -> bool:
+        """A run that was cut short is not, whatever the user meant it to be."""
+        run = sighting.run
+        finished = sighting.outcome != "collected" and not run.cut_short
+        counts = not self.prover.against(run, "result")
+        return finished and counts and _is_named(run.source, self.policy.complete)
+
+
+def _passes(proofs: dict[str, Proof]) -> str:
+    counted = [sighting for proof in proofs.values() for sighting in proof.counted]
+    text = count(len(counted), "pass")
+    if len(proofs) > 1:
+        text += f" of {count(len(proofs), 'test')}"
+    if times := [s.record.seconds for s in counted if s.record.seconds is not None]:
+        text += f", {'at most ' * (len(counted) > 1)}{max(times):.2f} s"
+    if seen := {s.run.version for s in counted if s.run.version}:
+        text += f", version {some(sorted(seen), 2)}"
+    if past := [proof.detail for proof in proofs.values() if proof.detail]:
+        others = (
+            f", and those of {count(len(past) - 1, 'more test')}" if past[1:] else ""
+        )
+        text += f", after {past[0]}{others}"
+    return text
+
+
+@lru_cache(maxsize=1024)
+def _is_named(source: str, globs: tuple[str, ...]) -> bool:
+    name = re.split(r"[/!]", source)[-1]
+    return any(fnmatchcase(x, glob) for glob in globs for x in (name, source))

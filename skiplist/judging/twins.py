@@ -1,0 +1,82 @@
+"""Telling apart files of one name, such as ``test_ops.py`` and ``extended/test_ops.py``.
+
+pytest starts its ids from wherever its root was, so ``test_ops.py::test_x`` fits both.
+"""
+
+from __future__ import annotations
+
+import os
+import re
+from collections import defaultdict
+from pathlib import Path
+
+from skiplist.matching.keyfiles import Fit
+from skiplist.model.ids import Scope, path_parts
+from skiplist.model.results import Run
+from skiplist.system import git
+
+# What pytest does not search by default, and what it is not pointed at.
+_PASSED_OVER = re.compile(
+    r"\..*|build|dist|node_modules|venv|site-packages|__pycache__|.*\.egg"
+)
+_OWN_ROOT = {".git", "pyvenv.cfg", "conda-meta"}
+
+
+class Twins:
+    def __init__(self) -> None:
+        self._by_name: dict[Path, dict[str, list[Path]]] = {}
+        self._on_disk: dict[Fit, tuple[Path | None, list[Path]]] = {}
+        self._modules: dict[int, set[tuple[str, ...]]] = {}
+
+    def homes(self, run: Run, fit: Fit) -> list[Path]:
+        """The files on disk that a result may be from. Its key's need not be one."""
+        if fit not in self._on_disk:
+            self._on_disk[fit] = self._search(fit)
+        root, paths = self._on_disk[fit]
+        if len(paths) < 2:
+            return paths
+        module = fit.module
+        if run.format == "skiplist":  # whose ids start from a known folder
+            start = path_parts(str(root) if root else run.root)
+            if start and (exact := [p for p in paths if _ends_with(p, start + module)]):
+                return exact
+        # A run has one root, so it does not name a file in two ways.
+        longer = [
+            other
+            for other in self._named(run)
+            if len(other) > len(module) and other[-1] == module[-1]
+        ]
+        return [p for p in paths if not any(_ends_with(p, other) for other in longer)]
+
+    def _search(self, fit: Fit) -> tuple[Path | None, list[Path]]:
+        own = fit.file.path
+        if not own:
+            return None, []
+        root = git.root(own.parent)
+        tops = [root] if root else {fit.file.folder, own.parent}
+        alike = (path for top in tops for path in self._files(top).get(own.name, ()))
+        others = (p for p in alike if _ends_with(p, fit.module) and not p.samefile(own))
+        return root, [own, *sorted(set(others))]
+
+    def _files(self, top: Path) -> dict[str, list[Path]]:
+        if top not in self._by_name:
+            found = self._by_name[top] = defaultdict(list)
+            for folder, below, files in os.walk(top):
+                if folder != str(top) and _OWN_ROOT.intersection([*below, *files]):
+                    below.clear()
+                    continue
+                below[:] = [name for name in below if not _PASSED_OVER.fullmatch(name)]
+                for name in files:
+                    if name.endswith(".py") and "test" in name:
+                        found[name].append(Path(folder, name))
+        return self._by_name[top]
+
+    def _named(self, run: Run) -> set[tuple[str, ...]]:
+        if id(run) not in self._modules:
+            scopes = map(Scope.parse, run.scopes)
+            self._modules[id(run)] = {s.parts[: s.module_size] for s in scopes}
+        return self._modules[id(run)]
+
+
+def _ends_with(path: Path, parts: tuple[str, ...]) -> bool:
+    return bool(parts) and path_parts(str(path))[-len(parts) :] == parts

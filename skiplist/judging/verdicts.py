@@ -1,0 +1,116 @@
+"""From evidence to a verdict. Nothing here touches the disk."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from skiplist.judging.evidence import Evidence
+from skiplist.judging.per_platform import Standing, State, Weighing
+from skiplist.judging.proof import Policy
+from skiplist.judging.steps import STEPS, Step
+from skiplist.model.entries import Entry
+from skiplist.wording import some
+
+Verdict = Literal["kept", "flaky", "partial", "failing", "dead", "unverified", "stale"]
+
+
+class Judgement(Struct, frozen=True):
+    """An entry's verdict, with the evidence behind it."""
+
+    entry: Entry
+    verdict: Verdict
+    cause: str
+    step: Step
+    """What would get it further."""
+    standings: dict[str, Standing]
+    """For each platform that it applies to."""
+    needs: tuple[str, ...]
+    tests: dict[str, str]
+    """The tests that it covers, each with its id as a result spells it."""
+    date: float | None = None
+    doubt: str = ""
+    """What keeps it whatever the results, such as a missing line of configuration."""
+
+    @property
+    def why(self) -> str:
+        return f"{self.cause}; {STEPS[self.step]}." if self.step else f"{self.cause}."
+
+    @property
+    def platforms(self) -> dict[str, dict[str, int]]:
+        return {p: s.outcomes for p, s in self.standings.items() if s.outcomes}
+
+    @property
+    def has_results(self) -> bool:
+        return any(s.state != "no results" for s in self.standings.values())
+
+
+def judge(evidence: Evidence, policy: Policy) -> Judgement:
+    platforms = evidence.platforms
+    needs = tuple(filter(policy.require.__contains__, platforms)) or platforms
+    tests = {s.hit.test: s.record.test for s in evidence.sightings}
+    standings = {p: Weighing(evidence, policy, p).standing(tests) for p in platforms}
+    verdict, cause = _decide(evidence, standings, needs, len(tests))
+    steps = {
+        s.step for p, s in standings.items() if p in needs or s.state == "recovering"
+    }
+    step: Step = next(filter(steps.__contains__, STEPS), "") if needs else "verify"
+    if verdict not in ("unverified", "flaky") or evidence.doubt:
+        step = (
+            "draft"
+            if verdict == "unverified" and evidence.rule.skips.project.draft
+            else ""
+        )
+    elif verdict == "flaky":
+        step = next(s.step for s in standings.values() if s.state == "flaky")
+    entry, date = evidence.rule.entry, evidence.date.time if evidence.date else None
+    return Judgement(
+        entry, verdict, cause, step, standings, needs, tests, date, evidence.doubt
+    )
+
+
+def _decide(
+    evidence: Evidence,
+    standings: dict[str, Standing],
+    needs: tuple[str, ...],
+    tests: int,
+) -> tuple[Verdict, str]:
+    def told(*states: State, among: Iterable[str] = standings) -> str:
+        by_detail: dict[str, list[str]] = {}
+        for state in states:
+            for platform in among:
+                if standings[platform].state == state:
+                    by_detail.setdefault(standings[platform].detail, []).append(
+                        platform
+                    )
+        return "; ".join([_on(names) + detail for detail, names in by_detail.items()])
+
+    if evidence.rule.entry.keep:
+        return "kept", "marked `skiplist: keep`"
+    states = {standing.state for standing in standings.values()}
+    if "flaky" in states:
+        return "flaky", told("flaky")
+    if states & {"failing", "partial"}:
+        if any(standing.passed for standing in standings.values()):
+            return "partial", told("failing", "partial", "passed")
+        return "failing", told("failing")
+    if evidence.doubt:
+        return "unverified", evidence.doubt
+    if not needs:
+        return "unverified", "no results"
+    if "recovering" in states:  # on any platform, needed or not
+        return "unverified", told("recovering")
+    needed = {standings[platform].state for platform in needs}
+    if needed == {"absent"} and not any(s.outcomes for s in standings.values()):
+        return "dead", told("absent", among=needs)
+    if needed == {"passed"} and tests:
+        return "stale", told("passed")
+    return "unverified", told("passed", "unproven", "absent", "no results", among=needs)
+
+
+def _on(platforms: list[str]) -> str:
+    if len(platforms) > 1:
+        return f"on {some([p or 'unlabelled results' for p in platforms], 12)}: "
+    return f"on {platforms[0]}: " if platforms[0] else ""

@@ -1,0 +1,77 @@
+"""Running the rules that are switched on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from skiplist.errors import ConfigError
+from skiplist.formats.comments import ignored_rules
+from skiplist.linting.finding import Finding
+from skiplist.linting.rules import (
+    OFF_BY_DEFAULT,
+    RULES,
+)
+from skiplist.model.entries import each
+from skiplist.project.lists import SkipList
+from skiplist.project.selection import Lists, as_lists
+from skiplist.wording import unknown
+
+if TYPE_CHECKING:
+    pass
+
+_MOOT_UNDER_BAD_KEY = {"missing-file", "unreachable-key", "none-extended", "too-long"}
+
+
+def lint(
+    lists: Lists,
+    *,
+    select: Iterable[str] = (),
+    ignore: Iterable[str] = (),
+    related: bool = False,
+) -> list[Finding]:
+    """The mistakes in some lists. ``select`` and ``ignore`` adjust the configured rules.
+
+    With ``related``, also those that these lists cause in the overlays above them.
+    """
+    chosen, select, ignore = as_lists(lists), each(select), each(ignore)
+    findings = [f for skips in chosen for f in lint_one(skips, select, ignore)]
+    if related:
+        paths = {skips.path for skips in chosen}
+        others = {
+            other.address: other
+            for skips in chosen
+            for stack in skips.project.stacks(skips)
+            for other in stack
+            if other.path not in paths
+        }
+        every = (
+            f for other in others.values() for f in lint_one(other, select, ignore)
+        )
+        findings += [finding for finding in every if finding.cause in paths]
+    return sorted(findings, key=lambda f: (str(f.file), f.line, f.rule))
+
+
+def lint_one(skips: SkipList, select: list[str], ignore: list[str]) -> list[Finding]:
+    configured = skips.project.config.lint
+    for rule in (*select, *ignore, *configured.select, *configured.ignore):
+        if rule not in RULES:
+            where = None if rule in select + ignore else skips.project.path
+            raise ConfigError(unknown("rule", rule, RULES), where)
+    rules = (RULES.keys() - OFF_BY_DEFAULT | set(configured.select)) - set(
+        configured.ignore
+    )
+    rules = (rules | set(select)) - set(ignore)
+    families = dict.fromkeys(check for rule, check in RULES.items() if rule in rules)
+    findings = [f for check in families for f in check(skips) if f.rule in rules]
+    comments = skips.document.comments()
+    bad = {finding.keys for finding in findings if finding.rule == "bad-key"}
+    return [
+        finding
+        for finding in findings
+        if not (finding.keys in bad and finding.rule in _MOOT_UNDER_BAD_KEY)
+        and not (
+            finding.line in comments
+            and finding.rule in ignored_rules(comments[finding.line])
+        )
+    ]

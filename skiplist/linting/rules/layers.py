@@ -1,0 +1,55 @@
+"""What breaks when a runner joins lists: ``unreachable-key``, ``none-extended``, ``too-long``."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from skiplist.linting.finding import Finding, found, never_applied
+from skiplist.project.lists import SkipList, too_long
+
+
+def check(skips: SkipList) -> Iterator[Finding]:
+    stacks = skips.project.stacks(skips)
+    yield from _too_long(skips, stacks)
+    reported: set[tuple[str, str]] = set()
+    for stack in stacks:
+        base, lower = stack[0], skips.under(stack)
+        if not lower or base.shape.roles != ("file",):
+            continue
+        added = {key for x in lower if x.spec.adds_keys for key in x.files}
+        for key, section in skips.files.items():
+            under = base.files.get(key)
+            if under is None and not (skips.spec.adds_keys or key in added):
+                rule = "unreachable-key"
+                message = (
+                    f"{key} is not a key of {base.label}, so {never_applied(section)}; "
+                    "add the key there, or rename this one"
+                )
+            elif under and under.kind == "none" and not skips.spec.adds_keys:
+                rule = "none-extended"
+                message = (
+                    f"{key} is None in {base.label} (line {under.line}), so the runner's "
+                    "`+=` raises TypeError; make it () there"
+                )
+            else:
+                continue
+            if (rule, key) not in reported:
+                reported.add((rule, key))
+                yield found(skips, section, rule, message, cause=base)
+
+
+def _too_long(skips: SkipList, stacks: list[list[SkipList]]) -> Iterator[Finding]:
+    """Blames the layer that takes a file's expression over the limit."""
+    problems = {key: (problem, skips) for key, problem in too_long([skips]).items()}
+    for lower in {tuple(skips.under(stack)): None for stack in stacks}:
+        if lower and (over := too_long([*lower, skips])):
+            for key in over.keys() - too_long(lower).keys():
+                problems.setdefault(
+                    key, (over[key] + ", with the lists under it", lower[0])
+                )
+    for key, (problem, cause) in problems.items():
+        message = (
+            f"the -k expression of {key} has {problem}; prune it, use shorter patterns, "
+            "or move the runner to the pytest plugin"
+        )
+        yield found(skips, skips.files[key], "too-long", message, cause=cause)

@@ -1,0 +1,20 @@
+"""Entries that do not explain themselves: ``no-reason`` and ``no-issue``."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from skiplist.linting.finding import Finding, found
+from skiplist.project.lists import SkipList
+
+
+def check(skips: SkipList) -> Iterator[Finding]:
+    for entry in () if skips.is_issue else skips.entries:
+        if not entry.reason:
+            message = (
+                f"nothing says why {entry.pattern!r} is skipped; add a comment above it"
+            )
+            yield found(skips, entry, "no-reason", message)
+        if not entry.issues:
+            message = f"no issue tracks {entry.pattern!r}; put a link in its reason"
+            yield found(skips, entry, "no-issue", message)

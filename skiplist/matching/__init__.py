@@ -1,0 +1,1 @@
+"""Which tests an entry covers."""

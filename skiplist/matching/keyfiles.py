@@ -1,0 +1,184 @@
+"""Which of the files that lists name a result comes from."""
+
+from __future__ import annotations
+
+import os
+from collections import defaultdict
+from pathlib import Path
+
+from msgspec import Struct
+
+from skiplist.model.ids import Scope, path_parts
+from skiplist.system import git
+
+
+class KeyFile(Struct, eq=False):
+    """A test file as a list names it."""
+
+    key: str
+    folder: Path
+    parts: tuple[str, ...]
+    """The key's own parts."""
+    path: Path | None
+    """Where it is, if it is on disk."""
+    known: tuple[str, ...]
+    """All the parts known: up to the repository's root if it is on disk."""
+    in_git: bool
+    is_dotted: bool
+    """It was read off a dotted name, whose root is unknown."""
+
+    @property
+    def root_free(self) -> bool:
+        """Whether a result may name it by fewer parts than the key has."""
+        return bool(self.path) or self.is_dotted or self.key.startswith("..")
+
+
+class Fit(Struct, frozen=True):
+    file: KeyFile
+    module: tuple[str, ...]
+    """The parts of the scope that lead to the module."""
+    doubtful: bool
+    """It may as well be another file. Its failures count, and its passes do not."""
+
+
+class KeyFiles:
+    """The files of some lists, to be told apart by whole path parts from the end."""
+
+    def __init__(self) -> None:
+        self._files: dict[tuple[Path, str], KeyFile] = {}
+        self._exactly: dict[tuple[str, ...], list[KeyFile]] = defaultdict(list)
+        self._ending: dict[tuple[str, ...], list[KeyFile]] = defaultdict(list)
+        self._roots: dict[Path, Path | None] = {}
+
+    def add(self, key: str, folder: Path, dotted: bool = False) -> KeyFile:
+        """The file for a key, which is relative to ``folder``."""
+        key = key.replace("\\", "/")
+        key = os.path.normpath(key.removesuffix(".py") + ".py").replace(os.sep, "/")
+        if (folder, key) not in self._files:
+            parts = path_parts(key)
+            file = KeyFile(key, folder, parts, None, parts, False, dotted)
+            if os.path.isfile(path := Path(os.path.normpath(folder / key))):
+                if path.parent not in self._roots:
+                    self._roots[path.parent] = git.root(path.parent)
+                root = self._roots[path.parent]
+                file.path, file.in_git = path, root is not None
+                file.known = path_parts(str(path.relative_to(root or path.anchor)))
+            self._files[folder, key] = file
+            self._exactly[parts].append(file)
+            for start in range(len(parts)):
+                self._ending[parts[start:]].append(file)
+        return self._files[folder, key]
+
+    def fits(self, scope: Scope, path: str | None = None) -> list[Fit]:
+        """The files that a test may come from. ``path`` is its file on this machine."""
+        sizes = [scope.module_size] if scope.path else range(len(scope.parts), 0, -1)
+        for size in sizes:
+            # In a dotted name, what follows the module must be classes, not folders.
+            if (
+                any(p.startswith("test_") for p in scope.parts[size:])
+                and not scope.path
+            ):
+                break
+            module = scope.parts[:size]
+            if module[-1:] in self._ending:
+                # Keys that end with the module's parts, and shorter ones that it ends with.
+                files = list(self._ending.get(module, ()))
+                for start in range(1, size):
+                    files += self._exactly.get(module[start:], ())
+                return _choose(files, module, path)
+        return []
+
+    def loose_fits(self, scope: Scope, fits: list[Fit]) -> list[Fit]:
+        """The files that it may be from as well, though ``fits`` has likelier ones.
+
+        Those are files of the same name, or all of them where it names no file.
+        """
+        module = fits[0].module if fits else scope.parts[: scope.module_size]
+        if module in ((), ("__main__",)):
+            files = set(self._files.values())
+        else:
+            files = {file for file in self._ending.get(module, ()) if file.path}
+        return [Fit(file, module, True) for file in files - {fit.file for fit in fits}]
+
+
+def _choose(
+    files: list[KeyFile], module: tuple[str, ...], path: str | None
+) -> list[Fit]:
+    ranks: dict[KeyFile, tuple[int, bool, int]] = {}
+    for file in files:
+        if path and file.path:
+            if os.path.realpath(path) == os.path.realpath(file.path):
+                ranks[file] = (len(module) + 1, True, 0)
+        elif _may_be(file, module):
+            shared = _shared(file.parts, module)
+            ranks[file] = (
+                shared,
+                shared == len(file.parts),
+                _shared(file.known, module),
+            )
+    # Lists in different folders have different runners, so their keys do not compete.
+    best: dict[Path, list[KeyFile]] = {}
+    for file in sorted(ranks, key=ranks.__getitem__, reverse=True):
+        rivals = best.setdefault(file.folder, [])
+        if not rivals or ranks[file] == ranks[rivals[0]] or _same(file, rivals[0]):
+            rivals.append(file)
+    return [
+        Fit(
+            file,
+            module,
+            doubtful=not all(_same(file, other) for other in rivals)
+            or (len(module) < len(file.parts) and not (file.root_free or path)),
+        )
+        for rivals in best.values()
+        for file in rivals
+    ]
+
+
+def _same(first: KeyFile, second: KeyFile) -> bool:
+    if first.path or second.path:
+        return first.path == second.path
+    return first.parts == second.parts
+
+
+def _may_be(file: KeyFile, module: tuple[str, ...]) -> bool:
+    shared = _shared(file.known, module)
+    agrees = shared == min(len(file.known), len(module))
+    if file.path and not agrees:
+        # Outside git the upper folders of a copy mean nothing, unless the result has them.
+        if file.in_git or file.known[-shared - 1] in module[:-shared]:
+            return False
+    return not _another_on_disk(file, module, shared, agrees)
+
+
+def _another_on_disk(
+    file: KeyFile, module: tuple[str, ...], shared: int, agrees: bool
+) -> bool:
+    """Whether a file near the list explains the result better than the key does."""
+    for size in range(1, len(module) + 1):
+        name = os.path.join(*module[-size:]) + ".py"
+        # The runner starts in the list's folder, so there even an equal fit wins.
+        folders = [file.folder] if size > shared or size == len(module) else []
+        if file.path and (size > shared or (size == shared and not agrees)):
+            folders = [file.folder, *file.folder.parents]
+        for folder in folders:
+            if os.path.isfile(other := folder / name) and other != file.path:
+                return True
+    return False
+
+
+def _shared(first: tuple[str, ...], second: tuple[str, ...]) -> int:
+    """How many parts two paths share from the end."""
+    pairs = enumerate(zip(first[::-1], second[::-1], strict=False))
+    return next((i for i, (a, b) in pairs if a != b), min(len(first), len(second)))
+
+
+def distinct_files(file: KeyFile, modules: set[tuple[str, ...]]) -> list[str]:
+    """The files that results name, once those that end one another are counted as one."""
+    if file.in_git and len(file.known) > 1:
+        modules = {module[-len(file.known) :] for module in modules}
+    longest = [
+        module
+        for module in modules
+        if not any(other != module == other[-len(module) :] for other in modules)
+    ]
+    return sorted("/".join(module) + ".py" for module in longest)

@@ -1,0 +1,1 @@
+"""Plain values: entries, results, test ids, versions and issue references."""

@@ -1,0 +1,67 @@
+"""The devices in tests' names, as in ``TestOpsXPU::test_add_xpu_float32``."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Collection, Iterable, Sequence
+from functools import cache
+
+from skiplist.model.ids import Scope, split
+
+CPU = "cpu"
+USUAL = ("xpu", "cuda", "mps", "hpu", "npu", "xla")
+
+
+@cache
+def _word(device: str) -> re.Pattern[str]:
+    """For lower-case text. Starting with the word itself makes the search quick."""
+    word = re.escape(device)
+    return re.compile(rf"{word}(?![a-z])(?<![a-z]{word})")
+
+
+def _words(text: str) -> str:
+    """``TestOpsXPU`` as ``test_ops_xpu``."""
+    return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", text).lower()
+
+
+def _own_words(pattern: str) -> str:
+    """Those of its classes and its name. The path to a test says little of its device."""
+    scope, name = split(pattern)
+    return _words("\0".join((*Scope.parse(scope).classes, name)))
+
+
+def named_in(names: Iterable[str], devices: Collection[str]) -> set[str]:
+    """The devices in the names of some tests."""
+    text = "\0".join(names).lower()
+    return {device for device in devices if _word(device).search(text)}
+
+
+def named_in_classes(classes: Collection[str], devices: Collection[str]) -> set[str]:
+    """A class may end in capitals of its own, as ``TestCSRXPU`` does."""
+    found = {d for d in devices if any(name.endswith(d.upper()) for name in classes)}
+    return found | named_in(map(_words, classes), devices)
+
+
+def most_named(patterns: Iterable[str]) -> set[str]:
+    """The device that some entries name most; several if they tie."""
+    text = "\0".join(
+        p if p.isidentifier() and p.islower() else _own_words(p) for p in patterns
+    )
+    counts = +Counter({device: len(_word(device).findall(text)) for device in USUAL})
+    return {device for device, n in counts.items() if n == max(counts.values())}
+
+
+def witnesses(names: Sequence[str], devices: Collection[str]) -> list[int]:
+    """For each device in the names of some tests, the index of one that has it."""
+    text = "\0".join(names).lower()
+    found = filter(
+        None, (_word(device).search(text) for device in devices if device in text)
+    )
+    return [min(text.count("\0", 0, x.start()), len(names) - 1) for x in found]
+
+
+@cache
+def named_in_file(key: str) -> set[str]:
+    """``xpu`` for ``test_ops_xpu.py``."""
+    return named_in([key.rpartition("/")[2]], USUAL)

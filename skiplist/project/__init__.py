@@ -1,0 +1,1 @@
+"""The configuration, its lists and platforms, and choosing among them."""

@@ -1,0 +1,254 @@
+"""``skiplist.yaml``: its fields, and reading it with errors that point at the line."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import msgspec
+from msgspec import Meta, Struct
+
+from skiplist.errors import ConfigError
+from skiplist.model.entries import Match, Role
+from skiplist.system import storage
+from skiplist.wording import nearest, some, unknown
+
+if TYPE_CHECKING:
+    import yaml
+
+NAME = "skiplist.yaml"
+MAX_DEPTH = 20
+
+Guards = Annotated[
+    dict[str, list[str]],
+    Meta(
+        description="For each `if` or `except` condition, the platforms where it holds."
+    ),
+]
+
+
+class ListConfig(Struct, forbid_unknown_fields=True, frozen=True):
+    """One list."""
+
+    path: Annotated[str, Meta(description="The module, from this file's folder.")]
+    variable: Annotated[str, Meta(description="Needed if the module has several.")] = ""
+    match: Annotated[Match | None, Meta(description="What a pattern is.")] = None
+    keys: Annotated[
+        tuple[Role, ...] | None, Meta(description="The role of each dict level.")
+    ] = None
+    guards: Guards = {}
+    action: Annotated[
+        Literal["skip", "xfail"],
+        Meta(description="xfail: a list of expected failures."),
+    ] = "skip"
+    versions: Annotated[
+        str, Meta(description="The versions whose results count, such as '<2.15'.")
+    ] = ""
+    adds_keys: Annotated[
+        bool,
+        Meta(
+            description="The runner also runs this overlay's keys that the base lacks."
+        ),
+    ] = False
+
+
+class PlatformConfig(Struct, forbid_unknown_fields=True, frozen=True):
+    """One platform."""
+
+    lists: Annotated[
+        list[str], Meta(description="The base list, then its overlays.")
+    ] = []
+    jobs: Annotated[
+        list[str],
+        Meta(description="Globs for the names of result folders and archives."),
+    ] = []
+    when: Annotated[
+        str, Meta(description="An environment marker that holds there.")
+    ] = ""
+    device: Annotated[
+        str, Meta(description="What its generated tests run on, such as xpu, or cpu.")
+    ] = ""
+
+
+class LintConfig(Struct, forbid_unknown_fields=True, frozen=True):
+    """Which lint rules run."""
+
+    select: Annotated[
+        list[str], Meta(description="Rules to add to the default ones.")
+    ] = []
+    ignore: Annotated[list[str], Meta(description="Rules to turn off.")] = []
+
+
+class Config(Struct, forbid_unknown_fields=True, frozen=True):
+    """The skip lists of a project, and the platforms that use them."""
+
+    draft: Annotated[
+        bool,
+        Meta(description="It holds guesses that nobody has checked, so none acts."),
+    ] = False
+    lists: dict[str, str | ListConfig] = {}
+    platforms: dict[str, list[str] | PlatformConfig] = {}
+    require: Annotated[list[str], Meta(description="The default for --require.")] = []
+    complete: Annotated[
+        list[str],
+        Meta(description="Globs for the result files for which --complete holds."),
+    ] = []
+    guards: Guards = {}
+    lint: LintConfig = LintConfig()
+
+    def list_configs(self) -> dict[str, ListConfig]:
+        return {
+            name: ListConfig(value) if isinstance(value, str) else value
+            for name, value in self.lists.items()
+        }
+
+    def platform_configs(self) -> dict[str, PlatformConfig]:
+        return {
+            name: PlatformConfig(value) if isinstance(value, list) else value
+            for name, value in self.platforms.items()
+        }
+
+
+def schema() -> dict[str, Any]:
+    """The JSON Schema of ``skiplist.yaml``."""
+    draft = {"$schema": "https://json-schema.org/draft/2020-12/schema"}
+    return draft | msgspec.json.schema(Config)
+
+
+def find(folder: Path) -> Path | None:
+    """The nearest configuration, at or above a folder."""
+    return next(
+        (p / NAME for p in (folder, *folder.parents) if (p / NAME).is_file()), None
+    )
+
+
+def read(path: Path) -> Config:
+    data, lines = _parse(path)
+
+    def fail(cause: str, *names: str) -> ConfigError:
+        return ConfigError(
+            cause, path, next((lines[n] for n in names if n in lines), None)
+        )
+
+    try:
+        config = msgspec.convert(data or {}, Config, strict=False)
+    except msgspec.ValidationError as error:
+        cause, names = _explain(str(error))
+        raise fail(cause, *names) from None
+    lists, platforms = config.list_configs(), config.platform_configs()
+    named = [*config.require]
+    for guards in (config.guards, *(spec.guards for spec in lists.values())):
+        named += [name for names in guards.values() for name in names]
+    for name in named:
+        if platforms and name not in platforms:
+            raise fail(unknown_platform(name, platforms), name)
+    for platform in platforms.values():
+        for name in platform.lists:
+            if name not in lists:
+                raise fail(unknown("list", name, lists), name)
+    for text, kind in (
+        *((platform.when, "when") for platform in platforms.values()),
+        *((spec.versions, "versions") for spec in lists.values()),
+    ):
+        if text and (problem := _invalid(kind, text)):
+            raise fail(f"`{kind}: {text}` is not {problem}", text)
+    return config
+
+
+def unknown_platform(name: str, known: Collection[str]) -> str:
+    """A name is suggested only for a slip of the keys: ``win-bmg`` is not ``bmg``."""
+
+    def letters(text: str) -> list[str]:
+        return sorted(filter(str.isalnum, text.lower()))
+
+    hint = nearest(name, (other for other in known if letters(other) == letters(name)))
+    add = f"; known: {some(known, 20) or 'none'}; use one, or add it under `platforms`"
+    return f"unknown platform {name!r}{hint or add}"
+
+
+def _invalid(kind: str, text: str) -> str | None:
+    from packaging.markers import Marker
+    from packaging.specifiers import SpecifierSet
+
+    try:
+        Marker(text) if kind == "when" else SpecifierSet(text)
+    except (ValueError, RecursionError):
+        if kind == "when":
+            return 'an environment marker such as platform_machine == "riscv64"'
+        return 'a version range such as "<2.15"'
+    return None
+
+
+def _explain(message: str) -> tuple[str, list[str]]:
+    """msgspec's complaint in the terms of the file, and the words to point at."""
+    cause, _, where = message.partition(" - at ")
+    steps = re.findall(r"\w+", where)
+    at = (
+        f" in `{'.'.join(step for step in steps if not step.isdigit())}`"
+        if steps
+        else ""
+    )
+    if found := re.search(r"unknown field `(.*)`", cause):
+        structs = {"lists": ListConfig, "platforms": PlatformConfig, "lint": LintConfig}
+        fields = (structs[steps[0]] if steps else Config).__struct_fields__
+        return unknown("field", found[1], fields), [found[1]]
+    if found := re.search(r"Invalid enum value '(.*)'", cause):
+        values = [*Match.__args__, *Role.__args__, "skip", "xfail"]  # type: ignore[attr-defined]
+        return f"invalid value {found[1]!r}{at}{nearest(found[1], values)}", [found[1]]
+    cause = cause.replace("object", "mapping").replace("array", "[list]")
+    return cause[:1].lower() + cause[1:] + at, steps[::-1]
+
+
+def _parse(path: Path) -> tuple[Any, dict[str, int]]:
+    """The data, and the first line of each word in it.
+
+    Every scalar stays text, so that a platform may be called ``12.4`` or ``no``.
+    """
+    import yaml
+
+    text = storage.read(path, storage.MIB, ConfigError)
+    loader = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+    lines: dict[str, int] = {}
+    depth = 0
+    try:
+        for event in yaml.parse(text, loader):
+            line = event.start_mark.line + 1 if event.start_mark else 0
+            depth += isinstance(event, yaml.CollectionStartEvent)
+            depth -= isinstance(event, yaml.CollectionEndEvent)
+            if depth > MAX_DEPTH:
+                raise ConfigError(f"nested over {MAX_DEPTH} deep", path, line)
+            if isinstance(event, yaml.ScalarEvent):
+                lines.setdefault(event.value, line)
+        return _build(yaml.compose(text, loader), path, {}), lines
+    except yaml.YAMLError as error:
+        mark = getattr(error, "problem_mark", None)
+        problem = getattr(error, "problem", None) or getattr(error, "reason", error)
+        raise ConfigError(
+            f"invalid YAML: {problem}", path, mark and mark.line + 1
+        ) from None
+
+
+def _build(node: yaml.Node | None, path: Path, built: dict[int, Any]) -> Any:
+    """Plain values. ``built`` keeps an alias from being expanded once per use."""
+    if node is None or isinstance(node.value, str):
+        return node and node.value
+    if id(node) in built:
+        return built[id(node)]
+    built[id(node)] = None
+    if node.id == "sequence":  # type: ignore[attr-defined]
+        built[id(node)] = [_build(child, path, built) for child in node.value]
+        return built[id(node)]
+    mapping: dict[str, Any] = {}
+    for key, child in node.value:
+        if not isinstance(key.value, str) or key.value in mapping:
+            cause = (
+                f"{key.value!r} is given twice" if key.id == "scalar" else "invalid key"
+            )
+            raise ConfigError(cause, path, key.start_mark.line + 1)
+        mapping[key.value] = _build(child, path, built)
+    merged = mapping.pop("<<", None)
+    mapping = (merged if isinstance(merged, dict) else {}) | mapping
+    built[id(node)] = {key: value for key, value in mapping.items() if value != ""}
+    return built[id(node)]

@@ -1,0 +1,133 @@
+"""Which platforms an entry is for."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
+
+from skiplist.model.entries import Entry, Guard
+
+if TYPE_CHECKING:
+    from skiplist.project.lists import SkipList
+
+EVERY = "common"
+
+
+class Placement(Struct, frozen=True):
+    """Where an entry applies."""
+
+    platforms: tuple[str, ...]
+    doubt: str = ""
+    """What is not known about that. ``platforms`` then errs on the wide side."""
+
+
+class Placer:
+    """Places the entries of one list. ``labels`` stand in where no platform is configured.
+
+    With ``assume``, the list as a whole is taken to be for all the labels.
+    """
+
+    def __init__(
+        self, skips: SkipList, labels: Iterable[str] = (), assume: bool = False
+    ) -> None:
+        project = skips.project
+        self._skips = skips
+        self._cache: dict[tuple[str | None, Guard], Placement] = {}
+        guards = project.config.guards | skips.spec.guards
+        self._guards = {_normal(text): set(names) for text, names in guards.items()}
+        self._open = False
+        self.platforms = tuple(labels)
+        if assume or (skips.is_issue and not skips.name):
+            self._open = True
+        elif project.platforms:
+            self.platforms = tuple(project.platforms.using(skips.name))
+        elif name := named_platform(skips):
+            named = tuple(x for x in self.platforms if _plain(x) == _plain(name))
+            self.platforms = named or (name,)
+        else:
+            self._open = True
+
+    def reaches(self, platform: str) -> bool:
+        return platform in self.platforms
+
+    def __call__(self, entry: Entry) -> Placement:
+        key = self._skips.shape.key(entry.keys, "platform"), entry.guard
+        if key not in self._cache:
+            self._cache[key] = self._place(*key)
+        return self._cache[key]
+
+    def _place(self, key: str | None, guard: Guard) -> Placement:
+        platforms, doubt = self.platforms, ""
+        if not platforms and not self._open:
+            doubt = "its list is on no platform; add the list to one in skiplist.yaml"
+        if key not in (None, EVERY) and not self._skips.shape.guessed:
+            platforms = self._only(platforms, {key or ""}, self._open)
+            if not platforms and not doubt:
+                doubt = (
+                    f"{key!r} is not a platform of this list; add it in skiplist.yaml"
+                )
+        joined = " and ".join(guard)
+        is_open = self._open and key in (None, EVERY)
+        for condition in [joined] if _normal(joined) in self._guards else guard:
+            if (holds := self._guards.get(_normal(condition))) is not None:
+                platforms, is_open = self._only(platforms, holds, is_open), False
+            elif (inner := _opposite(condition)) in self._guards:
+                platforms = tuple(
+                    p for p in platforms if p not in self._guards[inner] and p
+                )
+            else:
+                quoted = "'" + condition.replace("'", "''") + "'"
+                doubt = doubt or (
+                    f"it is under `{condition}`; say where that holds in skiplist.yaml, "
+                    f"with `guards: {{{quoted}: [PLATFORM]}}`"
+                )
+        if not platforms and not self._open:
+            doubt = doubt or "its condition holds on no platform of its list"
+        return Placement(platforms, doubt)
+
+    @staticmethod
+    def _only(
+        platforms: tuple[str, ...], names: set[str], is_open: bool
+    ) -> tuple[str, ...]:
+        return (
+            tuple(sorted(names))
+            if is_open
+            else tuple(p for p in platforms if p in names)
+        )
+
+
+def named_platform(skips: SkipList) -> str | None:
+    """The platform that a list with siblings is named for."""
+    if EVERY in skips.path.stem.lower() or skips.is_issue:
+        return None
+    return platform_in(skips.path.stem) if skips.project.siblings(skips) else None
+
+
+def platform_in(stem: str) -> str:
+    """``win_bmg`` for ``skip_list_win_bmg``; the whole name if nothing else is left."""
+    filler = r"skip(s|ped)?(list|dict)?s?|lists?|dict|tests?"
+    words = [word for word in re.split(r"[_-]", stem) if not re.fullmatch(filler, word)]
+    return "_".join(words) or stem
+
+
+def _plain(label: str) -> str:
+    return label.lower().replace("-", "_")
+
+
+def _normal(condition: str) -> str:
+    """A condition, whatever its quotes, spaces and outer parentheses."""
+    try:
+        return ast.unparse(ast.parse(f"({condition.removeprefix('if ')})", mode="eval"))
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        return " ".join(condition.split())
+
+
+def _opposite(condition: str) -> str:
+    negation = re.fullmatch(r"not \((.*)\)|not ([\w.]+)", condition)
+    if negation and (inner := negation[1] or negation[2]):
+        return _normal(inner)
+    return _normal(f"not ({condition})")

@@ -1,0 +1,121 @@
+"""Which platform a run or this machine is, and which platforms an entry is for."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from skiplist.errors import ConfigError, ResultsError
+from skiplist.project.config import Config, PlatformConfig, unknown_platform
+from skiplist.wording import some
+
+if TYPE_CHECKING:
+    from skiplist.model.results import Run
+
+
+class Platforms(Mapping[str, PlatformConfig]):
+    """The configured platforms, by name."""
+
+    def __init__(self, config: Config, path: Path | None) -> None:
+        self._platforms = config.platform_configs()
+        self._path = path
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._platforms)
+
+    def __len__(self) -> int:
+        return len(self._platforms)
+
+    def __contains__(self, name: object) -> bool:
+        return name in self._platforms
+
+    def __getitem__(self, name: str) -> PlatformConfig:
+        if name not in self._platforms:
+            raise ConfigError(unknown_platform(name, self), self._path)
+        return self._platforms[name]
+
+    def using(self, list_name: str) -> list[str]:
+        return [name for name, p in self._platforms.items() if list_name in p.lists]
+
+    def is_windows(self, name: str) -> bool:
+        """By its name, or by its ``when``."""
+        when = self._platforms[name].when if name in self else ""
+        by_when = re.search(r"==\s*.(win32|Windows|nt)\b", when)
+        return bool(by_when or re.search(r"(?i)(?<![a-z])win(dows)?(?![a-z])", name))
+
+    def known(self, name: str) -> str:
+        """The name, if it is configured or nothing is."""
+        if self._platforms:
+            self[name]
+        return name
+
+    def here(self, option: str, given: str | None = None) -> str | None:
+        """The platform given, or else this machine's. None if it is none of them."""
+        if given or not self._platforms:
+            return self.known(given) if given else ""
+        fitting = self._fitting(self, None)
+        if not fitting:
+            fitting = [name for name, p in self._platforms.items() if not p.when]
+            if len(self) > 1 and fitting:
+                fitting = list(self)
+        if len(fitting) > 1:
+            cause = (
+                f"which platform is this? Give {option}, one of: {some(fitting, 12)}"
+            )
+            raise ConfigError(cause, self._path)
+        return fitting[0] if fitting else None
+
+    def refuse_elsewhere(self, name: str, environment: dict[str, str]) -> None:
+        """Raise if a platform's ``when`` is false on a machine."""
+        if name in self and self[name].when and not self._fitting([name], environment):
+            cause = f"this machine is not {name}, whose `when` is {self[name].when}; run it there"
+            raise ConfigError(cause, self._path)
+
+    def of_run(self, run: Run) -> str:
+        """A run's platform: by label, ``jobs`` or ``when``, or as the only one."""
+        if run.platform:
+            return self.known(run.platform)
+        if not self._platforms:
+            return run.environment.get("platform_machine", "")
+        fitting: list[str] = []
+        for folder in reversed(run.folders):
+            fitting = fitting or [
+                name
+                for name, platform in self._platforms.items()
+                if any(fnmatchcase(folder, job) for job in platform.jobs)
+            ]
+        if len(fitting) != 1 and run.environment:
+            fitting = self._fitting(fitting or self, run.environment) or fitting
+        if not fitting and len(self) == 1:
+            ((name, only),) = self._platforms.items()
+            fitting = [] if only.when and run.environment else [name]
+        if len(fitting) != 1:
+            choices = some(fitting or self, 12)
+            raise ResultsError(
+                f"{run.source}: which platform are these results from? "
+                f"Label them as PLATFORM=PATH, with one of: {choices}"
+            )
+        return fitting[0]
+
+    def _fitting(
+        self, names: Iterable[str], report: dict[str, str] | None
+    ) -> list[str]:
+        conditional = [name for name in names if self[name].when]
+        if not conditional:
+            return []
+        from packaging.markers import Marker, default_environment
+
+        fitting = []
+        for name in conditional:
+            when = self[name].when
+            # What a report leaves out must not be filled in from this machine.
+            used = {field for field in default_environment() if field in when}
+            if report is None or used <= report.keys():
+                try:
+                    fitting += [name] * Marker(when).evaluate(report)
+                except (ValueError, KeyError) as error:
+                    raise ConfigError(f"`when: {when}`: {error}", self._path) from None
+        return fitting

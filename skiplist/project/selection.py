@@ -1,0 +1,137 @@
+"""Choosing lists and entries: by selector, by platform, or by the test that they skip."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from fnmatch import fnmatchcase
+
+from skiplist.errors import ReadError
+from skiplist.model.entries import Entry, each
+from skiplist.project.lists import SkipList
+from skiplist.project.project import Project
+from skiplist.wording import unknown
+
+Lists = SkipList | Project | Iterable[SkipList]
+
+
+def as_lists(lists: Lists) -> list[SkipList]:
+    if isinstance(lists, Project):
+        return list(lists.lists.values())
+    found = each(lists)
+    for skips in found:
+        if not isinstance(skips, SkipList):
+            raise ReadError(f"{skips!r} is not a list; `load` reads one")
+    return found
+
+
+def project_of(lists: Sequence[SkipList]) -> Project:
+    """The one project that holds these lists as they are."""
+    if not lists:
+        raise ReadError(
+            "there is no list to work on; name one, or add it to skiplist.yaml"
+        )
+    project = lists[0].project
+    for skips in lists[1:]:
+        if skips.project.path != project.path:
+            cause = f"it has another skiplist.yaml than {lists[0].label}; give them one by one"
+            raise ReadError(cause, skips.path)
+        # An unedited list does not undo an edit to another list of its file.
+        if skips.document.is_edited or not project.document(skips.path).is_edited:
+            project = project.replace(skips)
+    return project
+
+
+def select(
+    lists: Lists,
+    *,
+    keys: str | Iterable[str] = (),
+    patterns: str | Iterable[str] = (),
+    issues: str | Iterable[str] = (),
+) -> list[Entry]:
+    """The entries that fit one of each kind of selector given. ``patterns`` are globs."""
+    chosen = as_lists(lists)
+    keys, patterns, issues = each(keys), each(patterns), each(issues)
+    entries = [entry for skips in chosen for entry in skips.entries]
+    if keys:
+        known = {s.key for x in chosen for s in x.sections} | {e.key for e in entries}
+        for key in keys:
+            if key not in known:
+                raise ReadError(unknown("key", key, sorted(known)), chosen[0].path)
+        entries = [
+            e for e in entries if any(f"{e.key}:".startswith(f"{k}:") for k in keys)
+        ]
+    if patterns:
+        globs = [form for glob in patterns for form in (glob, glob.replace("[", "[[]"))]
+        entries = [e for e in entries if any(fnmatchcase(e.pattern, g) for g in globs)]
+    if issues:
+        from skiplist.model.issues import cites
+
+        entries = [e for e in entries if any(cites(e, issue) for issue in issues)]
+    return entries
+
+
+def depends_on_platform(lists: Iterable[SkipList]) -> bool:
+    """Whether the configuration ties some entries of a list to some platforms only."""
+    return any(
+        "platform" in skips.shape.roles
+        or (
+            (skips.spec.guards or skips.project.config.guards)
+            and any(e.guard for e in skips.entries)
+        )
+        for skips in lists
+    )
+
+
+def on_platform(
+    lists: Lists, platform: str, version: str = ""
+) -> dict[SkipList, list[Entry]]:
+    """All that a platform uses: the layers that these lists belong to, with their entries.
+
+    Entries under a condition that is not configured are included.
+    """
+    from skiplist.model import versions
+    from skiplist.project.placement import EVERY, Placer
+
+    given = as_lists(lists)
+    project = project_of(given)
+    if platform and project.platforms and all(skips.name for skips in given):
+        layers = project.layers(platform)
+    else:
+        if platform:
+            project.platforms.known(platform)
+        siblings = [x for skips in given if platform for x in project.siblings(skips)]
+        layers = list({s.address: s for s in (*given, *siblings)}.values())
+        layers.sort(key=lambda skips: EVERY not in skips.path.stem)
+    found = {}
+    for skips in layers:
+        assume = not platform or bool(project.platforms and not skips.name)
+        place = Placer(skips, [platform], assume)
+        if place.reaches(platform) and versions.may_be_within(
+            version, skips.spec.versions
+        ):
+            found[skips] = [e for e in skips.entries if platform in place(e).platforms]
+    return found
+
+
+def why(lists: Lists, test: str) -> list[Entry]:
+    """The entries that skip a test, given as an id, or as a name in any file."""
+    from skiplist.matching.matcher import Matcher
+    from skiplist.model.ids import Scope, split
+
+    matcher = Matcher(as_lists(lists))
+    scope, name = split(test)
+    where = Scope.parse(scope)
+    rules = matcher.covering(f"{test}::" if test.endswith(".py") else test)
+    if not where.file and not test.endswith(".py"):
+        tail = ".".join((*where.parts, name))
+        files = {rule.file for rule in matcher.rules if rule.file}
+        for file in files:
+            found = matcher.covering("::".join((file.key, *where.parts, name)))
+            # What skips a file by its name says nothing of a test whose file is not known.
+            rules |= found - matcher.covering(f"{file.key}::")
+        rules |= {
+            r for r in matcher.rules if r.match == "id" and r.text.endswith(f".{tail}")
+        }
+    return [
+        rule.entry for rule in matcher.rules if rule in rules and not rule.entry.lost
+    ]

@@ -1,0 +1,143 @@
+"""One record for each test, out of all that a run says about it."""
+
+from __future__ import annotations
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+
+from msgspec.structs import replace
+
+from skiplist.model.ids import split
+from skiplist.model.results import FAILURES, Record, Run, Wanted
+
+_WORST_LAST = (
+    "collected",
+    "passed",
+    "skipped",
+    "xfailed",
+    "xpassed",
+    "flaky",
+    "collect-error",
+    "error",
+    "failed",
+    "timeout",
+    "crashed",
+)
+_RANK = {outcome: rank for rank, outcome in enumerate(_WORST_LAST)}
+# Under an xfail marker, a teardown that raises is an expected failure.
+_BROKEN = (FAILURES | {"xfailed"}) - {"flaky"}
+_TIME = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]\d\d:?\d\d)?")
+
+
+class Tally:
+    """Phases, subtests and reruns each have an outcome; the worst is the test's."""
+
+    def __init__(self) -> None:
+        self.records: dict[str, Record] = {}
+        self.repeats: Counter[str] = Counter()
+        """How often a test ran, where the runner counts each time as a test."""
+
+    def add(self, record: Record) -> None:
+        known = self.records.get(record.test)
+        self.records[record.test] = record if known is None else _merged(known, record)
+
+    def distrust(self, tests: Iterable[str], why: str) -> None:
+        """Take back the passes among these tests."""
+        for test in tests:
+            record = self.records.get(test)
+            if record and record.outcome == "passed" and not record.caveat:
+                self.records[test] = replace(record, outcome="collected", message=why)
+
+    def spoil(self, prefix: str, message: str) -> None:
+        """Note a teardown that failed after the tests whose ids start so."""
+        for test, record in self.records.items():
+            if record.outcome == "passed" and test.startswith(prefix):
+                self.records[test] = replace(record, message=message, caveat="teardown")
+
+    def fill(self, run: Run) -> Run:
+        if run.doubt:
+            self.distrust(self.records, run.doubt)
+        # In some reports, pytest 9.2 closes a name such as test_[0]_cpu with a bracket.
+        for test in [t for t in self.records if t[-1:] == "]" and t[-2:] != "]]"]:
+            if test[:-1] in self.records:
+                self.add(replace(self.records.pop(test), test=test[:-1]))
+        run.records = list(self.records.values())
+        run.total += len(run.records)
+        for test, times in self.repeats.items():
+            if (record := self.records.get(test)) and record.outcome == "passed":
+                run.records += [record] * (times - 1)
+        run.scopes.update(
+            r.test if r.is_file else split(r.test)[0] for r in run.records
+        )
+        return run
+
+
+def _merged(old: Record, new: Record) -> Record:
+    worse, other = (new, old) if _RANK[new.outcome] > _RANK[old.outcome] else (old, new)
+    alike = other.outcome == worse.outcome
+    times = [r.seconds for r in (old, new) if r.seconds is not None]
+    return replace(
+        worse,
+        seconds=max(times, default=None),
+        message=worse.message or (other.message if alike else ""),
+        keywords=worse.keywords or other.keywords,
+        unexpected_pass=worse.unexpected_pass
+        and (other.unexpected_pass or other.outcome not in _BROKEN),
+    )
+
+
+def counts(records: Iterable[Record]) -> Counter[str]:
+    """By outcome, as a summary has them: a file that did not collect is an error."""
+    found = Counter[str]([record.outcome for record in records])
+    found["error"] += found.pop("collect-error", 0)
+    return found
+
+
+def wanted_among(records: list[Record], wanted: Wanted) -> list[Record]:
+    """The records of files and of wanted tests. Each keyword is offered as a name too."""
+    by_scope: dict[str, tuple[list[int], list[str]]] = defaultdict(lambda: ([], []))
+    kept = set()
+    for index, record in enumerate(records):
+        if record.is_file:
+            kept.add(index)
+            continue
+        scope, name = split(record.test)
+        indexes, words = by_scope[scope]
+        indexes.append(index)
+        words.append(name)
+        if record.keywords:
+            indexes += [index] * len(record.keywords)
+            words += record.keywords
+    for scope, (indexes, words) in by_scope.items():
+        kept.update(indexes[i] for i in wanted(scope)(words))
+    return [records[index] for index in sorted(kept)]
+
+
+def duration(text: str | None) -> float | None:
+    """``1.5``, ``1,200.5`` or ``1.5s`` in seconds."""
+    try:
+        seconds = float((text or "").replace(",", "").removesuffix("s"))
+    except ValueError:
+        return None
+    return seconds if math.isfinite(seconds) else None
+
+
+def set_time(run: Run, text: str | None) -> None:
+    """Give a run that has no time yet the ISO 8601 time in a text."""
+    if run.time is None and (found := _TIME.search(text or "")) and has_begun(found[1]):
+        from datetime import datetime
+
+        zone = re.sub(r"(\d\d):?(\d\d)", r"\1:\2", found[3] or "Z").replace(
+            "Z", "+00:00"
+        )
+        with suppress(ValueError, OverflowError):
+            whole = datetime.fromisoformat(found[1] + zone).timestamp()
+            run.time, run.is_local = whole + float(found[2] or 0), not found[3]
+
+
+def has_begun(timestamp: str) -> bool:
+    """Runners date what never ran at the year 1, or at 1970 in the local zone."""
+    return not timestamp.startswith(("0001-", "1969-", "1970-"))

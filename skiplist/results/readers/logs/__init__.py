@@ -1,0 +1,1 @@
+"""Console logs, with one reader for each runner."""

@@ -1,0 +1,222 @@
+"""The skips in the form that a runner takes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection
+from itertools import filterfalse
+
+from msgspec import Struct
+
+from skiplist.errors import ReadError, SkipListError
+from skiplist.formats import skip_issue
+from skiplist.matching import keywords
+from skiplist.matching.matcher import Matcher, Rule, matcher_within
+from skiplist.model.entries import Entry, each
+from skiplist.model.ids import Scope, split
+from skiplist.project.lists import SkipList
+from skiplist.project.selection import Lists, as_lists
+from skiplist.results.collection import Results
+
+# Past these, CMake's regular expressions do not compile, and then match nothing.
+CTEST_BYTES = 65_000
+CTEST_GROUPS = 9
+# All that they know. A backslash only quotes, and not even that inside brackets.
+_CTEST_REGEX = re.compile(
+    r"(?:[(|^$]|(?:\\[^\w\s]|\[\^?[^\\\[\]]+\]|[^\\\[{}*+?(|^$\n])[*+?]?)*"
+)
+
+
+class _Export(Struct):
+    lists: list[SkipList]
+    matcher: Matcher
+    keys: Collection[str]
+    results: Results | None
+
+    @property
+    def rules(self) -> list[Rule]:
+        return [rule for rule in self.matcher.rules if not rule.entry.lost]
+
+    def tests(
+        self, is_literal: Callable[[Rule], object], collect: bool = False
+    ) -> list[str]:
+        """Patterns that are ids as they stand, and the tests that the others match."""
+        rules = self.rules
+        found = [rule.entry.pattern for rule in rules if is_literal(rule)]
+        if vague := {rule: None for rule in rules if not is_literal(rule)}:
+            found += [
+                test
+                for test, extra, path in self._known(list(vague), collect)
+                if any(
+                    hit.rule in vague for hit in self.matcher.match(test, extra, path)
+                )
+            ]
+        for test in found:
+            if test.splitlines() != [test] or "\0" in test:
+                raise SkipListError(f"{test!r} cannot be written on one line")
+        return list(dict.fromkeys(found))
+
+    def _known(
+        self, rules: list[Rule], collect: bool
+    ) -> list[tuple[str, tuple[str, ...], str | None]]:
+        """Tests as (id, further keywords, file): from the results, or else from pytest."""
+        if self.results is not None:
+            records = (record for run in self.results.runs for record in run.records)
+            return [(r.test, r.keywords, None) for r in records if not r.is_file]
+        files = {}
+        for rule in rules:
+            if not (collect and rule.file and rule.file.path):
+                cause = (
+                    f"{rule.entry.pattern!r} is not a test's id, so this form needs the tests' "
+                    "names: give results or `pytest --collect-only -q` output with -r"
+                )
+                raise ReadError(cause, rule.entry.file, rule.entry.line)
+            files[rule.file.path] = rule.file.folder
+        from skiplist.runner.listing import list_tests
+
+        return [
+            (test, extra, str(path))
+            for path, folder in files.items()
+            for test, extra in list_tests(folder, path)
+        ]
+
+
+def export(
+    lists: Lists,
+    form: str,
+    *,
+    entries: Collection[Entry] | None = None,
+    keys: str | Collection[str] = (),
+    results: Results | None = None,
+) -> str:
+    """The skips as ``k``, ``deselect``, ``ctest``, ``gtest`` or ``cases``.
+
+    ``keys`` limits the files listed by ``k``. ``results`` name the tests behind patterns.
+    """
+    if form not in FORMS:
+        raise SkipListError(f"unknown form {form!r}; known: {', '.join(FORMS)}")
+    chosen = as_lists(lists)
+    matcher = matcher_within(() if results is None else results.only, chosen, entries)
+    return FORMS[form](_Export(chosen, matcher, each(keys), results))
+
+
+def _k(export: _Export) -> str:
+    """One expression; or for several files, a line of file, tab and expression each."""
+    files: dict[str, list[str]] = {}
+    for skips in export.lists:
+        bases = [x for x in skips.project.bases(skips) if x in export.lists]
+        if skips.spec.adds_keys or not bases or skips in bases:
+            files |= {key: [] for key in skips.files if key not in files}
+    if export.keys:
+        files = {key: [] for key in files if key in export.keys}
+    for rule in export.rules:
+        entry, key = rule.entry, rule.skips.shape.key(rule.entry.keys, "file")
+        if rule.skips.shape.match != "keyword" or rule.class_name:
+            cause = "only keyword lists can be written for -k; use --as deselect"
+            raise ReadError(cause, entry.file)
+        if not keywords.is_word(rule.text) and (fault := keywords.fault(rule.text)):
+            raise ReadError(f"{entry.pattern!r} {fault}", entry.file, entry.line)
+        word = rule.text[:-2].rpartition("/")[2] if rule.match == "file" else rule.text
+        if key is None or key in files:
+            files.setdefault(key or "", []).append(word)
+    everywhere = files.pop("", [])
+    lines = {
+        key: keywords.expression(list(dict.fromkeys(words + everywhere)))
+        for key, words in (files or {"": []}).items()
+    }
+    if len(lines) == 1:
+        return "".join(lines.values())
+    for key in filterfalse(str.isprintable, lines):
+        raise SkipListError(f"the key {key!r} cannot be written on one line")
+    return "\n".join(f"{key}\t{expression}" for key, expression in lines.items())
+
+
+def _deselect(export: _Export) -> str:
+    def is_literal(rule: Rule) -> bool:
+        by_id = rule.skips.shape.match == "id" and ".py" in rule.entry.pattern
+        return (by_id or rule.skips.shape.match == "file") and export.results is None
+
+    lines = []
+    for test in export.tests(is_literal, collect=True):
+        scope, name = split(test)
+        if "::" in test and not test.endswith("::"):
+            test = Scope.parse(scope).node_id(name)
+        elif not test.endswith("::"):
+            test = test.removesuffix(".py") + ".py::"
+        lines.append(f"--deselect={test}")
+    return "\n".join(lines)
+
+
+def _names(export: _Export, also: str = "id") -> list[str]:
+    """The names of C++ tests. A list whose match is a guess is taken at its word."""
+    return export.tests(
+        lambda r: r.match in ("id", also) or "match" in r.skips.shape.guessed
+    )
+
+
+def _ctest(export: _Export) -> str:
+    regexes = [r.entry.pattern for r in export.rules if r.match == "regex"]
+    for rule in (r for r in export.rules if r.match == "regex"):
+        # CMake also refuses to repeat a group that may be empty.
+        if not _CTEST_REGEX.fullmatch(rule.text) or re.search(
+            r"[(|*?]\)[*+]", rule.text
+        ):
+            cause = (
+                f"CTest would misread {rule.text!r}; it knows only . [] () | ^ $ * + ? and "
+                "a backslash that quotes"
+            )
+            raise ReadError(cause, rule.entry.file, rule.entry.line)
+    names = [
+        re.sub(r"[][\\^$.|?*+(){}]", r"\\\g<0>", name)
+        for name in _names(export, "regex")
+        if name not in regexes
+    ]
+    parts = [f"^({'|'.join(names)})([./].*)?$"] if names else []
+    text = "|".join(parts + regexes) or "^$"
+    # Each branch, quoted character or operator compiles to at most two nodes of 4 bytes.
+    size = len(text.encode()) + 8 * len(re.findall(r"\\.|[|.(\[*+?^$]", text))
+    groups = re.sub(r"\\.|\[.*?\]", "", text).count("(")
+    if size > CTEST_BYTES or groups > CTEST_GROUPS:
+        raise SkipListError(
+            "too many skips for one `ctest -E`; select some with --key or --pattern"
+        )
+    return text
+
+
+def _gtest(export: _Export) -> str:
+    filters = []
+    for name in _names(export, "glob"):
+        if "[" in name:
+            raise SkipListError(
+                f"GoogleTest would misread {name!r}; it knows only * and ?"
+            )
+        # A filter cannot quote its own separators; "?" stands for any one character.
+        name = re.sub(r"[:\-]", "?", name)
+        filters += [name, f"{name}/*"] if "." in name else [name + ".*"]
+        filters += [name] if "*" in name and "." not in name else []
+    return "-" + ":".join(filters) if filters else "*"
+
+
+def _cases(export: _Export) -> str:
+    def is_literal(rule: Rule) -> bool:
+        return rule.match == "id" and bool(split(rule.entry.pattern)[0])
+
+    categories = {
+        r.entry.pattern: r.entry.key for r in export.rules if r.skips.is_issue
+    }
+    rows = [
+        skip_issue.row(categories.get(test, skip_issue.DEFAULT_CATEGORY), test)
+        for test in export.tests(is_literal, collect=True)
+    ]
+    for row in filterfalse(skip_issue.parse_row, rows):
+        raise SkipListError(f"{row!r} would not be read as category,Class,test")
+    return "\n".join(["Cases:", *dict.fromkeys(rows)])
+
+
+FORMS = {
+    "k": _k,
+    "deselect": _deselect,
+    "ctest": _ctest,
+    "gtest": _gtest,
+    "cases": _cases,
+}

@@ -1,0 +1,1 @@
+"""``verify``: run the skipped tests, and watch them from outside."""

@@ -1,0 +1,112 @@
+"""What the lists and the results so far ask of each test that ``verify`` collects."""
+
+from __future__ import annotations
+
+import os
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping
+from functools import cached_property
+
+from skiplist.judging.evidence import Evidence, Sighting, meaning
+from skiplist.judging.per_platform import Weighing
+from skiplist.judging.proof import Policy, Prover
+from skiplist.judging.verdicts import judge
+from skiplist.matching.matcher import Hit, Matcher, Rule
+from skiplist.model.entries import Entry
+from skiplist.model.results import Record, Run
+from skiplist.runner.verify.catalogue import Test
+
+
+class Plan:
+    """``matcher`` has every entry that applies here, and ``due`` those to be verified."""
+
+    def __init__(
+        self,
+        matcher: Matcher,
+        due: Mapping[Entry, Evidence],
+        policy: Policy,
+        platform: str,
+    ) -> None:
+        self._matcher, self._policy, self._platform = matcher, policy, platform
+        self.due = {
+            rule: due[rule.entry] for rule in matcher.rules if rule.entry in due
+        }
+        self._hits: dict[str, list[Hit]] = {}
+        self._earlier: dict[Rule, dict[str, list[Sighting]]] = {}
+
+    def hits(self, test: Test) -> list[Hit]:
+        if test.id not in self._hits:
+            path = test.path if os.path.exists(test.path) else None
+            self._hits[test.id] = self._matcher.match(test.id, test.keywords, path)
+        return self._hits[test.id]
+
+    def passes_needed(self, test: Test, version: str) -> int:
+        """How often it has to pass now, for the most demanding entry. 0 if none is due."""
+        now = Run("", "skiplist", time=time.time(), version=version, confirmed=True)
+        needs = [0]
+        for hit in self.hits(test):
+            if evidence := self.due.get(hit.rule):
+                one_more = Sighting(hit, Record(test.id, "passed"), now, "passed")
+                prover = Prover(evidence, self._policy, self._platform)
+                proof = prover.prove([*self._sightings(hit), one_more])
+                # No number of passes answers a failure that nothing orders before them.
+                needs.append(1 if proof.step == "order" else 1 + proof.lacking)
+        return max(needs)
+
+    def _sightings(self, hit: Hit) -> list[Sighting]:
+        if hit.rule not in self._earlier:
+            by_test = self._earlier[hit.rule] = defaultdict(list)
+            weighing = Weighing(self.due[hit.rule], self._policy, self._platform)
+            for sighting in weighing.sightings:
+                by_test[sighting.hit.test].append(sighting)
+        return self._earlier[hit.rule][hit.test]
+
+    def is_pass(self, record: Record) -> bool:
+        actions = [hit.rule.skips.spec.action for hit in self._hits[record.test]]
+        return meaning(record, max(actions, default="skip")) == "passed"
+
+    @cached_property
+    def going(self) -> set[Rule]:
+        """The entries that lack nothing but passes on this platform."""
+        found = set()
+        for rule, evidence in self.due.items():
+            judgement = judge(evidence, self._policy)
+            if not evidence.doubt and all(
+                standing.state == "passed"
+                or (
+                    p not in judgement.needs
+                    and standing.state in ("no results", "unproven", "absent")
+                )
+                for p, standing in judgement.standings.items()
+                if p != self._platform
+            ):
+                found.add(rule)
+        return found
+
+    def lifted(
+        self, tests: Collection[Test], sound: Collection[str], among: Iterable[Rule]
+    ) -> list[str]:
+        """The tests that would run again, were those entries gone whose tests are all sound."""
+        going = set(among)
+        for test in tests:
+            if test.id not in sound:
+                going.difference_update(hit.rule for hit in self.hits(test))
+        return [
+            t.id
+            for t in tests
+            if (rules := self._applied(t)) and going.issuperset(rules)
+        ]
+
+    def company(self, tests: Iterable[Test]) -> tuple[list[str], list[str]]:
+        """The tests that run whatever is lifted, and those of them that may fail."""
+        running = [
+            test
+            for test in tests
+            if test.selected
+            and all(r.skips.spec.action == "xfail" for r in self._applied(test))
+        ]
+        return [t.id for t in running], [t.id for t in running if self._applied(t)]
+
+    def _applied(self, test: Test) -> list[Rule]:
+        return [hit.rule for hit in self.hits(test) if not hit.rule.entry.lost]

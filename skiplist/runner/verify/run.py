@@ -1,0 +1,194 @@
+"""Run the tests that entries skip, to get evidence where there was none."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import re
+import signal
+import sys
+import threading
+import time
+from collections.abc import Callable, Collection, Iterable, Iterator
+from pathlib import Path
+from typing import IO
+
+from skiplist.errors import ConfigError, ResultsError
+from skiplist.judging.checking import combined, evidence_of, policy_of
+from skiplist.matching.matcher import Matcher, Rule
+from skiplist.model import versions
+from skiplist.model.entries import Entry, each
+from skiplist.model.results import Record
+from skiplist.project.lists import SkipList
+from skiplist.project.placement import Placer
+from skiplist.project.selection import Lists, as_lists, on_platform, project_of
+from skiplist.results.collection import Results
+from skiplist.results.readers import saved
+from skiplist.runner.verify.catalogue import Catalogue
+from skiplist.runner.verify.plan import Plan
+from skiplist.runner.verify.process import find_python
+from skiplist.runner.verify.rounds import Rounds, Settings
+from skiplist.runner.verify.supervisor import Job, Options, Supervisor
+from skiplist.system import storage
+from skiplist.wording import shown
+
+FOLDER = "skiplist-results"
+
+
+def default_path(platform: str | None) -> Path:
+    """A new file for results, so that no run overwrites another."""
+    label = re.sub(r"[^\w.-]", "_", platform or "run")
+    stamp = time.strftime("%Y%m%d-%H%M%S")
+    return Path(FOLDER, f"{label}-{stamp}-{os.urandom(2).hex()}.jsonl")
+
+
+def _ignore(_: object) -> None:
+    pass
+
+
+def verify(
+    lists: Lists,
+    *,
+    entries: Collection[Entry] | None = None,
+    platform: str | None = None,
+    version: str = "",
+    results: Results | Iterable[Results] = (),
+    require: str | Iterable[str] = (),
+    complete: bool = False,
+    timeout: float = 600,
+    repeat: int | None = None,
+    min_passes: int | None = None,
+    confirm: bool = True,
+    confirm_timeout: float = 1800,
+    workers: int = 0,
+    python: str = sys.executable,
+    pytest_args: str | Iterable[str] = (),
+    save: str | os.PathLike[str] | None = None,
+    on_plan: Callable[[int], None] = _ignore,
+    on_record: Callable[[Record], None] = _ignore,
+    on_note: Callable[[str], None] = _ignore,
+) -> Results:
+    """Run the tests that the entries cover on this platform. Give the results to ``check``.
+
+    Each test runs ``repeat`` times, or as often as its entries need after the earlier
+    ``results``. Entries marked to keep are not run. Results go to ``save`` as they come.
+    """
+    chosen = as_lists(lists)
+    project = project_of(chosen)
+    here = project.platforms.here("--platform", platform)
+    if here is None:
+        raise ConfigError(
+            "this machine fits no platform's `when`; give --platform", project.path
+        )
+    versions.checked(version)
+    when = project.platforms[here].when if here in project.platforms else ""
+    arguments = tuple(each(pytest_args))
+    needs_xdist = workers > 0 or any(
+        x.startswith(("--tx", "--dist")) for x in arguments
+    )
+    python, environment = find_python(python, needs_xdist)
+    options = Options(timeout, workers, python, arguments, when)
+    if not options.has_hosts:
+        project.platforms.refuse_elsewhere(here, environment)
+    earlier = combined(results, project)
+    path = Path(save) if save else default_path(here)
+    _refuse_to_replace(path, earlier)
+
+    policy = policy_of(project, require, min_passes, timeout, complete)
+    due = _due(chosen, entries, here, version)
+    evidence = evidence_of(chosen, earlier, due, [here, *policy.require])
+    # Whatever else applies here stays skipped when files run whole.
+    layers = on_platform(chosen, here, version)
+    given = {skips.address for skips in chosen}
+    others = [skips for skips in layers if skips.address not in given]
+    applied = [entry for own in layers.values() for entry in own]
+    matcher = Matcher([*chosen, *others], [*applied, *due], Path.cwd())
+    plan = Plan(matcher, {e.rule.entry: e for e in evidence}, policy, here)
+    jobs = _jobs(plan.due)
+    if not jobs:
+        return Results()
+
+    root = Path(os.path.commonpath([job.folder.resolve() for job in jobs]))
+    settings = Settings(repeat or 1, confirm, confirm_timeout, on_plan, on_note)
+    with _opened(path) as stream, _interrupt_on_sigterm():
+        writer = saved.Writer(stream, here, version, root.name, confirm)
+        for job in jobs:
+            catalogue = Catalogue(
+                job.folder.resolve(), root, writer, plan.hits, on_record
+            )
+            Rounds(Supervisor(job, options, catalogue), plan, settings).run()
+        writer.finish()
+        stream.seek(0)
+        return Results(saved.read(stream, shown(path)))
+
+
+def _due(
+    lists: list[SkipList],
+    entries: Collection[Entry] | None,
+    platform: str,
+    version: str,
+) -> list[Entry]:
+    wanted = None if entries is None else set(each(entries))
+    due: list[Entry] = []
+    for skips in lists:
+        place = Placer(skips, [platform])
+        if (
+            versions.may_be_within(version, skips.spec.versions)
+            and not skips.shape.guessed
+        ):
+            listed = (e for e in skips.entries if wanted is None or e in wanted)
+            due += (e for e in listed if platform in place(e).platforms and not e.keep)
+    return due
+
+
+def _jobs(rules: Collection[Rule]) -> list[Job]:
+    """One job for each file; or for all, if an entry does not say where its tests are."""
+    if any(not r.file or (not r.file.path and r.file.is_dotted) for r in rules):
+        return [Job(Path.cwd(), None)]
+    jobs: dict[Path, Job] = {}
+    for rule in rules:
+        if file := rule.file:
+            path = file.path or file.folder / file.key
+            jobs.setdefault(path, Job(file.folder, storage.relative(path, file.folder)))
+    return list(jobs.values())
+
+
+def _refuse_to_replace(path: Path, inputs: Results) -> None:
+    """Only saved results are replaced, and not those that this very run weighs."""
+    if not path.exists():
+        return
+    for source in inputs.sources:
+        with contextlib.suppress(OSError):
+            if os.path.samestat(
+                os.stat(0 if source == "<stdin>" else source), path.stat()
+            ):
+                raise ResultsError(
+                    "it is also read with -r; save to another file", path
+                )
+    if path.is_file():
+        with _opened(path, "rb") as stream:
+            head = stream.read(1024)
+        # An empty file is what mktemp leaves, unless it is a module.
+        if saved.recognise(head) or (not head and path.suffix != ".py"):
+            return
+    raise ResultsError("it is not a file of saved results, and is left as it is", path)
+
+
+def _opened(path: Path, mode: str = "w+b") -> IO[bytes]:
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return path.open(mode)
+    except OSError as error:
+        raise ResultsError(f"cannot save results: {error.strerror}", path) from error
+
+
+@contextlib.contextmanager
+def _interrupt_on_sigterm() -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    previous = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, previous)

@@ -1,0 +1,126 @@
+"""Finding which tests make a run go wrong, though each has passed, by running subsets."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Collection, Sequence
+
+from msgspec.structs import replace
+
+from skiplist.judging.proof import aside
+from skiplist.model.results import FAILURES, Record
+from skiplist.runner.verify.supervisor import Supervisor
+from skiplist.runner.verify.trial import Trial
+from skiplist.wording import count
+
+Problems = dict[tuple[str, str], Record]
+"""By test and outcome; or where no one test has it, by ``""`` and the message."""
+
+
+class Tracer:
+    """Runs some tests, the suspects, in the ``company`` of others.
+
+    What goes wrong for the company alone is no suspect's doing. ``may_fail`` is the part
+    of the company that is expected to. Past the deadline, ``OutOfTime`` is raised.
+    """
+
+    def __init__(
+        self,
+        supervisor: Supervisor,
+        is_pass: Callable[[Record], bool],
+        deadline: float,
+        on_note: Callable[[str], None],
+        company: Collection[str] = (),
+        may_fail: Collection[str] = (),
+    ) -> None:
+        self._supervisor, self._is_pass = supervisor, is_pass
+        self._deadline, self._on_note = deadline, on_note
+        self._company, self._may_fail = set(company), set(may_fail)
+        self._trials: dict[frozenset[str], Trial] = {}
+
+    def remember(self, trial: Trial) -> None:
+        """Take a trial that has been run already."""
+        self._trials[frozenset(trial.results)] = trial
+
+    def culprits(self, suspects: Sequence[str]) -> list[Record]:
+        """A finding for one suspect or more, unless all is well with them together."""
+        problems = self.problems(suspects)
+        own = set(suspects)
+        if all(test in own for test, _ in problems):
+            return [
+                self._finding(test, problem) for (test, _), problem in problems.items()
+            ]
+        if not (problems := self._new(suspects)):
+            return []
+        first = _told(next(iter(problems.values())))
+        self._on_note(
+            f"looking among {count(len(suspects), 'test')} for the cause: {first}"
+        )
+        # The shortest start of the suspects that goes wrong ends with a culprit.
+        last = bisect_left(
+            range(1, len(suspects)), True, key=lambda n: bool(self._new(suspects[:n]))
+        )
+        problems = self._new(suspects[: last + 1])
+        worst = min(
+            problems.values(), key=lambda problem: problem.test != suspects[last]
+        )
+        return [self._finding(suspects[last], worst)]
+
+    def _new(self, suspects: Sequence[str]) -> Problems:
+        # A crash would start a new process, in which what came before has no effect.
+        while fatal := {
+            t
+            for t, outcome in self.problems(())
+            if t and outcome in ("crashed", "timeout")
+        }:
+            self._company -= fatal
+        known = self.problems(())
+        return {
+            key: x for key, x in self.problems(suspects).items() if key not in known
+        }
+
+    def problems(self, suspects: Sequence[str]) -> Problems:
+        tests = frozenset(self._company.union(suspects))
+        if tests not in self._trials:
+            trial = Trial(
+                lambda test: test.id in tests, serial=True, deadline=self._deadline
+            )
+            self._trials[tests] = self._supervisor.run(trial)
+        trial, own = self._trials[tests], set(suspects)
+        problems: Problems = {}
+        for test in (*suspects, *sorted(self._company - own)):
+            record = trial.results.get(test) or Record(
+                test, "skipped", None, "it has no result"
+            )
+            if test in own:
+                is_bad = not self._is_pass(record)
+            else:
+                has_failed = (
+                    record.outcome in FAILURES - {"flaky"}
+                    and test not in self._may_fail
+                )
+                is_bad = has_failed or test not in trial.results
+            if is_bad:
+                problems[test, record.outcome] = record
+        return problems | {("", ending.message): ending for ending in trial.endings}
+
+    def _finding(self, test: str, problem: Record) -> Record:
+        if problem.test == test:
+            if not self._company and problem.outcome in FAILURES:
+                return problem  # with no company, it is just one more result
+            where = (
+                "when its file runs whole" if self._company else "when it runs again"
+            )
+            message = f"{where}: {problem.message or problem.outcome}"
+            return replace(
+                problem, message=message, unexpected_pass=False, caveat="finding"
+            )
+        if problem.test:
+            message = f"it passes, but breaks {problem.test}{aside(problem.message)}"
+            return Record(test, "failed", None, message, caveat="finding")
+        message = f"it passes, but then {problem.message}"
+        return Record(test, problem.outcome, None, message, caveat="finding")
+
+
+def _told(problem: Record) -> str:
+    return f"{problem.outcome} {problem.test}" if problem.test else problem.message

@@ -1,1 +1,0 @@
-"""Text to model (with ast), and edits back to text (with libcst)."""

@@ -1,0 +1,1 @@
+"""What touches the machine: safe saving, git, gh and patches."""

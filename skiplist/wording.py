@@ -1,0 +1,51 @@
+"""The parts that messages are made of: paths, counts and suggestions."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+
+
+def shown(path: str | os.PathLike[str]) -> str:
+    """A path as users see it: from the current folder, with forward slashes."""
+    try:
+        return os.path.relpath(path).replace(os.sep, "/")
+    except ValueError:  # on another drive
+        return os.fspath(path)
+
+
+def nearest(name: str, known: Iterable[str]) -> str:
+    """The end of a message about an unknown name."""
+    import difflib
+
+    close = difflib.get_close_matches(name, list(known), n=1)
+    return f"; did you mean {close[0]!r}?" if close else ""
+
+
+def unknown(kind: str, name: str, known: Iterable[str], listed: bool = True) -> str:
+    """The cause to give for a name that is not among the known ones."""
+    names = list(known)
+    hint = nearest(name, names)
+    if listed and not hint:
+        hint = f"; known: {some(names, 12) or 'none'}"
+    return f"unknown {kind} {name!r}{hint}"
+
+
+def some(names: Iterable[str], most: int = 3) -> str:
+    """The first few names, and a count of the rest."""
+    every = list(names)
+    rest = f" and {len(every) - most:,} more" if len(every) > most else ""
+    return ", ".join(every[:most]) + rest
+
+
+def count(number: int, noun: str) -> str:
+    """``1 entry``, ``2 entries``."""
+    if number == 1:
+        return f"1 {noun}"
+    if noun.endswith("ry"):
+        return f"{number:,} {noun[:-1]}ies"
+    return f"{number:,} {noun}{'es' if noun.endswith('s') else 's'}"
+
+
+def clipped(text: str, most: int) -> str:
+    return text[: most - 3] + "..." if len(text) > most else text
