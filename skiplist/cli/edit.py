@@ -114,8 +114,8 @@ def _key_and_patterns(
     first, levels = words[0], skips.shape.levels
     if not first or any(section.key == first for section in skips.sections):
         has_key = True
-    elif skips.is_issue:
-        has_key = len(words) > 1 and not ("." in first and first.count(",") != 1)
+    elif (told := skips.document.starts_with_key(words)) is not None:
+        has_key = told
     elif levels == ("reason",):
         has_key = not has_reason
     else:

@@ -53,11 +53,9 @@ def warn(lines: Iterable[str]) -> None:
 
 
 def warn_unread(lists: Iterable[SkipList]) -> None:
-    in_issue = "is not a row, or a blank line above it has ended the cases"
     warn(
         f"{shown(skips.path)}:{part.line}: left as it is, since it "
-        f"{in_issue if skips.is_issue else 'cannot be read without running code'}: "
-        f"{part.code[:80]}"
+        f"{skips.document.unread_cause}: {part.code[:80]}"
         for skips in lists
         for part in skips.unread
     )

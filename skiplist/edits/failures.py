@@ -207,7 +207,8 @@ class _Adder:
             if (
                 fits
                 and spec.action == "skip"
-                and not (skips.is_issue or skips.shape.guessed)
+                and skips.document.is_layer
+                and not skips.shape.guessed
             ):
                 key = self._speller(skips).file(failure.record.test)
                 bases = skips.project.bases(skips)
@@ -235,7 +236,7 @@ class _Adder:
         pattern = speller.pattern(test, shape.match)
         if is_new_dict and not skips.spec.match:
             pattern = test
-        levels = () if skips.is_issue or is_new_dict else shape.levels
+        levels = () if skips.document.shape or is_new_dict else shape.levels
         paths: list[Keys] = [()]
         for depth, role in enumerate(levels):
             if role == "platform":

@@ -9,9 +9,8 @@ from skiplist.linting.finding import Finding
 from skiplist.linting.lint import lint_one
 from skiplist.linting.rules import (
     RULES,
-    patterns,
 )
-from skiplist.model.entries import each
+from skiplist.model.entries import Entry, each
 from skiplist.project.lists import SkipList
 from skiplist.project.selection import Lists, as_lists, project_of
 
@@ -36,20 +35,28 @@ def fix(
 
 
 def _fix(skips: SkipList, rule: str, findings: list[Finding]) -> SkipList:
-    from skiplist.formats.python.edit import repairs
-    from skiplist.formats.python.module import Module
+    entries = {entry for finding in findings for entry in finding.entries}
+    if rule == "duplicate-entry":
+        return skips.remove_at(_spare_copies(skips, entries))
+    keys = {finding.keys for finding in findings}
+    return skips.edited(
+        skips.document.mend(skips.variable, skips.spec.keys, rule, keys, entries)
+    )
 
-    module, place = skips.document, (skips.variable, skips.spec.keys)
-    if rule == "duplicate-entry" or not isinstance(module, Module):
-        return skips.remove_at(patterns.spare_copies(skips, findings))
-    if rule == "missing-comma":
-        module = repairs.add_commas(
-            module, *place, {(f.line, f.pattern) for f in findings}
-        )
-    elif rule == "not-a-tuple":
-        module = repairs.make_tuples(module, *place, {f.keys for f in findings})
-    else:
-        module = repairs.merge_key(
-            module, *place, *dict.fromkeys(f.keys for f in findings)
-        )
-    return skips.edited(module)
+
+def _spare_copies(skips: SkipList, doubles: set[Entry]) -> list[int]:
+    """The positions of the duplicates to remove, leaving the copy that says most."""
+    doubled = {(entry.keys, entry.pattern) for entry in doubles}
+    copies: dict[object, list[int]] = {}
+    for index, entry in enumerate(entries := skips.entries):
+        if (entry.keys, entry.pattern) in doubled and not entry.lost:
+            copies.setdefault(entry.identity, []).append(index)
+    # In a dict, Python keeps the last value.
+    order = -1 if "entry" in skips.shape.roles else 1
+    return [
+        index
+        for indexes in copies.values()
+        for index in sorted(
+            indexes[::order], key=lambda i: (not entries[i].keep, not entries[i].reason)
+        )[1:]
+    ]

@@ -25,7 +25,9 @@ class Speller:
     def __init__(self, skips: SkipList, matcher: Matcher) -> None:
         self.skips, self.matcher = skips, matcher
         patterns = [entry.pattern for entry in skips.entries]
-        self.dotted = bool(patterns) and not any(map(_is_path, patterns))
+        is_dotted = bool(patterns) and not any(map(_is_path, patterns))
+        # A format with a shape of its own respells ids, and loses nothing of dotted ones.
+        self.dotted = is_dotted or bool(skips.document.shape)
         self._files: dict[str, str | None] = {}
 
     def file(self, test: str) -> str | None:
@@ -76,7 +78,7 @@ class Speller:
             text = name
         elif "file" in roles:
             text = "::".join((*scope.classes, name))
-        elif self.skips.is_issue or not file or (self.dotted and match == "id"):
+        elif not file or (self.dotted and match == "id"):
             text = scope.dotted(name)
         else:
             text = "::".join((file, *scope.classes, name))

@@ -1,26 +1,53 @@
-"""A file that holds lists, whatever its language."""
+"""What every list format has in common: its interface, and reading each edit back."""
 
 from __future__ import annotations
 
 import copy
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, TypeVar
+from typing import ClassVar, Literal, TypeVar
 
-from skiplist.errors import EditError
-from skiplist.model.entries import Addition, Contents, Guard, Keys, Role
+from msgspec import Struct
 
-if TYPE_CHECKING:
-    from skiplist.formats.python.edit.removal import Fate
+from skiplist.errors import EditError, ReadError
+from skiplist.model.entries import Addition, Contents, Entry, Guard, Keys, Role
+from skiplist.model.shapes import Shape
 
 Roles = tuple[Role, ...] | None
+Fate = Literal["none", "empty", "drop"]
+"""What an emptied section may become."""
 _Self = TypeVar("_Self", bound="Document")
 
 
-class Document(ABC):
-    """An immutable text. Edits give a new one that remembers the bytes first loaded."""
+class Intent(Struct):
+    """How a list is meant to differ after an edit."""
 
+    removed: set[int] = set()
+    """The indexes of the entries that go. All others keep their reasons."""
+    added: list[Addition] = []
+    dropped: set[Keys] = set()
+    """The keys that may go."""
+
+
+class Document(ABC):
+    """An immutable file of lists. Edits give a new one that remembers the bytes first loaded.
+
+    A format implements the abstract methods, and overrides whatever else differs for it.
+    """
+
+    shape: ClassVar[Shape | None] = None
+    """Set if the format leaves no doubt about what keys and patterns mean."""
+    has_reasons: ClassVar[bool] = True
+    has_history: ClassVar[bool] = True
+    """Whether git's date of a line is the date of its entry."""
+    is_layer: ClassVar[bool] = True
+    """Whether it is a standing list of some platforms, which ``add -r`` may choose.
+
+    Otherwise it stands alone, and applies everywhere unless it is configured.
+    """
+    unread_cause: ClassVar[str] = "cannot be read without running code"
     encoding = "utf-8-sig"
 
     def __init__(self, path: Path, data: bytes, loaded: bytes | None = None) -> None:
@@ -28,32 +55,18 @@ class Document(ABC):
         self.data = data
         self.loaded = data if loaded is None else loaded
 
-    def saved(self: _Self) -> _Self:
-        """The same text, as if it had just been loaded."""
-        document = copy.copy(self)
-        document.loaded = self.data
-        return document
+    # Reading
 
-    @property
-    def is_edited(self) -> bool:
-        return self.data != self.loaded
+    @abstractmethod
+    def variables(self) -> list[str]:
+        """The names of the lists in it."""
 
-    def identities(self, variable: str) -> list[object]:
-        """A variable's entries, without what an edit elsewhere in the file changes."""
-        return [entry.identity for entry in self.contents(variable, None).entries]
+    @abstractmethod
+    def contents(self, variable: str, roles: Roles) -> Contents: ...
 
-    @property
-    def text(self) -> str:
-        return self.data.decode(self.encoding, "replace")
-
-    def diff(self) -> str:
-        from skiplist.system.patches import patch
-
-        return patch(self.path, self.loaded, self.data)
-
-    def defines(self, variable: str) -> bool:
-        """Whether any statement sets or changes a variable."""
-        return variable in self.variables()
+    def names(self) -> Collection[str]:
+        """Every variable that it sets or changes, be it a list or not."""
+        return self.variables()
 
     def assigns(self, variable: str) -> bool:
         """Whether a variable is given a list of its own here."""
@@ -63,31 +76,59 @@ class Document(ABC):
         """The conditions that the whole of a variable is under."""
         return ()
 
-    def spell(self, keys: Keys, pattern: str) -> tuple[Keys, str]:
-        """An entry as it would be read back."""
-        return keys, pattern
+    def comments(self) -> dict[int, str]:
+        """The comment on each line that has one."""
+        return {}
+
+    def identities(self, variable: str) -> list[object]:
+        """A variable's entries, without what an edit elsewhere in the file changes."""
+        return [entry.identity for entry in self.contents(variable, None).entries]
+
+    @property
+    def text(self) -> str:
+        return self.data.decode(self.encoding, "replace")
+
+    # Spelling
+
+    def spell(self, addition: Addition) -> Addition | None:
+        """An addition as it would be read back, if the format has a spelling of its own."""
+        return None
+
+    def starts_with_key(self, words: Sequence[str]) -> bool | None:
+        """Whether the first of some typed words is a key. None leaves that to the shape."""
+        return None
+
+    # Editing
 
     @abstractmethod
-    def variables(self) -> list[str]:
-        """The names of the lists in it."""
-
-    @abstractmethod
-    def contents(self, variable: str, roles: Roles) -> Contents: ...
-
-    @abstractmethod
-    def remove(
+    def _without(
         self,
         variable: str,
         roles: Roles,
         indexes: set[int],
         fate: Callable[[Keys], Fate],
-    ) -> Document:
-        """Remove the entries at these indexes."""
+    ) -> tuple[bytes, set[Keys]]:
+        """The file without the entries at these indexes, and the keys that went with them."""
 
     @abstractmethod
+    def _with(self, variable: str, roles: Roles, additions: list[Addition]) -> bytes:
+        """The file with more entries."""
+
+    def remove(
+        self: _Self,
+        variable: str,
+        roles: Roles,
+        indexes: set[int],
+        fate: Callable[[Keys], Fate],
+    ) -> _Self:
+        data, dropped = self._without(variable, roles, indexes, fate)
+        return self._read_back(data, variable, roles, Intent(indexes, dropped=dropped))
+
     def add(
-        self, variable: str, roles: Roles, additions: list[Addition]
-    ) -> Document: ...
+        self: _Self, variable: str, roles: Roles, additions: list[Addition]
+    ) -> _Self:
+        data = self._with(variable, roles, additions)
+        return self._read_back(data, variable, roles, Intent(added=additions))
 
     def rename(self, variable: str, roles: Roles, old: Keys, new: str) -> Document:
         raise EditError("this kind of list has no keys to rename", self.path)
@@ -95,8 +136,68 @@ class Document(ABC):
     def replace_none(
         self, variable: str, roles: Roles, kinds: dict[Keys, str]
     ) -> Document:
+        """Where one of these keys is ``None``, write an empty collection of its kind."""
         return self
 
-    def comments(self) -> dict[int, str]:
-        """The comment on each line that has one."""
-        return {}
+    def mend(
+        self,
+        variable: str,
+        roles: Roles,
+        rule: str,
+        keys: set[Keys],
+        entries: set[Entry],
+    ) -> Document:
+        """Mend a slip of the format's syntax, which a lint rule found at these places."""
+        return self
+
+    def _read_back(
+        self: _Self, data: bytes, variable: str, roles: Roles, intent: Intent
+    ) -> _Self:
+        """The edited document, if it differs from this one just as intended."""
+        if data == self.data and intent == Intent():
+            return self
+        try:
+            edited = type(self)(self.path, data, self.loaded)
+        except ReadError as error:
+            raise self._refusal(error.cause) from None
+
+        before, after = self.contents(variable, roles), edited.contents(variable, roles)
+        kept = (
+            e for index, e in enumerate(before.entries) if index not in intent.removed
+        )
+        found = Counter((e.identity, e.reason, e.keep) for e in after.entries)
+        found.subtract((e.identity, e.reason, e.keep) for e in kept)
+        if lost := [row[0][1] for row, number in found.items() if number < 0]:
+            raise self._refusal(f"{lost[0]!r} or its reason would change")
+        wanted = Counter(a.identity for a in intent.added if a.pattern is not None)
+        if Counter(row[0] for row in found.elements()) != wanted:
+            raise self._refusal("it would not give the intended entries")
+        keys = {s.keys for s in before.sections} - intent.dropped
+        if gone := keys - {s.keys for s in after.sections}:
+            raise self._refusal(f"the key {':'.join(min(gone))!r} would be lost")
+        for other in set(self.names()) - {variable}:
+            if self.identities(other) != edited.identities(other):
+                raise self._refusal(f"{other} would change too")
+        return edited
+
+    def _refusal(self, cause: str) -> EditError:
+        return EditError(
+            f"cannot make this edit safely: {cause}; edit by hand", self.path
+        )
+
+    # Saving
+
+    @property
+    def is_edited(self) -> bool:
+        return self.data != self.loaded
+
+    def diff(self) -> str:
+        from skiplist.system.patches import patch
+
+        return patch(self.path, self.loaded, self.data)
+
+    def saved(self: _Self) -> _Self:
+        """The same text, as if it had just been loaded."""
+        document = copy.copy(self)
+        document.loaded = self.data
+        return document

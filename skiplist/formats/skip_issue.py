@@ -4,18 +4,16 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal
+from typing import Literal
 
 from skiplist.errors import EditError, ReadError
 from skiplist.formats.comments import marks_keep
-from skiplist.formats.document import Document, Roles
+from skiplist.formats.document import Document, Fate, Roles
 from skiplist.model.entries import Addition, Contents, Entry, Keys, Unread
 from skiplist.model.ids import Scope, split
-
-if TYPE_CHECKING:
-    from skiplist.formats.python.edit.removal import Fate
+from skiplist.model.shapes import Shape
 
 VARIABLE = "Cases"
 DEFAULT_CATEGORY = "op_ut"
@@ -41,6 +39,11 @@ def parse_row(text: str) -> tuple[str, str] | None:
 
 class SkipIssue(Document):
     """The category is an entry's key, and ``dotted.Class::test`` its pattern."""
+
+    shape = Shape(("label",), "id")
+    # The file is a copy of a page, so its history says nothing of its rows.
+    has_reasons = has_history = is_layer = False
+    unread_cause = "is not a row, or a blank line above it has ended the cases"
 
     def __init__(self, path: Path, data: bytes, loaded: bytes | None = None) -> None:
         super().__init__(path, data, loaded)
@@ -87,8 +90,9 @@ class SkipIssue(Document):
     def contents(self, variable: str, roles: Roles) -> Contents:
         return self._contents
 
-    def spell(self, keys: Keys, pattern: str) -> tuple[Keys, str]:
+    def spell(self, addition: Addition) -> Addition:
         """Takes a whole row, its last two fields, or an id in any spelling."""
+        keys, pattern = addition.keys, addition.pattern or ""
         category = max(
             self.categories, key=self.categories.__getitem__, default=DEFAULT_CATEGORY
         )
@@ -97,23 +101,27 @@ class SkipIssue(Document):
         parsed = parsed or parse_row(row(keys[0] if keys else category, pattern))
         if parsed is None:
             raise EditError(f"{text!r} is not a row of category,Class,test", self.path)
-        return (parsed[0],), parsed[1]
+        return Addition((parsed[0],), parsed[1])
 
-    def remove(
+    def starts_with_key(self, words: Sequence[str]) -> bool:
+        is_test = "." in words[0] and words[0].count(",") != 1
+        return len(words) > 1 and not is_test
+
+    def _without(
         self,
         variable: str,
         roles: Roles,
         indexes: set[int],
         fate: Callable[[Keys], Fate],
-    ) -> SkipIssue:
+    ) -> tuple[bytes, set[Keys]]:
         lines = list(self._lines)
         for index in indexes:
             at = self._contents.entries[index].line - 1
             text = lines[at].strip()
             lines[at] = lines[at].replace(text, b"~~" + text + b"~~", 1)
-        return SkipIssue(self.path, b"".join(lines), self.loaded)
+        return b"".join(lines), set()
 
-    def add(self, variable: str, roles: Roles, additions: list[Addition]) -> SkipIssue:
+    def _with(self, variable: str, roles: Roles, additions: list[Addition]) -> bytes:
         lines, at = list(self._lines), (self._last or 1) - 1
         newline = b"\r\n" if lines[0].endswith(b"\r\n") else b"\n"
         rows = [row(a.keys[0], a.pattern or "") for a in additions]
@@ -126,4 +134,4 @@ class SkipIssue(Document):
         lines[at] = (
             newline.join([body, *map(str.encode, rows)]) + lines[at][len(body) :]
         )
-        return SkipIssue(self.path, b"".join(lines), self.loaded)
+        return b"".join(lines)

@@ -301,7 +301,10 @@ def _add_dates(found: dict[Rule, Evidence]) -> None:
     for rule, evidence in found.items():
         skips = rule.skips
         if skips not in dates:
-            # A skip issue is a copy of a page: its file's history says nothing of its rows.
-            data = skips.document.data
-            dates[skips] = {} if skips.is_issue else git.line_dates(skips.path, data)
+            document = skips.document
+            dates[skips] = (
+                git.line_dates(skips.path, document.data)
+                if document.has_history
+                else {}
+            )
         evidence.date = dates[skips].get(rule.entry.line)

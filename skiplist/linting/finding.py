@@ -17,6 +17,8 @@ class Finding(Struct, frozen=True):
     rule: str
     message: str
     fixable: bool
+    entries: tuple[Entry, ...]
+    """The entry at its line, or those under the key at its line."""
     variable: str
     keys: Keys
     pattern: str
@@ -51,6 +53,7 @@ def found(
         rule,
         message,
         fixable and skips.is_vouched_for,
+        (at,) if isinstance(at, Entry) else at.entries,
         skips.variable,
         at.keys,
         pattern,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -65,10 +66,6 @@ class SkipList:
     def label(self) -> str:
         return self.name or shown(self.path)
 
-    @property
-    def is_issue(self) -> bool:
-        return self.path.suffix.lower() == ".md"
-
     @cached_property
     def project(self) -> Project:
         """Its configuration and neighbours, with this list as edited."""
@@ -96,14 +93,12 @@ class SkipList:
 
     @cached_property
     def shape(self) -> Shape:
-        if self.is_issue:
-            return Shape(("label",), "id")
-        return shape_of(self.contents, self.spec)
+        return self.document.shape or shape_of(self.contents, self.spec)
 
     @cached_property
     def is_plain(self) -> bool:
         """Whether it is plainly a list of tests, whatever its name."""
-        return self.is_issue or names_tests(self.contents)
+        return bool(self.document.shape) or names_tests(self.contents)
 
     @property
     def is_vouched_for(self) -> bool:
@@ -193,9 +188,8 @@ class SkipList:
     def spell(self, addition: Addition) -> Addition:
         """An addition as this list writes such things."""
         keys, pattern, reason = addition.keys, addition.pattern, addition.reason
-        if self.is_issue:
-            keys, pattern = self.document.spell(keys, pattern or "")
-            return Addition(keys, pattern)
+        if spelled := self.document.spell(addition):
+            return spelled
         levels = self._shape_for(keys).levels
         if len(keys) == len(levels) - 1 and "reason" in levels and reason.strip():
             at = levels.index("reason")
@@ -265,12 +259,10 @@ class SkipList:
             by_pattern[entry.pattern].append(entry)
         found = []
         for pattern in patterns:
-            if (
-                self.is_issue
-                and pattern not in by_pattern
-                and set(pattern) & {",", "."}
-            ):
-                pattern = self.document.spell((), pattern)[1]
+            if pattern not in by_pattern:
+                with suppress(EditError):
+                    spelled = self.document.spell(Addition((), pattern))
+                    pattern = (spelled and spelled.pattern) or pattern
             if pattern not in by_pattern:
                 raise EditError(
                     unknown("entry", pattern, by_pattern, listed=False), self.path

@@ -41,7 +41,7 @@ class Placer:
         self._guards = {_normal(text): set(names) for text, names in guards.items()}
         self._open = False
         self.platforms = tuple(labels)
-        if assume or (skips.is_issue and not skips.name):
+        if assume or not (skips.document.is_layer or skips.name):
             self._open = True
         elif project.platforms:
             self.platforms = tuple(project.platforms.using(skips.name))
@@ -102,7 +102,7 @@ class Placer:
 
 def named_platform(skips: SkipList) -> str | None:
     """The platform that a list with siblings is named for."""
-    if EVERY in skips.path.stem.lower() or skips.is_issue:
+    if EVERY in skips.path.stem.lower():
         return None
     return platform_in(skips.path.stem) if skips.project.siblings(skips) else None
 

@@ -10,9 +10,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from skiplist import formats
 from skiplist.errors import ConfigError, EditError, ReadError
-from skiplist.formats.document import Document
-from skiplist.formats.python.module import Module
+from skiplist.formats.document import Document, Fate
 from skiplist.model.entries import Addition, Entry, Keys, each
 from skiplist.project import config
 from skiplist.project.config import Config, ListConfig
@@ -21,7 +21,6 @@ from skiplist.system import storage
 from skiplist.wording import count, nearest, shown, some, unknown
 
 if TYPE_CHECKING:
-    from skiplist.formats.python.edit.removal import Fate
     from skiplist.project.platforms import Platforms
 
 MAX_LIST_SIZE = 16 * storage.MIB
@@ -154,13 +153,7 @@ class Project:
 
     def document(self, path: Path) -> Document:
         if path not in self._loaded:
-            data = storage.read(path, MAX_LIST_SIZE)
-            if path.suffix.lower() == ".md":
-                from skiplist.formats.skip_issue import SkipIssue
-
-                self._loaded[path] = SkipIssue(path, data)
-            else:
-                self._loaded[path] = Module(path, data)
+            self._loaded[path] = formats.parse(path, storage.read(path, MAX_LIST_SIZE))
         return self._edited.get(path) or self._loaded[path]
 
     def _read(
@@ -175,7 +168,7 @@ class Project:
             if len(variables) > 1:
                 raise _several(document, variables)
             variable = variables[0]
-        elif not document.defines(variable) and not document.is_edited:
+        elif variable not in document.names() and not document.is_edited:
             raise ReadError(unknown("variable", variable, document.variables()), path)
         return SkipList(document, variable, spec, self, name)
 

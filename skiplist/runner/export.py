@@ -202,7 +202,9 @@ def _cases(export: _Export) -> str:
         return rule.match == "id" and bool(split(rule.entry.pattern)[0])
 
     categories = {
-        r.entry.pattern: r.entry.key for r in export.rules if r.skips.is_issue
+        r.entry.pattern: r.entry.key
+        for r in export.rules
+        if r.entry.variable == skip_issue.VARIABLE
     }
     rows = [
         skip_issue.row(categories.get(test, skip_issue.DEFAULT_CATEGORY), test)

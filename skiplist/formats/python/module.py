@@ -6,16 +6,16 @@ import ast
 import gc
 import io
 import re
+import tokenize
 import warnings
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from skiplist.errors import EditError, ReadError
-from skiplist.formats.document import Document, Roles
-from skiplist.formats.python.read.layout import Layout
+from skiplist.formats.document import Document, Fate, Intent, Roles
+from skiplist.formats.python.read.layout import Item, Layout
 from skiplist.formats.python.read.reader import Reader
 from skiplist.formats.python.read.source import Source
 from skiplist.formats.python.read.statements import Piece, find_pieces
@@ -24,8 +24,8 @@ from skiplist.model.entries import Addition, Contents, Entry, Guard, Keys
 
 if TYPE_CHECKING:
     from skiplist.formats.python.edit.editor import Editor
-    from skiplist.formats.python.edit.removal import Fate
 
+T = TypeVar("T")
 MAX_PARTS = 1_000_000
 """Of lines, and of commas: the size in bytes alone does not bound the syntax tree."""
 
@@ -35,7 +35,7 @@ class Module(Document):
         super().__init__(path, data, loaded)
         self._layouts: dict[tuple[str, Roles], Layout] = {}
         try:
-            self.encoding = _encoding(data)
+            self.encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
             text = data.decode(self.encoding)
         except (SyntaxError, ValueError, LookupError) as error:
             line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
@@ -44,9 +44,9 @@ class Module(Document):
         if max(text.count("\n"), text.count(",")) > MAX_PARTS:
             raise ReadError(f"over the limit of {MAX_PARTS:,} lines or commas", path)
         with self._reading():
-            tree = self._parse(text)
+            self._tree = self._parse(text)
             self.source = Source(text)
-            self.pieces = find_pieces(tree, self.source)
+            self.pieces = find_pieces(self._tree, self.source)
             self.strings = Strings(self.pieces)
 
     @contextmanager
@@ -100,8 +100,8 @@ class Module(Document):
         literals = self.layout(variable, None).literals
         return any(x.piece.action == "set" and not x.piece.subscripts for x in literals)
 
-    def defines(self, variable: str) -> bool:
-        return variable in self.pieces
+    def names(self) -> Collection[str]:
+        return self.pieces
 
     def guard(self, variable: str) -> Guard:
         guards = [piece.guard for piece in self.pieces.get(variable, [])]
@@ -122,124 +122,120 @@ class Module(Document):
     def comments(self) -> dict[int, str]:
         return self.source.comments
 
-    def remove(
+    # The modules under edit/ are imported late, since importing libcst takes longer than
+    # all that a command which only reads has to do.
+
+    def _without(
         self,
         variable: str,
         roles: Roles,
         indexes: set[int],
         fate: Callable[[Keys], Fate],
-    ) -> Module:
-        from skiplist.formats.python.edit import removal
+    ) -> tuple[bytes, set[Keys]]:
+        from skiplist.formats.python.edit.removal import remove
 
         entries = self.contents(variable, roles).entries
         module = self._with_tuples(variable, roles, {entries[i].keys for i in indexes})
-        editor = module.editor(variable, roles)
-        doomed = {editor.layout.entry_items[index] for index in indexes}
-        dropped = removal.remove(editor, doomed, fate)
-        kept = [entry for index, entry in enumerate(entries) if index not in indexes]
-        return module.read_back(editor.finish(), variable, roles, kept, dropped=dropped)
+        return module._edit(
+            variable, roles, lambda editor: remove(editor, indexes, fate)
+        )
 
-    def add(self, variable: str, roles: Roles, additions: list[Addition]) -> Module:
-        from skiplist.formats.python.edit.insertion import Inserter
+    def _with(self, variable: str, roles: Roles, additions: list[Addition]) -> bytes:
+        from skiplist.formats.python.edit.insertion import insert
 
         module = self._with_tuples(variable, roles, {a.keys for a in additions})
-        editor = module.editor(variable, roles)
-        contents = editor.layout.contents
-        depth = _entry_depth(editor.layout, roles, additions)
-        file_keyed = all(a.keys and a.keys[-1].endswith(".py") for a in additions)
-        try:
-            Inserter(editor, depth, file_keyed).add(additions)
-        except EditError as error:
-            raise EditError(error.cause, self.path, error.line) from None
-        return module.read_back(
-            editor.finish(), variable, roles, contents.entries, additions
-        )
+        return module._edit(
+            variable, roles, lambda editor: insert(editor, roles, additions)
+        )[0]
 
     def rename(self, variable: str, roles: Roles, old: Keys, new: str) -> Module:
         from skiplist.formats.python.edit.repairs import rename_key
 
-        return rename_key(self, variable, roles, old, new)
+        keys, pieces = (*old[:-1], new), self.pieces[variable]
+        renamed = self._repair(
+            variable, roles, rename_key, pieces, self.strings, old, new
+        )
+        if not any(
+            section.keys == keys for section in self.contents(variable, roles).sections
+        ):
+            return renamed
+        same = [
+            x for x in renamed.layout(variable, roles).section_items if x.keys == keys
+        ]
+        return renamed._merge(variable, roles, [key for key in same[:-1] if key.lost])
 
     def replace_none(
         self, variable: str, roles: Roles, kinds: dict[Keys, str]
     ) -> Module:
         from skiplist.formats.python.edit.repairs import replace_none
 
-        return replace_none(self, variable, roles, kinds)
+        return self._repair(variable, roles, replace_none, kinds)
 
-    def editor(self, variable: str, roles: Roles) -> Editor:
-        from skiplist.formats.python.edit.editor import Editor
-
-        return Editor(self.source, self.layout(variable, roles))
-
-    def _with_tuples(self, variable: str, roles: Roles, keys: set[Keys]) -> Module:
-        """Make real tuples of sections such as ``("x")`` that are about to be edited."""
-        from skiplist.formats.python.edit.repairs import make_tuples
-
-        return make_tuples(self, variable, roles, keys)
-
-    def read_back(
+    def mend(
         self,
-        text: str,
         variable: str,
         roles: Roles,
-        kept: Iterable[Entry],
-        added: Iterable[Addition] = (),
-        dropped: Iterable[Keys] = (),
+        rule: str,
+        keys: set[Keys],
+        entries: set[Entry],
     ) -> Module:
-        """The edited module, if it holds the intended entries and keys and no others.
+        from skiplist.formats.python.edit.repairs import add_commas
 
-        Kept entries must have kept their reasons too.
-        """
-        if self.source.text.encode(self.encoding, "replace") != self.data:
-            raise self._refusal(f"{self.encoding} would respell some characters")
-        try:
-            module = Module(self.path, text.encode(self.encoding), self.loaded)
-        except UnicodeEncodeError as error:
-            cause = (
-                f"{text[error.start]!r} cannot be written in the file's {self.encoding}"
+        if rule == "duplicate-key":
+            every = self.layout(variable, roles).section_items
+            return self._merge(
+                variable, roles, [x for x in every if x.repeated_at and x.keys in keys]
             )
-            raise EditError(cause, self.path) from None
-        except ReadError as error:
-            raise self._refusal(error.cause) from None
-        before, after = self.contents(variable, roles), module.contents(variable, roles)
-        found = Counter((e.identity, e.reason, e.keep) for e in after.entries)
-        found.subtract((e.identity, e.reason, e.keep) for e in kept)
-        if lost := [row[0][1] for row, number in found.items() if number < 0]:
-            raise self._refusal(f"{lost[0]!r} or its reason would change")
-        wanted = Counter(a.identity for a in added if a.pattern is not None)
-        if Counter(row[0] for row in found.elements()) != wanted:
-            raise self._refusal("it would not give the intended entries")
-        keys = {s.keys for s in before.sections} - set(dropped)
-        if gone := keys - {s.keys for s in after.sections}:
-            raise self._refusal(f"the key {':'.join(min(gone))!r} would be lost")
-        for other in self.pieces.keys() - {variable}:
-            if self.identities(other) != module.identities(other):
-                raise self._refusal(f"{other} would change too")
-        return module
-
-    def _refusal(self, cause: str) -> EditError:
-        return EditError(
-            f"cannot make this edit safely: {cause}; edit by hand", self.path
+        module = self._with_tuples(variable, roles, keys)
+        return (
+            module._repair(variable, roles, add_commas, entries)
+            if rule == "missing-comma"
+            else module
         )
 
+    def _with_tuples(self, variable: str, roles: Roles, keys: set[Keys]) -> Module:
+        """Make real tuples of sections such as ``("x")``."""
+        from skiplist.formats.python.edit.repairs import make_tuples
 
-def _entry_depth(layout: Layout, roles: Roles, additions: list[Addition]) -> int | None:
-    """The dict level at which new entries are written with their reason as a value."""
-    if roles and "entry" in roles:
-        return roles.index("entry")
-    literals = [x for x in layout.literals if x.kind != "statement"]
-    if layout.entry_items or any(x.kind != "dict" for x in literals):
-        return layout.contents.entry_depth
-    # An emptied dict no longer shows that it held entries.
-    emptied = {x.keys for x in literals if not x.items}
-    return next((len(a.keys) for a in additions if a.keys in emptied), None)
+        return self._repair(variable, roles, make_tuples, keys)
 
+    def _merge(self, variable: str, roles: Roles, keys: list[Item]) -> Module:
+        """Drop some overwritten keys, and give their entries and comments to those that stay."""
+        from skiplist.formats.python.edit import repairs
 
-def _encoding(data: bytes) -> str:
-    stream = io.BytesIO(data)
-    if b"coding" not in stream.readline() + stream.readline():
-        return "utf-8-sig" if data.startswith(b"\xef\xbb\xbf") else "utf-8"
-    import tokenize
+        merged = self._repair(variable, roles, repairs.drop_keys, keys)
+        if additions := repairs.spare_entries(self.layout(variable, roles), keys):
+            merged = merged.add(variable, roles, additions)
+        comments = repairs.spare_comments(self.source, merged.source, keys)
+        return merged._repair(variable, roles, repairs.comment_keys, comments)
 
-    return tokenize.detect_encoding(io.BytesIO(data).readline)[0]
+    def _repair(
+        self,
+        variable: str,
+        roles: Roles,
+        repair: Callable[..., Intent],
+        *arguments: object,
+    ) -> Module:
+        data, intent = self._edit(
+            variable, roles, lambda editor: repair(editor, *arguments)
+        )
+        return self._read_back(data, variable, roles, intent)
+
+    def _edit(
+        self, variable: str, roles: Roles, plan: Callable[[Editor], T]
+    ) -> tuple[bytes, T]:
+        """The file after the changes that ``plan`` asks of an editor, and what it returned."""
+        from skiplist.formats.python.edit.editor import Editor
+
+        if self.source.text.encode(self.encoding, "replace") != self.data:
+            raise self._refusal(f"{self.encoding} would respell some characters")
+        editor = Editor(self.source, self._tree, self.layout(variable, roles))
+        try:
+            with self._reading():
+                answer = plan(editor)
+                return editor.finish().encode(self.encoding), answer
+        except UnicodeEncodeError as error:
+            cause = f"{error.object[error.start]!r} cannot be written in the file's {self.encoding}"
+            raise EditError(cause, self.path) from None
+        except EditError as error:
+            raise EditError(error.cause, self.path, error.line) from None

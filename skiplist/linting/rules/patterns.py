@@ -39,21 +39,3 @@ def fault(pattern: str, shape: Shape) -> str | None:
         except (re.error, RecursionError, OverflowError) as error:
             return f"is not a regular expression ({error})"
     return None
-
-
-def spare_copies(skips: SkipList, findings: list[Finding]) -> list[int]:
-    """The positions of the duplicates to remove, leaving the copy that says most."""
-    doubled = {(finding.keys, finding.pattern) for finding in findings}
-    copies: dict[object, list[int]] = {}
-    for index, entry in enumerate(entries := skips.entries):
-        if (entry.keys, entry.pattern) in doubled and not entry.lost:
-            copies.setdefault(entry.identity, []).append(index)
-    # In a dict, Python keeps the last value.
-    order = -1 if "entry" in skips.shape.roles else 1
-    return [
-        index
-        for indexes in copies.values()
-        for index in sorted(
-            indexes[::order], key=lambda i: (not entries[i].keep, not entries[i].reason)
-        )[1:]
-    ]

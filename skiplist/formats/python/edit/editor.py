@@ -1,29 +1,48 @@
-"""Apply row changes to the literals of a list, innermost first."""
+"""Gathers the changes to the literals of a list, and lays each out as a formatter would."""
 
 from __future__ import annotations
 
+import ast
 from collections import defaultdict
+from functools import cached_property
 
+import libcst as cst
 from msgspec import Struct
 
 from skiplist.formats.comments import is_for_tools, read_note
-from skiplist.formats.python.edit.rows import NewRow, Row, Rows
-from skiplist.formats.python.edit.style import BRACKETS, Style, empty
-from skiplist.formats.python.edit.widths import (
+from skiplist.formats.python.edit import blocks
+from skiplist.formats.python.edit.blocks import StatementChange
+from skiplist.formats.python.edit.draft import Draft
+from skiplist.formats.python.edit.rows import (
+    NewRow,
+    Row,
+    Rows,
+    empty,
+    indented,
+    line_break,
+)
+from skiplist.formats.python.edit.style import (
     Frame,
+    Style,
     frame_of,
     is_multiline,
     is_one_line,
 )
 from skiplist.formats.python.read.items import closing_comment
-from skiplist.formats.python.read.layout import MAX_DEPTH, Item, Layout, Literal
-from skiplist.formats.python.read.source import Source, Splices
+from skiplist.formats.python.read.layout import KINDS, MAX_DEPTH, Item, Layout, Literal
+from skiplist.formats.python.read.source import Source
 
 
 class Change(Struct):
+    """What is to happen to a literal. Its items go by their indexes."""
+
     remove: set[int] = set()
     insert: dict[int, list[NewRow]] = {}
-    """New rows, by the index of the item that they follow; -1 for the top."""
+    """New rows, by the item that they follow; -1 for the top."""
+    split: set[int] = set()
+    """Items that get the commas which they lack."""
+    comments: dict[int, list[str]] = {}
+    """Comments to write above items."""
     to_none: bool = False
     """Write ``None`` if nothing is left."""
     explode: bool = False
@@ -33,49 +52,58 @@ class Change(Struct):
 
 
 class Editor:
-    def __init__(self, source: Source, layout: Layout) -> None:
-        self.source = source
-        self.layout = layout
-        self.style = Style.of(source, layout)
-        self.splices = Splices(source.text)
-        self.changes: dict[int, dict[Literal, Change]] = defaultdict(dict)
+    def __init__(self, source: Source, tree: ast.Module, layout: Layout) -> None:
+        self.source, self.layout, self._tree = source, layout, tree
+        self.draft = Draft(source)
+        self.statements: dict[ast.stmt, StatementChange] = defaultdict(StatementChange)
+        self._changes: dict[int, dict[Literal, Change]] = defaultdict(dict)
         self._resized: dict[int, dict[Literal, None]] = defaultdict(dict)
         self._moved: set[int] = set()
         """The lines whose comment has moved into a literal."""
         self._rekeyed: dict[Item | None, tuple[str, str]] = {}
 
-    def change(self, literal: Literal) -> Change:
-        return self.changes[literal.depth].setdefault(literal, Change())
+    @cached_property
+    def style(self) -> Style:
+        return Style.of(self.source, self.layout)
 
-    def rekey(self, key: Item, code: str) -> None:
+    def change(self, literal: Literal) -> Change:
+        return self._changes[literal.depth].setdefault(literal, Change())
+
+    def rekey(self, key: Item, node: cst.BaseExpression) -> None:
         """Write a key anew. Its value may then need more lines, or fewer."""
-        start, end = key.key_span
-        self.splices.replace(start, end, code)
-        self._rekeyed[key] = self.source.text[start:end], code
+        self._rekeyed[key] = self.draft.text(key.key_span), self.draft.code(node)
+        self.draft.put(key.key_span, node)
         self._resize(key.value or key.literal)
 
+    def hoist(self, comments: list[str], key: Item) -> None:
+        """Write comments that have lost their place above a key."""
+        if comments and key.literal.kind == "dict":
+            self.change(key.literal).comments[key.index] = comments
+        elif comments:
+            self.statements[key.literal.piece.statement].comments += comments
+
     def finish(self) -> str:
+        """Make the changes, innermost first. Returns the module's new text."""
         for depth in range(MAX_DEPTH, -1, -1):
             for literal in self._resized[depth]:
                 self._reflow(literal)
-            for literal, change in self.changes[depth].items():
+            for literal, change in self._changes[depth].items():
                 self._apply(literal, change)
-        return self.splices.text()
+        if self.statements:
+            blocks.apply(self.draft, self.source, self._tree, self.statements)
+        return self.draft.text((0, len(self.source.text)))
 
     def leftovers(self, literal: Literal) -> list[str]:
         """The comments in a literal that would outlive all of its entries."""
-        rows, doomed, _ = self._rows(literal, Change(set(range(len(literal.items)))))
-        rows.remove(doomed)
-        return rows.comments()
+        return self._rows(literal, Change(set(range(len(literal.items))))).comments()
 
-    def fresh(self, kind: str, new: list[NewRow], before: str, indent: str) -> str:
+    def fresh(
+        self, kind: str, new: list[NewRow], before: str, indent: str
+    ) -> cst.BaseExpression:
         """A new collection, to be written after ``before`` and followed by a comma."""
         if not new:
             return empty(kind)
-        rows = Rows([], [""], self.style.newline)
-        return self._grow(rows, kind, {rows.rows[0]: new}, Frame(before, ","), indent)[
-            0
-        ]
+        return self._grow(Rows(None), kind, {-1: new}, Frame(before, ","), indent)[0]
 
     def row_indent(self, literal: Literal) -> str:
         """The indentation that a new row of a literal would get."""
@@ -83,6 +111,25 @@ class Editor:
         if literal.items and literal.items[-1].line > line:
             return source.indent(literal.items[-1].line)
         return source.indent(line) + self.style.unit
+
+    def place(self, literal: Literal, node: cst.BaseExpression) -> None:
+        """Put a literal's new node in. A call around it is broken or joined to suit."""
+        source, unit, span = self.source, self.style.unit, literal.span
+        start, end = literal.call or span
+        around = source.text[start : literal.start] + source.text[literal.end : end]
+        if literal.call and "#" not in around:
+            code, indent = self.draft.code(node), source.indent(source.line_of(start))
+            if "," not in around and Frame.around(source, literal.call).fits(code):
+                span = literal.call
+            elif is_multiline(code) and not is_multiline(source.text[start:end]):
+                node, span = indented(node, unit), (start - 1, end + 1)
+                node = node.with_changes(
+                    lpar=[cst.LeftParen(line_break(indent + unit)), *node.lpar],
+                    rpar=[*node.rpar, cst.RightParen(line_break(indent))],
+                )
+        self.draft.put(span, node)
+        if literal.holder:
+            self._resize(literal.holder.literal)
 
     def _resize(self, literal: Literal) -> None:
         self._resized[literal.depth][literal] = None
@@ -98,12 +145,12 @@ class Editor:
         if literal.holder:
             self._resize(literal.holder.literal)
         source, items = self.source, literal.items
-        is_collection = literal.kind in BRACKETS and literal.bracketed
-        if literal in self.changes[literal.depth] or not (is_collection and items):
+        is_collection = literal.kind in KINDS.values() and literal.bracketed
+        if literal in self._changes[literal.depth] or not (is_collection and items):
             return
         comma = "," * (len(items) == 1 and literal.kind == "tuple")
         start, end = items[0].start, items[-1].end
-        old, new = source.text[start:end], self.splices.text(start, end)
+        old, new = source.text[start:end], self.draft.text((start, end))
         did_fit = frame_of(source, literal, self.style.unit).fits(f"({old}{comma})")
         does_fit = self._frame(literal).fits(f"({new}{comma})")
         if is_one_line(source, literal):
@@ -115,10 +162,30 @@ class Editor:
             if (had_comment or not did_fit) and not is_magic:
                 self.change(literal).join = True
 
+    def _rows(self, literal: Literal, change: Change) -> Rows:
+        """A literal's rows, without those that go."""
+        doomed = [literal.items[index] for index in change.remove]
+        split = change.split | {item.index for item in doomed if item.is_joined}
+        # There is no code at all for the literal that `frozenset()` lacks.
+        node = (
+            self.draft.expression(literal.span) if literal.start < literal.end else None
+        )
+        rows = Rows(node, split)
+        # A key's comment is its own, while an entry shares one with those below it.
+        rows.remove(
+            {
+                row: item.is_entry or item.text is None
+                for item in doomed
+                for row in rows.of_element[item.index]
+            }
+        )
+        for index, comments in change.comments.items():
+            indent = self.source.indent(literal.items[index].line)
+            rows.annotate(rows.of_element[index][0], comments, indent)
+        return rows
+
     def _apply(self, literal: Literal, change: Change) -> None:
-        source = self.source
-        rows, doomed, anchors = self._rows(literal, change)
-        rows.remove(doomed)
+        source, rows = self.source, self._rows(literal, change)
         kind = self.style.section_kind if literal.kind == "none" else literal.kind
         last_line, frame = source.line_of(literal.end), self._frame(literal)
         if change.insert or change.explode:
@@ -126,17 +193,18 @@ class Editor:
             if last_line in self._moved or not self._owns(literal, comment):
                 comment = ""
             indent = source.indent(source.line_of(literal.start))
-            new = {anchors[index]: added for index, added in change.insert.items()}
             force = change.explode or not (literal.keys or literal.items)
-            text, moved = self._grow(rows, kind, new, frame, indent, comment, force)
+            node, moved = self._grow(
+                rows, kind, change.insert, frame, indent, comment, force
+            )
             if moved:
                 self._moved.add(last_line)
-                self.splices.replace(*source.comment_span(last_line), "")
+                self.draft.delete_comment(last_line)
         elif len(rows.rows) > 1:
-            text = self._shrink(rows, literal, change, frame)
+            node = self._shrink(rows, literal, change, frame)
         else:
-            text = self._empty(rows, literal, change)
-        self.place(literal, text)
+            node = self._empty(rows, literal, change)
+        self.place(literal, node)
 
     def _owns(self, literal: Literal, comment: str) -> bool:
         """Whether a comment after the closing bracket is an element's."""
@@ -144,108 +212,77 @@ class Editor:
             return False
         return literal.items[-1].end_line == self.source.line_of(literal.end)
 
-    def _rows(
-        self, literal: Literal, change: Change
-    ) -> tuple[Rows, dict[Row, bool], dict[int, Row]]:
-        """A literal's rows, those to remove, and the row that ends with each item."""
-        text, items = self.splices.text, literal.items
-        one_line = is_one_line(self.source, literal)
-        inset = int(literal.bracketed)
-        cells: list[tuple[int, int, Item]] = []
-        joinable = False
-        for item in items:
-            doomed = item.index in change.remove
-            if doomed:
-                cells += [
-                    (*span, item) for span in item.parts or [(item.start, item.end)]
-                ]
-            else:
-                cells.append(
-                    (cells.pop()[0] if joinable else item.start, item.end, item)
-                )
-            joinable = not (doomed or one_line or item.index in change.insert)
-        gaps, position, previous = [], literal.start + inset, None
-        for start, end, item in cells:
-            gaps.append(("," if item is previous else "") + text(position, start))
-            position, previous = end, item
-        gaps.append(text(position, literal.end - inset) if items or inset else "")
-        codes = [text(start, end) for start, end, _ in cells]
-        rows = Rows(codes, gaps, self.style.newline)
-        pairs = [(row, cell[2]) for row, cell in zip(rows.rows[1:], cells, strict=True)]
-        # A key's comment is its own, while an entry shares one with those below it.
-        removed = {
-            row: item.is_entry or item.text is None
-            for row, item in pairs
-            if item.index in change.remove
-        }
-        return rows, removed, {-1: rows.rows[0]} | {x.index: row for row, x in pairs}
+    def _code(self, row: Row | NewRow) -> str:
+        return self.draft.code(
+            row.element.with_changes(comma=cst.MaybeSentinel.DEFAULT)
+        )
 
     def _grow(
         self,
         rows: Rows,
         kind: str,
-        new: dict[Row, list[NewRow]],
+        insert: dict[int, list[NewRow]],
         frame: Frame,
         indent: str,
         comment: str = "",
         force: bool = False,
-    ) -> tuple[str, bool]:
-        """The text with new rows, and whether ``comment`` has moved inside it."""
+    ) -> tuple[cst.BaseExpression, bool]:
+        """The node with new rows, and whether ``comment`` has moved from after it to inside."""
         unit = self.style.unit
+        new = {
+            rows.of_element[i][-1] if i >= 0 else rows.rows[0]: x
+            for i, x in insert.items()
+        }
+        added = [row for group in new.values() for row in group]
+        plain = not any(row.above or row.beside for row in added)
         if rows.is_multiline:
             last, alone = rows.rows[-1], len(rows.rows) == 2
-            moved = bool(comment and any(row in new for row in rows.last_line()))
-            if moved and last not in new:  # the comment stays with all rows of its line
-                moved = any(
-                    r.above or r.beside for added in new.values() for r in added
-                )
+            # It moves if the closing bracket leaves the line of the rows that it explains.
+            is_parted = any(row in new for row in rows.last_line()) and (
+                last in new or not plain
+            )
             rows.insert(new, indent + unit, comment)
             unended = rows.last_line() or (rows.rows[-1] is last and not alone)
-            comma = rows.trailing_comma or not unended
-            return rows.text(BRACKETS[kind], comma or self._is_lone(rows, kind)), moved
-        added = [row for group in new.values() for row in group]
-        codes = [row.code for row in rows.rows[1:]] + [row.code for row in added]
+            comma = rows.trailing_comma or not unended or _is_lone(rows, kind)
+            return rows.node(kind, comma), bool(comment and is_parted)
+
+        codes = [*map(self._code, rows.rows[1:]), *map(self._code, added)]
         line = f"({', '.join(codes)}{',' * (len(codes) == 1 and kind == 'tuple')})"
-        plain = not any(row.above or row.beside for row in added)
         # A comma after the last of several asks formatters for one row a line.
-        magic = rows.trailing_comma and not self._is_lone(rows, kind)
+        magic = rows.trailing_comma and not _is_lone(rows, kind)
         if plain and not (force or comment or magic) and frame.fits(line):
             rows.insert(new, "")
-            return rows.text(BRACKETS[kind], self._is_lone(rows, kind)), False
-        for row in rows.rows:
-            row.code = self.style.indented(row.code)
-        # Every entry of the line had the comment for its reason, but only the last key.
+            return rows.node(kind, _is_lone(rows, kind)), False
+        for row, code in zip(rows.rows[1:], codes, strict=False):
+            if is_multiline(code):
+                row.element = indented(row.element, unit)
+        # The comment was the reason of every entry on its line, but of the last key only.
         of_keys = kind == "dict" and self.layout.contents.entry_depth is None
         rows.explode(indent, unit, comment, rows.rows[-1:] if of_keys else rows.rows)
         rows.insert(new, indent + unit)
-        return rows.text(BRACKETS[kind], True), bool(comment)
-
-    @staticmethod
-    def _is_lone(rows: Rows, kind: str) -> bool:
-        return kind == "tuple" and len(rows.rows) == 2
+        return rows.node(kind, True), bool(comment)
 
     def _shrink(
         self, rows: Rows, literal: Literal, change: Change, frame: Frame
-    ) -> str:
-        left = len(literal.items) - len(change.remove)
-        lone = literal.kind == "tuple" and left == 1
+    ) -> cst.BaseExpression:
+        lone = _is_lone(rows, literal.kind)
         if (lone or change.join) and not rows.comments():
-            line = f"({rows.rows[1].code}{',' * lone})"
+            line = f"({self._code(rows.rows[1])}{',' * lone})"
             if frame.fits(line) and not self._would_trade(literal, change):
                 rows.collapse()
         lost_last = len(literal.items) - 1 in change.remove
         comma = rows.trailing_comma or lone or (lost_last and not rows.last_line())
-        return rows.text(BRACKETS[literal.kind], comma)
+        return rows.node(literal.kind, comma)
 
     def _would_trade(self, literal: Literal, change: Change) -> bool:
-        """Whether entries joined to the closing line would take its comment for theirs."""
+        """Whether joining would make the comment after the bracket an entry's new reason."""
         comment = closing_comment(self.source, literal)
         if is_for_tools(comment):
             return False
         (item,) = (x for x in literal.items if x.index not in change.remove)
         note = read_note([comment])
         while item.value:  # a key, whose one line may hold entries
-            gone = self.changes[item.value.depth].get(item.value, Change()).remove
+            gone = self._changes[item.value.depth].get(item.value, Change()).remove
             staying = [x for x in item.value.items if x.index not in gone]
             if not staying:
                 return False
@@ -253,44 +290,21 @@ class Editor:
         on_line = item.end_line == self.source.line_of(literal.end)
         return not on_line and item.note != note
 
-    def _empty(self, rows: Rows, literal: Literal, change: Change) -> str:
-        comments = rows.comments()
-        key = literal.holder
-        # Above a statement, they would become the reason of the statements after it.
+    def _empty(
+        self, rows: Rows, literal: Literal, change: Change
+    ) -> cst.BaseExpression:
+        comments, key = rows.comments(), literal.holder
+        # Moved above a statement, comments would become the reason of the next ones too.
         if change.to_none and key and not (comments and key.literal.kind != "dict"):
             self.hoist(comments, key)
-            return "None"
+            return cst.Name("None")
         if not comments:
             return empty(literal.kind)
         if rows.rows[0].end is None or not rows.closing.above:
             rows.closing.lead = self.source.indent(self.source.line_of(literal.start))
-        if literal.kind == "set":
-            return "set" + rows.text("()", False)
-        return rows.text(BRACKETS[literal.kind], False)
+        return rows.node(literal.kind, False)
 
-    def hoist(self, comments: list[str], key: Item) -> None:
-        """Write comments that have lost their place above a key."""
-        if comments:
-            gap = self.style.newline + self.source.indent(key.line)
-            first = gap if self.source.before(key.start).strip() else ""
-            self.splices.insert(key.start, first + "".join(c + gap for c in comments))
 
-    def place(self, literal: Literal, text: str) -> None:
-        """Put a literal's new text in, and break or join the lines around it."""
-        source, style = self.source, self.style
-        start, end = literal.start, literal.end
-        if literal.call and "#" not in (
-            source.text[literal.call[0] : start] + source.text[end : literal.call[1]]
-        ):
-            opening, closing = literal.call
-            magic = "," in source.code[end:closing]
-            if not magic and Frame.around(source, literal.call).fits(text):
-                start, end = literal.call
-            elif is_multiline(text) and not is_multiline(source.text[opening:closing]):
-                outer = style.newline + source.indent(source.line_of(opening))
-                text = style.indented(text)
-                text = outer + style.unit + text + outer
-                start, end = literal.call
-        self.splices.replace(start, end, text)
-        if literal.holder:
-            self._resize(literal.holder.literal)
+def _is_lone(rows: Rows, kind: str) -> bool:
+    """Whether it is a tuple of one, which needs its comma."""
+    return kind == "tuple" and len(rows.rows) == 2

@@ -8,19 +8,29 @@ from collections.abc import Callable
 from functools import cache
 from itertools import pairwise
 
+import libcst as cst
+
 from skiplist.errors import EditError
 from skiplist.formats.comments import Note, reason_lines, write_note
+from skiplist.formats.document import Roles
 from skiplist.formats.python.edit.editor import Editor
 from skiplist.formats.python.edit.rows import NewRow
-from skiplist.formats.python.read.layout import Literal
-from skiplist.formats.python.read.strings import quoted
+from skiplist.formats.python.edit.style import quoted
+from skiplist.formats.python.read.layout import Layout, Literal
 from skiplist.model.entries import Addition, Guard, Keys
 
 LONG = 6
 """From this many rows on, sorted order is taken to be meant."""
 
 
-class Inserter:
+def insert(editor: Editor, roles: Roles, additions: list[Addition]) -> None:
+    file_keyed = all(a.keys and a.keys[-1].endswith(".py") for a in additions)
+    _Inserter(editor, _entry_depth(editor.layout, roles, additions), file_keyed).add(
+        additions
+    )
+
+
+class _Inserter:
     """``entry_depth`` is the dict level at which a reason is written as a value."""
 
     def __init__(
@@ -29,7 +39,6 @@ class Inserter:
         self.editor = editor
         self.entry_depth = entry_depth
         self.file_keyed = file_keyed
-        self.quote = editor.style.quote
         self.literals: dict[tuple[Keys, Guard], list[Literal]] = defaultdict(list)
         for literal in editor.layout.literals:
             if literal.kind != "statement" and not literal.lost:
@@ -122,10 +131,10 @@ class Inserter:
                 continue
             if note == literal.inherited:
                 note = Note()
-            row = NewRow(quoted(pattern, self.quote))
+            row = NewRow(cst.Element(self._string(pattern)))
             if order and not (self.file_keyed and note.reason):
                 one_line = Note("; ".join(note.reason.splitlines()), note.keep)
-                row = NewRow(row.code, (), "  ".join(write_note(one_line)))
+                row = NewRow(row.element, (), "  ".join(write_note(one_line)))
                 self._put(literal, order(pattern), [row])
             elif note in groups or note == Note():
                 self._put(literal, groups.get(note, -1), [row])
@@ -133,26 +142,33 @@ class Inserter:
                 started.append(addition)
         self._put(literal, last, self._entry_rows(started, len(literal.keys)))
 
+    def _string(self, text: str) -> cst.SimpleString:
+        return cst.SimpleString(quoted(text, self.editor.style.quote))
+
     def _put(self, literal: Literal, index: int, rows: list[NewRow]) -> None:
         if rows:
             self.editor.change(literal).insert.setdefault(index, []).extend(rows)
 
     def _entry_rows(self, new: list[Addition], depth: int) -> list[NewRow]:
         """Rows for entries, those with no reason first so that they take on none."""
-        groups: dict[Note, list[str]] = {Note(): []}
+        groups: dict[Note, list[cst.SimpleString]] = {Note(): []}
         for addition in new:
             if addition.pattern is not None:
-                code = quoted(addition.pattern, self.quote)
-                groups.setdefault(_note(addition), []).append(code)
+                string = self._string(addition.pattern)
+                groups.setdefault(_note(addition), []).append(string)
         rows = []
-        for note, codes in groups.items():
-            for position, code in enumerate(codes):
+        for note, strings in groups.items():
+            for position, string in enumerate(strings):
                 if depth == self.entry_depth:
-                    reason = quoted(" ".join(note.reason.splitlines()), self.quote)
+                    reason = self._string(" ".join(note.reason.splitlines()))
                     keep = "".join(write_note(Note(keep=note.keep)))
-                    rows.append(NewRow(f"{code}: {reason}", (), keep))
+                    rows.append(NewRow(cst.DictElement(string, reason), (), keep))
                 else:
-                    rows.append(NewRow(code, () if position else write_note(note)))
+                    rows.append(
+                        NewRow(
+                            cst.Element(string), () if position else write_note(note)
+                        )
+                    )
         return rows
 
     def _key_rows(
@@ -163,7 +179,8 @@ class Inserter:
             by_key[addition.keys[depth]].append(addition)
         found = []
         for key, under in by_key.items():
-            head, above = quoted(key, self.quote) + ": ", list[str]()
+            string = self._string(key)
+            head, above = f"{string.value}: ", list[str]()
             if len(under[0].keys) > depth + 1:
                 inner = self._key_rows(under, depth + 1, indent + editor.style.unit)
                 value = editor.fresh(
@@ -177,8 +194,8 @@ class Inserter:
                 )
                 value = editor.fresh(kind, rows, indent + head, indent)
             else:
-                value, above = "None", write_note(_note(under[0]))
-            found.append((key, NewRow(head + value, above)))
+                value, above = cst.Name("None"), write_note(_note(under[0]))
+            found.append((key, NewRow(cst.DictElement(string, value), above)))
         return found
 
 
@@ -201,3 +218,15 @@ def _order(literal: Literal, commented: bool) -> Callable[[str], int] | None:
         if all(a <= b for a, b in pairwise(ranks)):
             return lambda text: bisect_left(ranks, key(text)) - 1
     return None
+
+
+def _entry_depth(layout: Layout, roles: Roles, additions: list[Addition]) -> int | None:
+    """The dict level at which new entries are written with their reason as a value."""
+    if roles and "entry" in roles:
+        return roles.index("entry")
+    literals = [x for x in layout.literals if x.kind != "statement"]
+    if layout.entry_items or any(x.kind != "dict" for x in literals):
+        return layout.contents.entry_depth
+    # An emptied dict no longer shows that it held entries.
+    emptied = {x.keys for x in literals if not x.items}
+    return next((len(a.keys) for a in additions if a.keys in emptied), None)

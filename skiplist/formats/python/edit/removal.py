@@ -4,25 +4,20 @@ from __future__ import annotations
 
 from collections import Counter, defaultdict
 from collections.abc import Callable
-from typing import Literal as OneOf
 
 from skiplist.formats.comments import is_for_tools
+from skiplist.formats.document import Fate
 from skiplist.formats.python.edit.editor import Editor
-from skiplist.formats.python.read.items import closing_comment, comment_lines
+from skiplist.formats.python.read.items import closing_comment
 from skiplist.formats.python.read.layout import Item, Literal
-from skiplist.formats.python.read.source import runs
 from skiplist.formats.python.read.statements import Piece
 from skiplist.model.entries import Keys
 
-Fate = OneOf["none", "empty", "drop"]
-"""What an emptied section may become."""
 
-
-def remove(
-    editor: Editor, doomed: set[Item], fate: Callable[[Keys], Fate]
-) -> set[Keys]:
+def remove(editor: Editor, chosen: set[int], fate: Callable[[Keys], Fate]) -> set[Keys]:
     """Plan the removal of entries. Returns the keys that go with them."""
     layout = editor.layout
+    doomed = {layout.entry_items[index] for index in chosen}
     by_literal: dict[Literal, set[int]] = defaultdict(set)
     for item in layout.entry_items:
         if item in doomed:
@@ -57,7 +52,7 @@ def remove(
 
 
 def _is_whole_piece(editor: Editor, literal: Literal) -> bool:
-    """Whether a statement such as ``V += [...]`` is for nothing without its entries."""
+    """Whether a statement such as ``V += [...]`` does nothing once its entries are gone."""
     adds = literal.piece.action == "many" and literal.holder is None
     return adds and literal.is_whole and not editor.leftovers(literal)
 
@@ -88,51 +83,14 @@ def _drop_closing_comments(
             if closing_comment(source, item.literal):
                 lines.remove(item.end_line)
     for line in lines:
-        editor.splices.replace(*source.comment_span(line), "")
+        editor.draft.delete_comment(line)
 
 
 def drop_statements(editor: Editor, pieces: list[Piece]) -> None:
-    """Delete statements with their comments, leaving ``pass`` where one is needed."""
-    source, gone = editor.source, {piece.statement for piece in pieces}
-    lines: set[int] = set()
-    for piece in pieces:
-        node, last = piece.statement, piece.statement.end_lineno or 0
-        start, end = source.span(node)
-        alone = not (source.before(start).strip() or source.after(end))
-        needed = (
-            node is piece.block[-1] and node.col_offset and gone.issuperset(piece.block)
-        )
-        if alone and not needed:
-            lines.update(range(node.lineno, last + 1))
-        else:
-            editor.splices.replace(
-                start, source.line_end(last) if alone else end, "pass"
-            )
+    """Delete statements. The comment above a group of them goes with the last one."""
+    gone = {piece.statement for piece in pieces}
+    for statement in gone:
+        editor.statements[statement].remove = True
     for group in editor.layout.groups:
         if all(piece.statement in gone for piece in group):
-            lines.update(comment_lines(source, group[0].statement.lineno))
-    for first, last in runs(lines):
-        lines.update(_spare_blanks(editor, first, last))
-    for first, last in runs(lines):
-        start, end = source.starts[first], source.starts[last + 1]
-        if end == source.line_end(last) and first > 1:  # the file has no final newline
-            start = source.line_end(first - 1)
-        editor.splices.replace(start, end, "")
-
-
-def _spare_blanks(editor: Editor, first: int, last: int) -> range:
-    """The blank lines that deleting ``first`` to ``last`` would double or strand."""
-    source, top, bottom = editor.source, first, last
-    while top > 1 and source.is_blank(top - 1):
-        top -= 1
-    while bottom + 1 < len(source.lines) and source.is_blank(bottom + 1):
-        bottom += 1
-    above, below = range(top, first), range(last + 1, bottom + 1)
-    if bottom + 1 == len(source.lines):
-        return above
-    if len(source.indent(bottom + 1)) < len(source.indent(first)):
-        return above
-    opens_block = source.code[source.starts[top - 1] : source.starts[top]].rstrip()
-    if top == 1 or opens_block.endswith(":"):
-        return below
-    return min(above, below, key=len)
+            editor.statements[group[0].statement].remove_reason = True

@@ -1,118 +1,164 @@
-"""Edits that rewrite a key or mend punctuation, and keep every skip."""
+"""Edits that rewrite a key or mend punctuation, and keep every skip.
+
+Each tells an editor what to change, and returns how the list should then read.
+"""
 
 from __future__ import annotations
 
 import ast
 from collections import Counter, defaultdict
 from collections.abc import Collection
-from typing import TYPE_CHECKING
+
+import libcst as cst
 
 from skiplist.errors import EditError
 from skiplist.formats.comments import is_for_tools
-from skiplist.formats.document import Roles
-from skiplist.formats.python.edit.style import BRACKETS, empty
+from skiplist.formats.document import Intent
+from skiplist.formats.python.edit.editor import Editor
+from skiplist.formats.python.edit.removal import drop_statements
+from skiplist.formats.python.edit.rows import empty
+from skiplist.formats.python.edit.style import quoted
 from skiplist.formats.python.read.items import comment_lines
-from skiplist.formats.python.read.layout import Item
-from skiplist.formats.python.read.source import Span, Splices
-from skiplist.formats.python.read.statements import subscripts
-from skiplist.formats.python.read.strings import quoted
+from skiplist.formats.python.read.layout import KINDS, Item, Layout
+from skiplist.formats.python.read.source import Source
+from skiplist.formats.python.read.statements import Piece, subscripts
+from skiplist.formats.python.read.strings import Strings
 from skiplist.model.entries import Addition, Entry, Keys
 
-if TYPE_CHECKING:
-    from skiplist.formats.python.module import Module
 
-
-def make_tuples(
-    module: Module, variable: str, roles: Roles, keys: Collection[Keys]
-) -> Module:
+def make_tuples(editor: Editor, keys: Collection[Keys]) -> Intent:
     """Turn ``("x")`` into ``("x",)`` under these keys."""
-    layout, splices = module.layout(variable, roles), Splices(module.source.text)
-    strings = [x for x in layout.literals if x.kind == "string" and x.keys in keys]
-    if not strings:
-        return module
-    for literal in strings:
-        splices.insert(literal.items[0].end, "," if literal.bracketed else ",)")
-        if not literal.bracketed:
-            splices.insert(literal.start, "(")
-    return module.read_back(splices.text(), variable, roles, layout.contents.entries)
+    for literal in editor.layout.literals:
+        if literal.kind == "string" and literal.keys in keys:
+            node = editor.draft.expression(literal.span)
+            element = cst.Element(node.with_changes(lpar=(), rpar=()), cst.Comma())
+            parentheses = (node.lpar, node.rpar) if node.lpar else ()
+            editor.draft.put(literal.span, cst.Tuple([element], *parentheses))
+    return Intent()
 
 
-def replace_none(
-    module: Module, variable: str, roles: Roles, kinds: dict[Keys, str]
-) -> Module:
+def replace_none(editor: Editor, kinds: dict[Keys, str]) -> Intent:
     """Turn ``None`` into an empty collection of the kind given for its key."""
-    layout = module.layout(variable, roles)
-    nones = [
-        x for x in layout.literals if x.kind == "none" and kinds.get(x.keys) in BRACKETS
-    ]
-    if not nones:
-        return module
-    editor = module.editor(variable, roles)
-    for literal in nones:
-        editor.place(literal, empty(kinds[literal.keys]))
-    return module.read_back(editor.finish(), variable, roles, layout.contents.entries)
+    for literal in editor.layout.literals:
+        if literal.kind == "none" and kinds.get(literal.keys) in KINDS.values():
+            editor.place(literal, empty(kinds[literal.keys]))
+    return Intent()
 
 
-def add_commas(
-    module: Module, variable: str, roles: Roles, places: Collection[tuple[int, str]]
-) -> Module:
-    """Split the joined entries, given by line and pattern."""
-    joined = module.contents(variable, roles).joined
-    parts = {
-        j.entry: j.parts for j in joined if (j.entry.line, j.entry.pattern) in places
-    }
-    keys = {entry.keys for entry in parts}
-    module = make_tuples(module, variable, roles, keys)
-    layout, splices = module.layout(variable, roles), Splices(module.source.text)
-    kept, added = [], []
-    for entry, item in zip(layout.contents.entries, layout.entry_items, strict=True):
-        if entry in parts:
-            for _, end in item.parts[:-1]:
-                splices.insert(end, ",")
-            added += [Addition(entry.keys, p, guard=entry.guard) for p in parts[entry]]
-        else:
-            kept.append(entry)
-    return module.read_back(splices.text(), variable, roles, kept, added)
+def add_commas(editor: Editor, entries: Collection[Entry]) -> Intent:
+    """Split entries that are several strings."""
+    layout, intent = editor.layout, Intent()
+    parts = {j.entry: j.parts for j in layout.contents.joined if j.entry in entries}
+    for index, (entry, item) in enumerate(_entries(layout)):
+        if item.is_joined and entry in parts:
+            editor.change(item.literal).split.add(item.index)
+            intent.removed.add(index)
+            intent.added += (
+                Addition(entry.keys, p, guard=entry.guard) for p in parts[entry]
+            )
+    return intent
 
 
-def merge_key(module: Module, variable: str, roles: Roles, *keys: Keys) -> Module:
-    """Move what the earlier sections of repeated keys hold into the last."""
-    chosen, items = set(keys), module.layout(variable, roles).section_items
-    earlier = [item for item in items if item.repeated_at and item.keys in chosen]
-    return _merge(module, variable, roles, earlier)
-
-
-def _merge(module: Module, variable: str, roles: Roles, keys: list[Item]) -> Module:
-    """Drop some overwritten keys, and add their entries and comments to what stays."""
-    from skiplist.formats.python.edit.removal import drop_statements
-
-    editor, doomed = module.editor(variable, roles), set(keys)
-    layout = editor.layout
+def drop_keys(editor: Editor, keys: list[Item]) -> Intent:
+    """Delete some keys with all that is under them."""
+    layout, doomed = editor.layout, set(keys)
     keys = [key for key in keys if not _is_under(key, doomed)]
-    if not keys:
-        return module
     unread = {part.line for part in layout.contents.unread}
     for key in keys:
         if not unread.isdisjoint(range(key.line, key.end_line + 1)):
             cause = f"cannot merge {key.text!r}: part of it is computed by code"
-            raise EditError(cause, module.path, key.line)
+            raise EditError(cause, None, key.line)
         if key.literal.kind == "dict":
             editor.change(key.literal).remove.add(key.index)
     drop_statements(editor, [x.literal.piece for x in keys if x.literal.kind != "dict"])
-    kept, moved = list[Entry](), list[Entry]()
-    for entry, item in zip(layout.contents.entries, layout.entry_items, strict=True):
-        (moved if _is_under(item, doomed) else kept).append(entry)
-    inner = [item.keys for item in layout.section_items if _is_under(item, doomed)]
-    merged = module.read_back(editor.finish(), variable, roles, kept, dropped=inner)
-    present = {entry.identity for entry in kept if not entry.lost}
-    additions = []
-    for e in moved:
-        if e.identity not in present:
-            present.add(e.identity)
-            additions.append(Addition(e.keys, e.pattern, e.reason, e.guard, e.keep))
-    if additions:
-        merged = merged.add(variable, roles, additions)
-    return _restore(merged, variable, roles, _spare_comments(module, merged, keys))
+    return Intent(
+        {n for n, item in enumerate(layout.entry_items) if _is_under(item, doomed)},
+        dropped={item.keys for item in layout.section_items if _is_under(item, doomed)},
+    )
+
+
+def spare_entries(layout: Layout, keys: list[Item]) -> list[Addition]:
+    """The entries under some keys that the list does not apply anywhere else."""
+    doomed, spare = set(keys), {}
+    present = {
+        e.identity for e, x in _entries(layout) if not (e.lost or _is_under(x, doomed))
+    }
+    for e, item in _entries(layout):
+        if (
+            _is_under(item, doomed)
+            and e.identity not in present
+            and e.identity not in spare
+        ):
+            spare[e.identity] = Addition(e.keys, e.pattern, e.reason, e.guard, e.keep)
+    return list(spare.values())
+
+
+def spare_comments(old: Source, new: Source, keys: list[Item]) -> dict[Keys, list[str]]:
+    """The comments of dropped keys that no moved entry took along."""
+    found = defaultdict(list)
+    lost = Counter(map(_wording, old.comments.values()))
+    lost -= Counter(map(_wording, new.comments.values()))
+    doomed = set(keys)
+    for key in (key for key in keys if not _is_under(key, doomed)):
+        lines = [*comment_lines(old, key.line), *range(key.line, key.end_line + 1)]
+        for comment in filter(None, map(old.comments.get, lines)):
+            if lost.pop(_wording(comment), 0) and not is_for_tools(comment):
+                found[key.keys].append(comment)
+    return found
+
+
+def comment_keys(editor: Editor, comments: dict[Keys, list[str]]) -> Intent:
+    """Put comments above their keys, as the reason of the entries that have none."""
+    last = {item.keys: item for item in editor.layout.section_items}
+    for keys, lines in comments.items():
+        editor.hoist(lines, last[keys])
+    entries = editor.layout.contents.entries if comments else ()
+    again = [Addition(e.keys, e.pattern, guard=e.guard) for e in entries]
+    return Intent(set(range(len(entries))), again)
+
+
+def rename_key(
+    editor: Editor, pieces: list[Piece], strings: Strings, old: Keys, new: str
+) -> Intent:
+    """Rename a key in every statement that names it."""
+    layout, draft, quote = editor.layout, editor.draft, editor.style.quote
+    depth, keys = len(old), (*old[:-1], new)
+    taken = [item for item in layout.section_items if item.keys == keys]
+    olds = [item for item in layout.section_items if item.keys == old]
+    if taken and len({item.literal.guard for item in taken + olds}) > 1:
+        cause = f"{new!r} is set under other conditions than {old[-1]!r}; merge them by hand"
+        raise EditError(cause, None, taken[0].line)
+
+    mentions = set(map(editor.source.span, _mentions(pieces, strings, old)))
+    for span in mentions - {item.key_span for item in olds}:
+        draft.put(span, _respelled(strings, draft.text(span), new, quote))
+    for item in olds:
+        editor.rekey(item, _respelled(strings, draft.text(item.key_span), new, quote))
+
+    intent = Intent(
+        dropped={s.keys for s in layout.contents.sections if s.keys[:depth] == old}
+    )
+    whole_file = {
+        f"{old[-1]}::": f"{new}::",
+        f"{old[-1].rpartition('/')[2]}::": f"{new.rpartition('/')[2]}::",
+    }
+    for index, (entry, item) in enumerate(_entries(layout)):
+        if entry.keys[:depth] == old:
+            pattern = entry.pattern
+            if pattern in whole_file and item.literal.kind not in ("dict", "statement"):
+                pattern = whole_file[pattern]
+                draft.put(
+                    (item.start, item.end), cst.SimpleString(quoted(pattern, quote))
+                )
+            intent.removed.add(index)
+            intent.added.append(
+                Addition(keys + entry.keys[depth:], pattern, guard=entry.guard)
+            )
+    return intent
+
+
+def _entries(layout: Layout) -> zip[tuple[Entry, Item]]:
+    return zip(layout.contents.entries, layout.entry_items, strict=True)
 
 
 def _is_under(item: Item, keys: set[Item]) -> bool:
@@ -120,106 +166,33 @@ def _is_under(item: Item, keys: set[Item]) -> bool:
     return holder is not None and (holder in keys or _is_under(holder, keys))
 
 
-def _spare_comments(
-    old: Module, new: Module, keys: list[Item]
-) -> dict[Keys, list[str]]:
-    """The comments of dropped keys that no moved entry took along."""
-    source, found = old.source, defaultdict(list)
-    lost = Counter(map(_wording, source.comments.values()))
-    lost -= Counter(map(_wording, new.source.comments.values()))
-    for key in keys:
-        lines = [*comment_lines(source, key.line), *range(key.line, key.end_line + 1)]
-        for comment in filter(None, map(source.comments.get, lines)):
-            if lost.pop(_wording(comment), 0) and not is_for_tools(comment):
-                found[key.keys].append(comment)
-    return found
-
-
 def _wording(comment: str) -> str:
     return comment.strip("# \t")
 
 
-def _restore(
-    module: Module, variable: str, roles: Roles, comments: dict[Keys, list[str]]
-) -> Module:
-    """Put comments above their keys, as the reason of the entries that have none."""
-    if not comments:
-        return module
-    editor = module.editor(variable, roles)
-    layout = editor.layout
-    last = {item.keys: item for item in layout.section_items}
-    for keys, lines in comments.items():
-        editor.hoist(lines, last[keys])
-    again = [
-        Addition(e.keys, e.pattern, guard=e.guard) for e in layout.contents.entries
-    ]
-    return module.read_back(editor.finish(), variable, roles, [], again)
-
-
-def rename_key(
-    module: Module, variable: str, roles: Roles, old: Keys, new: str
-) -> Module:
-    """Rename a key in every piece. If the new key is there already, they merge."""
-    editor, source = module.editor(variable, roles), module.source
-    layout, depth, keys = editor.layout, len(old), (*old[:-1], new)
-    quote = editor.style.quote
-    taken = [item for item in layout.section_items if item.keys == keys]
-    olds = [item for item in layout.section_items if item.keys == old]
-    if taken and len({item.literal.guard for item in taken + olds}) > 1:
-        cause = f"{new!r} is set under other conditions than {old[-1]!r}; merge them by hand"
-        raise EditError(cause, module.path, taken[0].line)
-    for start, end in _mentions(module, variable, old) - {x.key_span for x in olds}:
-        code = _respell(module, source.text[start:end], new, quote)
-        editor.splices.replace(start, end, code)
-    for item in olds:
-        start, end = item.key_span
-        editor.rekey(item, _respell(module, source.text[start:end], new, quote))
-    kept, added = [], []
-    whole_file = {
-        f"{old[-1]}::": f"{new}::",
-        f"{old[-1].rpartition('/')[2]}::": f"{new.rpartition('/')[2]}::",
-    }
-    for entry, item in zip(layout.contents.entries, layout.entry_items, strict=True):
-        if entry.keys[:depth] != old:
-            kept.append(entry)
-            continue
-        pattern = entry.pattern
-        if pattern in whole_file and item.literal.kind not in ("dict", "statement"):
-            pattern = whole_file[pattern]
-            editor.splices.replace(item.start, item.end, quoted(pattern, quote))
-        added.append(Addition(keys + entry.keys[depth:], pattern, guard=entry.guard))
-    dropped = [s.keys for s in layout.contents.sections if s.keys[:depth] == old]
-    renamed = module.read_back(editor.finish(), variable, roles, kept, added, dropped)
-    if not taken:
-        return renamed
-    items = renamed.layout(variable, roles).section_items
-    same = [item for item in items if item.keys == keys]
-    return _merge(renamed, variable, roles, [item for item in same[:-1] if item.lost])
-
-
-def _mentions(module: Module, variable: str, keys: Keys) -> set[Span]:
+def _mentions(pieces: list[Piece], strings: Strings, keys: Keys) -> list[ast.expr]:
     """Where statements name the last of some keys, as ``del V["key"]`` does."""
-    spans = set()
-    for piece in module.pieces[variable]:
+    found = []
+    for piece in pieces:
         paths = [piece.subscripts]
         if piece.value and piece.action in ("delete", "subtract"):
             paths = [[*piece.subscripts, piece.value]]
         elif piece.value and piece.subscripts:
             paths += map(subscripts, filter(piece.is_target, ast.walk(piece.value)))
         for nodes in paths:
-            if tuple(map(module.strings.value, nodes[: len(keys)])) == keys:
-                spans.add(module.source.span(nodes[len(keys) - 1]))
-    return spans
+            if tuple(map(strings.value, nodes[: len(keys)])) == keys:
+                found.append(nodes[len(keys) - 1])
+    return found
 
 
-def _respell(module: Module, code: str, new: str, quote: str) -> str:
-    """A key's new code, built from the same constant as the old where it can be."""
-    for name, value in module.strings.constants.items():
+def _respelled(strings: Strings, code: str, new: str, quote: str) -> cst.BaseExpression:
+    """A new key in the old one's quotes, and built from the same constant if it can be."""
+    for name, value in strings.constants.items():
         if (
             code[:1] in "fF"
             and code[2:].startswith(f"{{{name}}}")
             and new.startswith(value)
         ):
             rest = new[len(value) :].replace("{", "{{").replace("}", "}}")
-            return "f" + quoted(f"{{{name}}}{rest}", code[1])
-    return quoted(new, code[0] if code[0] in "'\"" else quote)
+            return cst.parse_expression("f" + quoted(f"{{{name}}}{rest}", code[1]))
+    return cst.SimpleString(quoted(new, code[0] if code[0] in "'\"" else quote))

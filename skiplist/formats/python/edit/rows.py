@@ -1,68 +1,77 @@
-"""The rows of one bracketed collection, rearranged with libcst.
+"""A libcst collection as rows that own their comments.
 
-libcst's cost grows with the nodes that it builds, and an edit needs only the commas,
-comments and line ends near it. So each element, or run of untouched elements, is
-folded into one name before parsing, and keeps its own text.
+libcst keeps a comment in the comma before it, so deleting an element alone would hand its
+comments to the wrong neighbour. Here each element has the lines above it, and the rest of
+its own line. Elements whose surroundings stay as they were are printed untouched.
 """
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
-from functools import lru_cache
+from collections.abc import Container, Iterable, Iterator, Sequence
+from typing import Any
 
 import libcst as cst
 from msgspec import Struct
 
 from skiplist.formats.comments import is_for_tools
 
+Element = cst.BaseElement | cst.BaseDictElement
+Space = cst.BaseParenthesizableWhitespace
 Lines = list[cst.EmptyLine]
+
+_space = cst.SimpleWhitespace
 _NEWLINE = cst.TrailingWhitespace()
+_BRACKET = cst.Element(cst.Ellipsis())
 
 
 class NewRow(Struct, frozen=True):
-    code: str
+    element: Element
     above: Sequence[str] = ()
     beside: str = ""
 
 
 class Row(Struct, eq=False):
-    """An element with what surrounds it. The opening bracket is a row with no code."""
+    """An element with what surrounds it. Each of the two brackets is a row too."""
 
-    code: str
+    element: Element = _BRACKET
     above: Lines = []
     lead: str = ""
     """The space before it: its indentation if it starts a line."""
     end: cst.TrailingWhitespace | None = None
     """The rest of its line, if it ends one."""
-    before_comma: str = ""
+    written: object = None
+    """What stood between it and the next element, when it was parsed."""
 
 
 class Rows:
-    """``gaps`` is the text before, between and after the ``cells``."""
+    """``rows`` starts with the opening bracket. ``None`` and ``set()`` have no other.
 
-    def __init__(self, cells: Sequence[str], gaps: Sequence[str], newline: str) -> None:
-        # Most gaps are alike, and each kind is parsed once.
-        kinds = list(dict.fromkeys(gaps[1:-1]))
-        skeleton = "_".join([gaps[0], *kinds, gaps[-1]]) if cells else gaps[0]
-        self.module, node = _parse(skeleton, newline)
-        parsed = dict(zip(kinds, node.elements, strict=False))
-        elements = [*(parsed[gap] for gap in gaps[1:-1]), *node.elements[-1:]]
-        self.rows = [Row(code) for code in ("", *cells)]
-        self.closing = Row("")
-        self.trailing_comma = False
-        spaces = [[node.lbracket.whitespace_after]]
-        for row, element in zip(self.rows[1:], elements, strict=True):
-            spaces.append([])
-            self.trailing_comma = isinstance(element.comma, cst.Comma)
-            if isinstance(comma := element.comma, cst.Comma):
-                if isinstance(comma.whitespace_before, cst.SimpleWhitespace):
-                    row.before_comma = comma.whitespace_before.value
-                else:
-                    spaces[-1].append(comma.whitespace_before)
-                spaces[-1].append(comma.whitespace_after)
-        spaces[-1].append(node.rbracket.whitespace_before)
-        for (row, following), between in zip(self._pairs(), spaces, strict=True):
-            _share_out(between, row, following)
+    The elements at the indexes in ``split`` are strings that lack commas: each gets a row.
+    """
+
+    def __init__(
+        self, node: cst.BaseExpression | None, split: Container[int] = ()
+    ) -> None:
+        self.rows, self.closing = [Row()], Row()
+        self.of_element: list[list[Row]] = []
+        for index, element in enumerate(getattr(node, "elements", ())):
+            own = [*map(Row, _strings(element))] if index in split else [Row(element)]
+            self.of_element.append(own)
+            self.rows += own
+        self.trailing_comma = isinstance(self.rows[-1].element.comma, cst.Comma)
+
+        opening, closing = _inside_brackets(node)
+        for row, following in self._pairs():
+            spaces = opening if row.element is _BRACKET else []
+            if isinstance(comma := row.element.comma, cst.Comma):
+                spaces = [comma.whitespace_after]
+                if not isinstance(comma.whitespace_before, cst.SimpleWhitespace):
+                    spaces.insert(0, comma.whitespace_before)
+            if following is self.closing:
+                _share_out(spaces + closing, row, following)
+            else:
+                _share_out(spaces, row, following)
+                row.written = row.end, following.above, following.lead
 
     def _pairs(self) -> Iterable[tuple[Row, Row]]:
         return zip(self.rows, [*self.rows[1:], self.closing], strict=True)
@@ -79,7 +88,7 @@ class Rows:
         return [node.comment.value for node in nodes if node and node.comment]
 
     def remove(self, doomed: dict[Row, bool]) -> None:
-        """Drop rows. The value says whether the rows below share a row's comment."""
+        """Drop rows. Where the value is true, the comment above one passes to the row below."""
         kept: list[Row] = []
         for row, following in self._pairs():
             if row not in doomed:
@@ -112,7 +121,7 @@ class Rows:
         for row in self.rows:
             row.lead, row.end = indent + unit, _NEWLINE
         for row in owners:
-            row.end = _line_end(comment if row.code else "")
+            row.end = _line_end("" if row is self.rows[0] else comment)
         self.closing.lead = indent
         self.trailing_comma = True
 
@@ -124,17 +133,20 @@ class Rows:
     def insert(
         self, after: dict[Row, list[NewRow]], indent: str, comment: str = ""
     ) -> None:
-        """Add rows. ``comment`` is what followed a bracket that closes a row's line."""
+        """Add rows. If the closing bracket has to leave a row's line, the row gets ``comment``."""
         rows, waiting = [], list[NewRow]()
         multiline = self.is_multiline
-        lead = next((b.lead for a, b in self._pairs() if a.end and b.code), indent)
+        lead = next(
+            (b.lead for a, b in self._pairs() if a.end and b is not self.closing),
+            indent,
+        )
         for row, following in self._pairs():
             rows.append(row)
             waiting += after.get(row, [])
             is_last = following is self.closing
             if not multiline or (row.end is None and not is_last and _bare(waiting)):
-                rows += [Row(new.code, [], " ") for new in waiting]
-                if waiting and not row.code:
+                rows += [Row(new.element, [], " ") for new in waiting]
+                if waiting and row is self.rows[0]:
                     rows[1].lead, following.lead = "", "" if is_last else " "
                 waiting = []
             elif waiting and (row.end or is_last):
@@ -142,13 +154,20 @@ class Rows:
                 row.end = row.end or _line_end(comment)
                 for new in waiting:
                     above = [_comment_line(lead, text) for text in new.above]
-                    rows.append(Row(new.code, above, lead, _line_end(new.beside)))
+                    rows.append(Row(new.element, above, lead, _line_end(new.beside)))
                 if hugged and not waiting[-1].beside:
                     rows[-1].end = None
                 waiting = []
-            if row.end and following.code:
+            if row.end and not is_last:
                 lead = following.lead
         self.rows = rows
+
+    def annotate(self, row: Row, comments: list[str], indent: str) -> None:
+        """Write comments above a row, which then has to start a line."""
+        previous = self.rows[self.rows.index(row) - 1]
+        if previous.end is None:
+            previous.end, row.lead = _NEWLINE, indent
+        row.above = [*row.above, *(_comment_line(row.lead, text) for text in comments)]
 
     def last_line(self) -> list[Row]:
         """The rows on the line of the closing bracket."""
@@ -159,35 +178,109 @@ class Rows:
             rows.append(row)
         return rows
 
-    def text(self, brackets: str, last_comma: bool) -> str:
-        """The collection as code."""
-        spaces = [self._code(row, following) for row, following in self._pairs()]
-        pieces = [brackets[0], spaces[0]]
-        for row, space in zip(self.rows[1:], spaces[1:], strict=True):
-            has_comma = last_comma or row is not self.rows[-1]
-            pieces += [row.code, f"{row.before_comma}," if has_comma else "", space]
-        return "".join(pieces) + brackets[1]
+    def node(self, kind: str, last_comma: bool) -> cst.BaseExpression:
+        """The rows as a ``tuple``, ``list``, ``set`` or ``dict``."""
+        elements: list[Any] = []
+        for row, following in list(self._pairs())[1:]:
+            element = row.element
+            if following is self.closing:
+                comma = (
+                    _comma(element, _space(""))
+                    if last_comma
+                    else cst.MaybeSentinel.DEFAULT
+                )
+                element = element.with_changes(comma=comma)
+            elif row.written != (row.end, following.above, following.lead):
+                element = element.with_changes(
+                    comma=_comma(element, _between(row, following))
+                )
+            elements.append(element)
+        first = _between(self.rows[0], self.rows[1]) if elements else _space("")
+        last = _between(self.rows[-1], self.closing)
+        if kind == "tuple":
+            return cst.Tuple(elements, [cst.LeftParen(first)], [cst.RightParen(last)])
+        if kind == "list":
+            return cst.List(
+                elements, cst.LeftSquareBracket(first), cst.RightSquareBracket(last)
+            )
+        if kind == "set" and not elements:
+            return cst.Call(cst.Name("set"), whitespace_before_args=last)
+        braced = cst.Set if kind == "set" else cst.Dict
+        return braced(elements, cst.LeftCurlyBrace(first), cst.RightCurlyBrace(last))
 
-    def _code(self, row: Row, following: Row) -> str:
-        """The white space and comments between two rows."""
-        if row.end is None:
-            return following.lead
-        lines = map(self.module.code_for_node, (row.end, *following.above))
-        return "".join(lines) + following.lead
+
+def empty(kind: str) -> cst.BaseExpression:
+    return Rows(None).node(kind, False)
 
 
-@lru_cache(maxsize=64)
-def _parse(skeleton: str, newline: str) -> tuple[cst.Module, cst.List]:
-    # The first line end is the one that libcst writes for new lines.
-    module = cst.parse_module(f"{newline}[{skeleton}]{newline}")
-    statement = cst.ensure_type(module.body[0], cst.SimpleStatementLine)
-    expression = cst.ensure_type(statement.body[0], cst.Expr)
-    return module, cst.ensure_type(expression.value, cst.List)
+def indented(node: cst.CSTNodeT, unit: str) -> cst.CSTNodeT:
+    """A node one level deeper. The lines inside its strings stay as they are."""
+    return cst.ensure_type(node.visit(_Indenter(unit)), type(node))
 
 
-def _share_out(
-    spaces: list[cst.BaseParenthesizableWhitespace], row: Row, following: Row
-) -> None:
+def line_break(indent: str) -> Space:
+    return cst.ParenthesizedWhitespace(last_line=_space(indent))
+
+
+class _Indenter(cst.CSTTransformer):
+    def __init__(self, unit: str) -> None:
+        self._unit = unit
+
+    def visit_FormattedString(self, node: cst.FormattedString) -> bool:
+        return False
+
+    def leave_EmptyLine(self, _: cst.CSTNode, node: cst.EmptyLine) -> cst.EmptyLine:
+        deeper = _space(self._unit + node.whitespace.value)
+        return node.with_changes(whitespace=deeper) if node.comment else node
+
+    def leave_ParenthesizedWhitespace(
+        self, _: cst.CSTNode, node: cst.ParenthesizedWhitespace
+    ) -> Space:
+        return node.with_changes(last_line=_space(self._unit + node.last_line.value))
+
+
+def _inside_brackets(
+    node: cst.BaseExpression | None,
+) -> tuple[list[Space], list[Space]]:
+    """The white space after the opening bracket, and before the closing one."""
+    match node:
+        case cst.List(lbracket=left, rbracket=right):
+            return [left.whitespace_after], [right.whitespace_before]
+        case cst.Set() | cst.Dict():
+            return [node.lbrace.whitespace_after], [node.rbrace.whitespace_before]
+        case cst.Tuple() if node.lpar:
+            return [node.lpar[-1].whitespace_after], [node.rpar[0].whitespace_before]
+        case cst.Call():
+            return [node.whitespace_before_args], []
+    return [], []
+
+
+def _strings(element: Element) -> Iterator[Element]:
+    """``"a" "b"`` as the elements ``"a", "b"``."""
+    value = element.value
+    while isinstance(value, cst.ConcatenatedString):
+        yield cst.Element(
+            value.left, cst.Comma(whitespace_after=value.whitespace_between)
+        )
+        value = value.right
+    yield element.with_changes(value=value)
+
+
+def _comma(element: Element, after: Space) -> cst.Comma:
+    before = getattr(element.comma, "whitespace_before", None)
+    return cst.Comma(
+        before if isinstance(before, cst.SimpleWhitespace) else _space(""), after
+    )
+
+
+def _between(row: Row, following: Row) -> Space:
+    lead = _space(following.lead)
+    if row.end is None:
+        return lead
+    return cst.ParenthesizedWhitespace(row.end, following.above, last_line=lead)
+
+
+def _share_out(spaces: list[Space], row: Row, following: Row) -> None:
     """Give each of two neighbours its part of the white space between them."""
     for space in spaces:
         if isinstance(space, cst.ParenthesizedWhitespace):
@@ -201,14 +294,19 @@ def _share_out(
             following.lead += space.value
 
 
+def without_reason(lines: Lines) -> Lines:
+    """Lines without the comments at their end, except those for other tools."""
+    run = len(lines)
+    while run and lines[run - 1].comment:
+        run -= 1
+    return lines[:run] + [line for line in lines[run:] if _is_for_tools(line)]
+
+
 def _close_up(upper: Lines, lower: Lines, shared: bool) -> Lines:
-    """What stands above a row once the row before it, under ``upper``, has gone."""
+    """Join the lines above a deleted row to those above the next one."""
     if shared and all(map(_is_for_tools, lower)):
         return upper + lower
-    run = len(upper)
-    while run and upper[run - 1].comment:
-        run -= 1
-    upper = upper[:run] + [line for line in upper[run:] if _is_for_tools(line)]
+    upper = without_reason(upper)
     if lower and not lower[0].comment:
         while upper and not upper[-1].comment:
             upper.pop()
@@ -231,14 +329,18 @@ def _is_for_tools(line: cst.EmptyLine) -> bool:
 
 
 def _bare(rows: list[NewRow]) -> bool:
-    return not any(row.above or row.beside or "\n" in row.code for row in rows)
+    return not any(row.above or row.beside or _has_lines(row) for row in rows)
+
+
+def _has_lines(row: NewRow) -> bool:
+    return Rows(row.element.value).is_multiline
 
 
 def _comment_line(indent: str, comment: str) -> cst.EmptyLine:
-    return cst.EmptyLine(False, cst.SimpleWhitespace(indent), cst.Comment(comment))
+    return cst.EmptyLine(False, _space(indent), cst.Comment(comment))
 
 
 def _line_end(comment: str) -> cst.TrailingWhitespace:
     if not comment:
         return _NEWLINE
-    return cst.TrailingWhitespace(cst.SimpleWhitespace("  "), cst.Comment(comment))
+    return cst.TrailingWhitespace(_space("  "), cst.Comment(comment))

@@ -1,22 +1,24 @@
-"""How a list is written, so that new text looks like its neighbours."""
+"""How a list is written, so that new code looks like its neighbours and fits its line."""
 
 from __future__ import annotations
 
+import unicodedata
 from collections import Counter
 
 from msgspec import Struct
 
-from skiplist.formats.python.read.layout import Layout
-from skiplist.formats.python.read.source import Source
+from skiplist.formats.comments import is_for_tools
+from skiplist.formats.python.read.layout import Layout, Literal
+from skiplist.formats.python.read.source import Source, Span
 
-BRACKETS = {"tuple": "()", "list": "[]", "set": "{}", "dict": "{}"}
+WIDTH = 88
+"""The default of ``ruff format``."""
 
 
 class Style(Struct, frozen=True):
     quote: str
     unit: str
     """One level of indentation."""
-    newline: str
     section_kind: str
 
     @classmethod
@@ -30,15 +32,8 @@ class Style(Struct, frozen=True):
         return cls(
             "'" if quotes["'"] > quotes['"'] else '"',
             _unit(source, layout),
-            source.newline,
             usual,
         )
-
-    def indented(self, code: str) -> str:
-        """Code one level deeper, unless a string in it may span lines."""
-        if any(sign in code for sign in ('"""', "'''", "\\" + self.newline)):
-            return code
-        return code.replace(self.newline, self.newline + self.unit)
 
 
 def _unit(source: Source, layout: Layout) -> str:
@@ -51,5 +46,51 @@ def _unit(source: Source, layout: Layout) -> str:
     return "\t" if "\n\t" in source.code else "    "
 
 
-def empty(kind: str) -> str:
-    return "set()" if kind == "set" else BRACKETS[kind]
+def quoted(text: str, quote: str) -> str:
+    """A string literal, in the given quotes unless the others need fewer escapes."""
+    other = "'" if quote == '"' else '"'
+    if text.count(quote) > text.count(other):
+        quote = other
+    body = "".join(c if c in "'\"" else repr(c)[1:-1] for c in text)
+    return quote + body.replace(quote, "\\" + quote) + quote
+
+
+class Frame(Struct, frozen=True):
+    """What stands before and after some code on its line."""
+
+    head: str
+    tail: str
+
+    @classmethod
+    def around(cls, source: Source, span: Span) -> Frame:
+        comment = source.comments.get(source.line_of(span[1]), "")
+        counted = "" if is_for_tools(comment) else f"  {comment}"
+        return cls(source.before(span[0]), source.after(span[1]) + counted)
+
+    def fits(self, code: str) -> bool:
+        line = self.head + code + self.tail
+        if len(line) > WIDTH or is_multiline(line):
+            return False
+        wide = sum(unicodedata.east_asian_width(c) in "WF" for c in line)
+        return len(line) + 3 * line.count("\t") + wide <= WIDTH
+
+
+def frame_of(source: Source, literal: Literal, unit: str) -> Frame:
+    """A literal's frame once the dicts on its line are broken, since those break first."""
+    key, levels = literal.holder, 0
+    while key and key.literal.kind == "dict" and is_one_line(source, key.literal):
+        key, levels = key.literal.holder, levels + 1
+    if not (levels and (key := literal.holder)):
+        return Frame.around(source, (literal.start, literal.end))
+    head = (
+        source.indent(key.line) + unit * levels + source.text[key.start : literal.start]
+    )
+    return Frame(head, source.text[literal.end : key.end] + ",")
+
+
+def is_one_line(source: Source, literal: Literal) -> bool:
+    return source.line_of(literal.start) == source.line_of(literal.end)
+
+
+def is_multiline(code: str) -> bool:
+    return "\n" in code or "\r" in code

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from pathlib import Path
 
 from msgspec import Struct
@@ -9,9 +10,16 @@ from msgspec import Struct
 from skiplist.formats.comments import NO_NOTE, Note
 from skiplist.formats.python.read.source import Span
 from skiplist.formats.python.read.statements import Piece
-from skiplist.model.entries import Contents, Entry, Guard, Keys, Section
+from skiplist.model.entries import (
+    Contents,
+    Entry,
+    Guard,
+    Keys,
+    Section,
+)
 
 MAX_DEPTH = 20
+KINDS = {ast.Tuple: "tuple", ast.List: "list", ast.Set: "set", ast.Dict: "dict"}
 
 
 class Item(Struct, eq=False):
@@ -31,8 +39,8 @@ class Item(Struct, eq=False):
     note: Note = NO_NOTE
     """An entry's reason, from wherever it is written."""
     lost: bool = False
-    parts: tuple[Span, ...] = ()
-    """The strings of an entry that lacks commas."""
+    is_joined: bool = False
+    """It is several strings that lack the commas between them."""
     key_span: Span = (0, 0)
     value: Literal | None = None
     """A key's value, where that is a single literal."""
@@ -91,6 +99,10 @@ class Literal(Struct, eq=False):
     lost: bool = False
     overwritten_at: int = 0
     """A line that sets it anew, if only under some condition."""
+
+    @property
+    def span(self) -> Span:
+        return self.start, self.end
 
     @property
     def depth(self) -> int:

@@ -12,8 +12,7 @@ from msgspec.structs import replace
 from skiplist.errors import ReadError
 from skiplist.formats.comments import NO_NOTE, Note, text_note
 from skiplist.formats.python.read import items
-from skiplist.formats.python.read.layout import MAX_DEPTH, Item, Layout, Literal
-from skiplist.formats.python.read.levels import KINDS, Levels, is_none
+from skiplist.formats.python.read.layout import KINDS, MAX_DEPTH, Item, Layout, Literal
 from skiplist.formats.python.read.overwritten import Overwritten
 from skiplist.formats.python.read.source import Source, Span
 from skiplist.formats.python.read.statements import Piece, code_of, negated
@@ -51,7 +50,7 @@ class Reader:
         self.strings = strings
         self.file = file
         self.variable = variable
-        self.levels = Levels(strings, roles)
+        self.levels = _Levels(strings, roles)
         self.entries: list[Item] = []
         self.sections: list[Item] = []
         self.literals: list[Literal] = []
@@ -169,7 +168,7 @@ class Reader:
                 first = self.source.widen(self.source.span(node.elts[0]), span[0])
                 literal.bracketed = first[0] > span[0]
             self._sequence(node.elts, literal)
-        elif is_none(node) and place.keys:
+        elif _is_none(node) and place.keys:
             self._literal("none", span, place).bracketed = False
         else:
             self._expression(node, replace(place, is_whole=False, call=None), place)
@@ -225,17 +224,18 @@ class Reader:
 
     def _split(self, item: Item, node: ast.expr) -> None:
         """Record the strings that lack commas, unless parentheses say they are one."""
-        span = item.start, item.end
-        if isinstance(node, ast.Constant | ast.JoinedStr):
-            parts = self.strings.split(self.source, *span)
-            if parts and span == self.source.span(node):
-                item.parts = tuple(parts)
-                self.joined[len(self.entries)] = tuple(parts.values())
+        source = self.source
+        is_bare = (item.start, item.end) == source.span(node)
+        if is_bare and isinstance(node, ast.Constant | ast.JoinedStr):
+            if parts := self.strings.split(source.code[item.start : item.end]):
+                item.is_joined = True
+                self.joined[len(self.entries)] = tuple(text for text, _, _ in parts)
                 previous = item.line
-                for start, end in parts:
-                    line = self.source.line_of(start)
-                    item.group = items.above(self.source, line, previous, item.group)
-                    previous = self.source.line_of(end)
+                for _, first, last in parts:
+                    item.group = items.above(
+                        source, item.line + first - 1, previous, item.group
+                    )
+                    previous = item.line + last - 1
 
     def _mapping(self, node: ast.Dict, literal: Literal) -> None:
         self.levels.survey(len(literal.keys), node)
@@ -261,7 +261,7 @@ class Reader:
                 value, ast.Name | ast.Attribute | ast.JoinedStr | ast.BinOp
             )
             is_text = (
-                may_be_text or is_none(value) or self.strings.value(value) is not None
+                may_be_text or _is_none(value) or self.strings.value(value) is not None
             )
             item.has_record = not is_text
         else:
@@ -330,3 +330,64 @@ def _elements(node: ast.expr) -> list[ast.expr]:
         return node.elts
     parts = (x for x in ast.iter_child_nodes(node) if isinstance(x, ast.expr))
     return [element for part in parts for element in _elements(part)]
+
+
+def _is_none(node: ast.expr) -> bool:
+    return isinstance(node, ast.Constant) and node.value is None
+
+
+def _is_phrase(key: str) -> bool:
+    return " " in key and not key.rstrip().endswith(".py")
+
+
+class _Levels:
+    """Tells whether the keys of a dict are tests, reasons or sections.
+
+    Configured ``roles`` decide. Without them, the keys and values seen so far do.
+    """
+
+    def __init__(self, strings: Strings, roles: tuple[Role, ...] | None) -> None:
+        self.strings = strings
+        self.roles = roles
+        self.entry_depth: int | None = None
+        self._sectioned: set[int] = set()
+        self._first_keys: dict[int, str] = {}
+
+    def survey(self, depth: int, node: ast.Dict) -> None:
+        """Note a level that has real sections. There, ``"key": ("x")`` lacks its comma."""
+        for key, value in zip(node.keys, node.values, strict=True):
+            if _is_none(value) or type(value) in KINDS:
+                if "::" not in (self.strings.value(key) or "::"):
+                    self._sectioned.add(depth)
+                    return
+
+    def is_entry(self, depth: int, key: str, value: ast.expr) -> bool:
+        """Whether ``key: value`` is a test and its reason, rather than a section."""
+        if self.roles is not None and depth < len(self.roles):
+            found = self.roles[depth] == "entry"
+        else:
+            found = self._looks_like_entry(depth, key, value)
+        if found:
+            self.entry_depth = depth
+        return found
+
+    def _looks_like_entry(self, depth: int, key: str, value: ast.expr) -> bool:
+        if "::" in key:
+            last = key.partition("[")[0].rpartition("::")[2]
+            return type(value) not in KINDS or last.startswith("test")
+        if depth in self._sectioned:
+            return False
+        if (text := self.strings.value(value)) is None:
+            return self.entry_depth == depth and type(value) not in KINDS
+        names_a_test = text.startswith(("test_", "Test", "_")) and " " not in text
+        return not (key.endswith(".py") and names_a_test)
+
+    def is_reason(self, keys: Keys) -> bool:
+        """Whether the last of some keys is the reason of the entries under it."""
+        if not keys:
+            return False
+        if self.roles is None:
+            # A level that opens with a phrase can go on with a single word.
+            first = self._first_keys.setdefault(len(keys), keys[-1])
+            return _is_phrase(keys[-1]) or _is_phrase(first)
+        return self.roles[len(keys) - 1 : len(keys)] == ("reason",)

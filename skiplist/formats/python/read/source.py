@@ -5,21 +5,16 @@ from __future__ import annotations
 import ast
 import io
 import re
-from bisect import bisect_left, bisect_right
-from collections.abc import Iterable
+import tokenize
+from bisect import bisect_right
+from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, compress, count
 
 Span = tuple[int, int]
 
-# One match runs over code and strings up to the next comment, and cannot fail.
-_TO_COMMENT = re.compile(
-    r"""(?:[^'"#]+"""
-    r'''|"""(?:[^"\\]|\\.|"(?!""))*"""|"[^"\\\r\n]*(?:\\(?:\r\n|.)[^"\\\r\n]*)*"'''
-    r"""|'''(?:[^'\\]|\\.|'(?!''))*'''|'[^'\\\r\n]*(?:\\(?:\r\n|.)[^'\\\r\n]*)*'"""
-    r"""|['"]){0,999}(#[^\r\n]*)?""",
-    re.DOTALL,
-)
+# Only such a line can hold a comment, or open a string that goes on in the next line.
+_WORTH_TOKENIZING = re.compile(r"""[#\\]|"{3}|'{3}|\b[fFtT][rR]?["']""")
 _INDENT = re.compile(r"[ \t]*")
 _REACH = 200
 """How far along a line layout looks, so that a huge line is not read over and over."""
@@ -32,16 +27,13 @@ class Source:
         self.text = text
         self.lines: list[str] = ["", *io.StringIO(text, newline="").readlines(), ""]
         self.starts = [0, *accumulate(map(len, self.lines))]
-        self.comments: dict[int, str] = {}
+        self.comments = dict(_comments(self.lines)) if "#" in text else {}
         self._columns: dict[int, dict[int, int]] = {}
-        pieces, done = [], 0
-        for found in _TO_COMMENT.finditer(text):
-            if comment := found[1]:
-                start = found.start(1)
-                self.comments[self.line_of(start)] = comment
-                pieces += [text[done:start], " " * len(comment)]
-                done = found.end()
-        self.code = "".join(pieces) + text[done:]
+        lines = self.lines.copy()
+        for number, comment in self.comments.items():
+            code, _, ending = lines[number].rpartition(comment)
+            lines[number] = code + " " * len(comment) + ending
+        self.code = "".join(lines)
         """The text with its comments blanked out, at the same offsets."""
 
     @cached_property
@@ -119,41 +111,31 @@ class Source:
         return start, end
 
 
-class Splices:
-    """Replacements in a text. A later one swallows the earlier ones inside it."""
-
-    def __init__(self, text: str) -> None:
-        self._text = text
-        self._starts: list[int] = []
-        self._edits: list[tuple[int, int, str]] = []
-
-    def replace(self, start: int, end: int, new: str) -> None:
-        low, high = self._within(start, end)
-        if start == end:
-            low = high = bisect_right(self._starts, start)
-        self._starts[low:high] = [start]
-        self._edits[low:high] = [(start, end, new)]
-
-    def insert(self, offset: int, new: str) -> None:
-        self.replace(offset, offset, new)
-
-    def text(self, start: int = 0, end: int | None = None) -> str:
-        """The edited text of a span of the original."""
-        low, high = self._within(start, len(self._text) + 1 if end is None else end)
-        pieces = []
-        for first, last, new in self._edits[low:high]:
-            pieces += [self._text[start:first], new]
-            start = last
-        return "".join(pieces) + self._text[start:end]
-
-    def _within(self, start: int, end: int) -> Span:
-        return bisect_left(self._starts, start), bisect_left(self._starts, end)
+def _comments(lines: list[str]) -> Iterator[tuple[int, str]]:
+    """Each comment with its line. Most lines of a list are one plain string, and are passed."""
+    done = 0
+    for number in compress(count(), map(_WORTH_TOKENIZING.search, lines)):
+        for token in tokens(lines, number) if number > done else ():
+            done = number + token.end[0] - 1
+            if token.type == tokenize.COMMENT:
+                yield done, token.string
+            elif token.type in (tokenize.NL, tokenize.NEWLINE):
+                break
 
 
-def runs(numbers: Iterable[int]) -> list[Span]:
-    """Consecutive numbers as (first, last) pairs."""
-    found: list[Span] = []
-    for number in sorted(set(numbers)):
-        first = found.pop()[0] if found and found[-1][1] == number - 1 else number
-        found.append((first, number))
-    return found
+def tokens(lines: list[str], first: int = 0) -> Iterator[tokenize.TokenInfo]:
+    """The tokens from a line on. An f-string is one token, as it was before Python 3.12."""
+    rest = (lines[n].rstrip("\r\n") + "\n" for n in range(first, len(lines)))
+    opened = []
+    for token in tokenize.generate_tokens(rest.__next__):
+        name = tokenize.tok_name[token.type]
+        if name.endswith("STRING_START"):
+            opened.append(token)
+        elif not opened:
+            yield token
+        elif (
+            name.endswith("STRING_END") and (start := opened.pop().start) and not opened
+        ):
+            *upper, last = lines[first + start[0] - 1 : first + token.end[0]]
+            text = "".join([*upper, last[: token.end[1]]])[start[1] :]
+            yield token._replace(type=tokenize.STRING, string=text, start=start)

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import ast
+import io
 import re
+import tokenize
 
-from skiplist.formats.python.read.source import Source, Span
+from skiplist.formats.python.read.source import tokens
 from skiplist.formats.python.read.statements import Piece
-
-_TOKEN = r"""(?s)[A-Za-z]{0,2}(\"\"\"|'''|"|')(?:\\.|(?!\1).)*\1"""
 
 
 class Strings:
@@ -51,25 +51,15 @@ class Strings:
             whole += value
         return whole
 
-    def split(self, source: Source, start: int, end: int) -> dict[Span, str]:
-        """The adjacent strings that Python joins in a span; empty if there is one."""
-        tokens = list(re.compile(_TOKEN).finditer(source.code, start, end))
-        if len(tokens) < 2:
-            return {}
-        try:
-            nodes = [ast.parse(token[0], mode="eval").body for token in tokens]
-        except SyntaxError:  # an f-string that nests its own quotes
-            return {}
-        return {
-            token.span(): self.value(node) or ""
-            for token, node in zip(tokens, nodes, strict=True)
-        }
-
-
-def quoted(text: str, quote: str) -> str:
-    """A string literal, in the given quotes unless the others need fewer escapes."""
-    other = "'" if quote == '"' else '"'
-    if text.count(quote) > text.count(other):
-        quote = other
-    body = "".join(c if c in "'\"" else repr(c)[1:-1] for c in text)
-    return quote + body.replace(quote, "\\" + quote) + quote
+    def split(self, code: str) -> list[tuple[str, int, int]]:
+        """The strings that Python joins in some code, each with its first and last line."""
+        lines = io.StringIO(f"({code})", newline=None).readlines()
+        found = [token for token in tokens(lines) if token.type == tokenize.STRING]
+        return [
+            (
+                self.value(ast.parse(x.string, mode="eval").body) or "",
+                x.start[0],
+                x.end[0],
+            )
+            for x in (found if len(found) > 1 else ())
+        ]

@@ -1,0 +1,74 @@
+"""A module in which libcst prints the parts that are edited, and nothing else is touched.
+
+Parsing takes far longer than editing, so each edit asks for the smallest part that holds
+it: one collection, or a few statements.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+
+import libcst as cst
+
+from skiplist.errors import EditError
+from skiplist.formats.python.read.source import Source, Span
+
+
+class Draft:
+    """Spans are those of the original text. Edit the inner of two nested parts first."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._printer = cst.Module([], default_newline=source.newline)
+        self._printed: list[tuple[int, int, str]] = []
+
+    def expression(self, span: Span) -> cst.BaseExpression:
+        # libcst takes the first line end that it sees for the usual one.
+        newline = self._source.newline
+        module = self._parse(newline + self.text(span) + newline, span)
+        line = cst.ensure_type(module.body[0], cst.SimpleStatementLine)
+        return cst.ensure_type(line.body[0], cst.Expr).value
+
+    def put(self, span: Span, node: cst.CSTNode) -> None:
+        self._replace(span, self.code(node))
+
+    def transform(self, first: int, last: int, transformer: cst.CSTTransformer) -> None:
+        """Transform some whole lines at the top level of the module.
+
+        The transformer first meets a ``pass``, which stands for all that is above them.
+        """
+        source = self._source
+        span = source.line_end(first - 1), source.starts[last + 1]
+        head = "pass" + source.newline * (first == 1)
+        module = self._parse(head + self.text(span), span)
+        self._replace(span, module.visit(transformer).code[len(head) :])
+
+    def delete_comment(self, line: int) -> None:
+        """Delete the comment that ends a line, which may belong to no part that is parsed."""
+        self._replace(self._source.comment_span(line), "")
+
+    def code(self, node: cst.CSTNode) -> str:
+        return self._printer.code_for_node(node)
+
+    def text(self, span: Span) -> str:
+        (start, end), pieces = span, []
+        for first, last, code in self._printed[self._within(span)]:
+            pieces += [self._source.text[start:first], code]
+            start = last
+        return "".join(pieces) + self._source.text[start:end]
+
+    def _replace(self, span: Span, code: str) -> None:
+        self._printed[self._within(span)] = [(*span, code)]
+
+    def _within(self, span: Span) -> slice:
+        return slice(*(bisect_left(self._printed, (offset,)) for offset in span))
+
+    def _parse(self, code: str, span: Span) -> cst.Module:
+        try:
+            module = cst.parse_module(code)
+            if module.code == code:
+                return module
+        except (cst.ParserSyntaxError, cst.CSTValidationError, RecursionError):
+            pass
+        cause = "libcst cannot write the code here back as it is; edit by hand"
+        raise EditError(cause, None, self._source.line_of(span[0]))
