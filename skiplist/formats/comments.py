@@ -15,7 +15,7 @@ _DIRECTIVE = re.compile(
 )
 
 
-class Note(Struct, frozen=True):
+class Note(Struct, frozen=True, gc=False):
     """The meaning of some comments."""
 
     reason: str = ""

@@ -6,6 +6,7 @@ import copy
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Callable, Collection, Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import ClassVar, Literal, TypeVar
 
@@ -18,6 +19,8 @@ from skiplist.model.shapes import Shape
 Roles = tuple[Role, ...] | None
 Fate = Literal["none", "empty", "drop"]
 """What an emptied section may become."""
+_FACTS = attrgetter("keys", "pattern", "guard", "reason", "keep")
+"""An entry's identity, and then what its comments say."""
 _Self = TypeVar("_Self", bound="Document")
 
 
@@ -165,12 +168,15 @@ class Document(ABC):
         kept = (
             e for index, e in enumerate(before.entries) if index not in intent.removed
         )
-        found = Counter((e.identity, e.reason, e.keep) for e in after.entries)
-        found.subtract((e.identity, e.reason, e.keep) for e in kept)
-        if lost := [row[0][1] for row, number in found.items() if number < 0]:
-            raise self._refusal(f"{lost[0]!r} or its reason would change")
+        found, due = Counter(map(_FACTS, after.entries)), Counter(map(_FACTS, kept))
+        changed = {facts for facts, _ in found.items() ^ due.items()}
+        if lost := [facts[1] for facts in changed if found[facts] < due[facts]]:
+            raise self._refusal(f"{min(lost)!r} or its reason would change")
+        new = Counter(
+            facts[:3] for facts in changed for _ in range(found[facts] - due[facts])
+        )
         wanted = Counter(a.identity for a in intent.added if a.pattern is not None)
-        if Counter(row[0] for row in found.elements()) != wanted:
+        if new != wanted:
             raise self._refusal("it would not give the intended entries")
         keys = {s.keys for s in before.sections} - intent.dropped
         if gone := keys - {s.keys for s in after.sections}:

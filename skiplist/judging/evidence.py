@@ -55,8 +55,8 @@ class Evidence(Struct):
     """A marker in its file that it matches."""
     unlisted: list[str] = []
     """Tests on disk that it may cover, and that the listings of its file lack."""
-    no_device: dict[tuple[int, str], str] = {}
-    """By a run's ``id`` and a platform: the device that its generated tests lack."""
+    no_device: dict[tuple[Run, str], str] = {}
+    """By a run and a platform: the device that its generated tests lack."""
     date: git.Date | None = None
 
 
@@ -148,21 +148,21 @@ class _Files:
     def __init__(self, matcher: Matcher, runs: Sequence[Run]) -> None:
         self.matcher, self.runs = matcher, runs
         self.modules: dict[KeyFile, set[tuple[str, ...]]] = defaultdict(set)
-        self.inventories: dict[KeyFile, dict[int, Run]] = defaultdict(dict)
+        self.inventories: dict[KeyFile, dict[Run, None]] = defaultdict(dict)
         self.troubles: dict[KeyFile | None, list[tuple[Run, Record]]] = defaultdict(
             list
         )
         self.rivals: dict[KeyFile, list[str]] = {}
         self.listed_classes: dict[KeyFile, set[str]] = defaultdict(set)
         self._twins = Twins()
-        self._twin: dict[tuple[int, Fit], str | None] = {}
+        self._twin: dict[tuple[Run, Fit], str | None] = {}
         self._sources: dict[KeyFile, Definitions] = {}
         for run in runs:
             for scope in run.scopes:
                 for fit in matcher.fits(scope):
                     self.modules[fit.file].add(fit.module)
                     if run.inventory and self.twin(run, fit) == "":
-                        self.inventories[fit.file][id(run)] = run
+                        self.inventories[fit.file][run] = None
                         classes = Scope.parse(scope).parts[len(fit.module) :]
                         self.listed_classes[fit.file].add(".".join(classes))
         for file, modules in self.modules.items():
@@ -174,11 +174,11 @@ class _Files:
         unnamed = "another file of that name" * fit.doubtful
         if not fit.file.path:
             return unnamed
-        if (id(run), fit) not in self._twin:
+        if (run, fit) not in self._twin:
             homes = self._twins.homes(run, fit)
             other = shown(homes[1]) if homes[1:] else unnamed
-            self._twin[id(run), fit] = other if fit.file.path in homes else None
-        return self._twin[id(run), fit]
+            self._twin[run, fit] = other if fit.file.path in homes else None
+        return self._twin[run, fit]
 
     def source(self, file: KeyFile | None) -> Definitions | None:
         if file and file.path and file not in self._sources:
@@ -193,7 +193,7 @@ class _Files:
         rule = evidence.rule
         evidence.troubles = self.troubles[rule.file]
         if rule.file:
-            listing = list(self.inventories[rule.file].values())
+            listing = list(self.inventories[rule.file])
             evidence.rivals = self.rivals.get(rule.file, ())
         elif evidence.sightings:
             listing = [
@@ -204,11 +204,11 @@ class _Files:
             home = rule.text.rpartition(".")[0] if rule.match == "id" else None
             listing = [run for run, homes in self.containers if home in homes]
         if listing:
-            broken = {id(run) for run, _ in evidence.troubles}
+            broken = {run for run, _ in evidence.troubles}
             evidence.inventories = [
                 run
                 for run in listing
-                if id(run) not in broken
+                if run not in broken
                 and versions.within(run.version, rule.skips.spec.versions)
             ]
 
@@ -281,19 +281,16 @@ def _add_unlisted(
 def _add_outages(files: _Files, outages: Outages, evidence: Evidence) -> None:
     """Find the runs of generated tests that lack the device of a platform."""
     rule, hits = evidence.rule, [s.hit for s in evidence.sightings]
-    runs = {
-        id(run): run
-        for run in (*evidence.inventories, *(s.run for s in evidence.sightings))
-    }
+    runs = {*evidence.inventories, *(s.run for s in evidence.sightings)}
     modules = files.modules[rule.file] if rule.file else ()
     for platform in evidence.platforms:
         due = outages.devices_of(platform, rule, hits) - {devices.CPU}
-        for key, run in runs.items() if due else ():
+        for run in runs if due else ():
             if run.platform in ("", platform) and not due & (
                 there := outages.shown(run, modules)
             ):
                 if is_generated(rule, hits, files.source(rule.file), there, due):
-                    evidence.no_device[key, platform] = min(due)
+                    evidence.no_device[run, platform] = min(due)
 
 
 def _add_dates(found: dict[Rule, Evidence]) -> None:

@@ -19,11 +19,11 @@ class Outages:
     """``records`` are those of each run that the matcher wants."""
 
     def __init__(
-        self, matcher: Matcher, runs: Sequence[Run], records: Sequence[list[Record]]
+        self, matcher: Matcher, runs: Sequence[Run], records: Sequence[Sequence[Record]]
     ) -> None:
         self._lists = matcher.lists
         self._named = {
-            id(run): _Named(run, own, matcher.devices)
+            run: _Named(run, own, matcher.devices)
             for run, own in zip(runs, records, strict=True)
         }
         self._due: dict[str, set[str]] = {}
@@ -43,7 +43,7 @@ class Outages:
 
     def shown(self, run: Run, modules: Iterable[tuple[str, ...]]) -> set[str]:
         """The devices of the process that ran a file, which goes by any of these paths."""
-        return self._named[id(run)].around(modules)
+        return self._named[run].around(modules)
 
 
 def is_generated(

@@ -206,8 +206,8 @@ class Weighing:
         """The tests that it covers in the inventories of these kinds."""
         if not self.inventories:
             return set()
-        runs = {id(run) for run in self.inventories if run.inventory in kinds}
-        return {s.hit.test for s in self.sightings if id(s.run) in runs}
+        runs = {run for run in self.inventories if run.inventory in kinds}
+        return {s.hit.test for s in self.sightings if s.run in runs}
 
     def _against_source(self, seen: set[str]) -> Objection | None:
         """What the file on disk shows to be missing, whatever the results claim."""

@@ -163,7 +163,7 @@ class Prover:
     def against(self, run: Run, what: str) -> Objection | None:
         """Why a run's passes, or its inventory, prove nothing."""
         evidence, span = self.evidence, self.evidence.rule.skips.spec.versions
-        if device := evidence.no_device.get((id(run), self.platform)):
+        if device := evidence.no_device.get((run, self.platform)):
             return (
                 f"no test in {run.source} is for {device}, which may have been down",
                 "device",

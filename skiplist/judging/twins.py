@@ -26,7 +26,7 @@ class Twins:
     def __init__(self) -> None:
         self._by_name: dict[Path, dict[str, list[Path]]] = {}
         self._on_disk: dict[Fit, tuple[Path | None, list[Path]]] = {}
-        self._modules: dict[int, set[tuple[str, ...]]] = {}
+        self._modules: dict[Run, set[tuple[str, ...]]] = {}
 
     def homes(self, run: Run, fit: Fit) -> list[Path]:
         """The files on disk that a result may be from. Its key's need not be one."""
@@ -72,10 +72,10 @@ class Twins:
         return self._by_name[top]
 
     def _named(self, run: Run) -> set[tuple[str, ...]]:
-        if id(run) not in self._modules:
+        if run not in self._modules:
             scopes = map(Scope.parse, run.scopes)
-            self._modules[id(run)] = {s.parts[: s.module_size] for s in scopes}
-        return self._modules[id(run)]
+            self._modules[run] = {s.parts[: s.module_size] for s in scopes}
+        return self._modules[run]
 
 
 def _ends_with(path: Path, parts: tuple[str, ...]) -> bool:

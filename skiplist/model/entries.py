@@ -38,7 +38,7 @@ def links(text: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(re.findall(_LINK, text)))
 
 
-class Entry(Struct, frozen=True):
+class Entry(Struct, frozen=True, gc=False):
     """One pattern of a list."""
 
     file: Path

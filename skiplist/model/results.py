@@ -3,9 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
+
+from skiplist.model.ids import split
 
 Outcome = Literal[
     "passed",
@@ -57,13 +61,30 @@ class Record(Struct, frozen=True, gc=False):
     """
 
 
-class Run(Struct):
+class Deferred(Sequence[Record]):
+    """Records that are made when first used. ``make`` can spare those that are not wanted."""
+
+    def __init__(self, make: Callable[[Wanted | None], list[Record]]) -> None:
+        self.make = make
+
+    @cached_property
+    def _all(self) -> list[Record]:
+        return self.make(None)
+
+    def __len__(self) -> int:
+        return len(self._all)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._all[index]
+
+
+class Run(Struct, eq=False):
     """One execution of a test runner."""
 
     source: str
     """The file that it was read from, as users see it."""
     format: str
-    records: list[Record] = []
+    records: Sequence[Record] = ()
     scopes: set[str] = set()
     """The scope of every test, including those left out of ``records``."""
     total: int = 0
@@ -101,6 +122,10 @@ class Run(Struct):
     """Why it gives no passes."""
     fingerprint: str = ""
     """Equal for the same run in two copies of a file; empty if not from a file."""
+
+    def holding(self, records: list[Record], total: int) -> Run:
+        scopes = {r.test if r.is_file else split(r.test)[0] for r in records}
+        return replace(self, records=records, total=total, scopes=scopes)
 
     @property
     def lists_only(self) -> bool:

@@ -16,12 +16,12 @@ from msgspec import Struct
 
 from skiplist.errors import ResultsError
 from skiplist.model.results import Run, Wanted
-from skiplist.results import formats
+from skiplist.results import readers
 from skiplist.results.collection import Results
 from skiplist.results.files import RERUN, File, Files
 from skiplist.results.merge import wanted_among
 from skiplist.results.text import chunks
-from skiplist.results.workers import Advance, run_all
+from skiplist.system import cores
 from skiplist.wording import count, shown, some
 
 if TYPE_CHECKING:
@@ -32,6 +32,8 @@ if TYPE_CHECKING:
 # These may quote a whole log, but it is seldom this machine's.
 _DOCUMENTS = (".md", ".markdown", ".rst", ".html", ".htm", ".py", ".patch", ".diff")
 _LOGS = (".log", ".txt", ".out")
+BYTES_PER_WORKER = 2 << 20
+"""With less to read, starting a worker costs more than it saves."""
 _VALUE = re.compile(r"\S")
 MAX_OTHER_JSON = 256 << 20
 """A larger file in no known format is a trace or a data set, and is not looked into."""
@@ -60,19 +62,7 @@ def read(
     artifact, wanted = os.fspath(path), wanted and cache(wanted)
     with closing(Files()) as disk:
         files = disk.under(artifact)
-
-        def job(index: int, advance: Advance) -> _Content:
-            with disk.open(files[index]) as stream:
-                meter = _Meter(stream, advance)
-                content = _content(files[index], meter, wanted)
-            if not (content.runs or content.is_known):
-                with disk.open(files[index]) as stream:
-                    _refuse_unreadable(files[index], stream)
-            advance(max(files[index].size - meter.size, 0))
-            return content
-
-        contents = run_all(job, [file.size for file in files], progress)
-
+        contents = _read_all(disk, files, wanted, progress)
     found = list(zip(files, contents, strict=True))
     if not any(run.total for content in contents for run in content.runs):
         raise _no_results(artifact, found)
@@ -95,13 +85,47 @@ def read(
     )
 
 
+def _read_all(
+    disk: Files,
+    files: list[File],
+    wanted: Wanted | None,
+    progress: Callable[[int, int], None] | None,
+) -> list[_Content]:
+    done, total = 0, sum(file.size for file in files)
+    workers = min(cores.available(), len(files), total // BYTES_PER_WORKER)
+
+    def advance(size: int) -> None:
+        nonlocal done
+        done += size
+        if progress:
+            progress(min(done, total), total)
+
+    def job(file: File) -> tuple[_Content, int]:
+        """Also gives the bytes that it has not reported; a worker can report none."""
+        with disk.open(file) as stream:
+            meter = _Meter(stream, advance if workers < 2 else None)
+            content = _content(file, meter, wanted)
+        if not (content.runs or content.is_known):
+            with disk.open(file) as stream:
+                _refuse_unreadable(file, stream)
+        return content, max(file.size - meter.size * (workers < 2), 0)
+
+    contents = []
+    for content, size in (
+        map(job, files) if workers < 2 else cores.spread(job, files, workers)
+    ):
+        contents.append(content)
+        advance(size)
+    return contents
+
+
 def _content(file: File, meter: _Meter, wanted: Wanted | None) -> _Content:
-    stream = io.BufferedReader(meter, formats.HEAD)
+    stream = io.BufferedReader(meter, readers.HEAD)
     head = stream.peek()
     if file.is_foreign:
         return _Content()
-    if reader := formats.structured_reader(head):
-        content = _Content(reader(stream, file.source, wanted), is_known=True)
+    if reader := readers.reader_of(head):
+        content = _Content(reader.read(stream, file.source, wanted), is_known=True)
         for run in content.runs:
             run.structured = True
     else:
@@ -197,7 +221,9 @@ def _no_results(artifact: str, found: list[tuple[File, _Content]]) -> ResultsErr
 class _Meter(io.RawIOBase):
     """Reports and fingerprints the bytes that pass through it."""
 
-    def __init__(self, stream: IO[bytes], advance: Advance) -> None:
+    def __init__(
+        self, stream: IO[bytes], advance: Callable[[int], None] | None
+    ) -> None:
         self._stream, self._advance = stream, advance
         # Two cheap checksums, since a cryptographic hash would slow the reading.
         self.size, self._crc, self._adler = 0, 0, 1
@@ -216,5 +242,6 @@ class _Meter(io.RawIOBase):
         self.size += len(data)
         self._crc = zlib.crc32(data, self._crc)
         self._adler = zlib.adler32(data, self._adler)
-        self._advance(len(data))
+        if self._advance:
+            self._advance(len(data))
         return len(data)

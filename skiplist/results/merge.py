@@ -5,13 +5,13 @@ from __future__ import annotations
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 
 from msgspec.structs import replace
 
 from skiplist.model.ids import split
-from skiplist.model.results import FAILURES, Record, Run, Wanted
+from skiplist.model.results import FAILURES, Deferred, Record, Run, Wanted
 
 _WORST_LAST = (
     "collected",
@@ -57,22 +57,22 @@ class Tally:
             if record.outcome == "passed" and test.startswith(prefix):
                 self.records[test] = replace(record, message=message, caveat="teardown")
 
-    def fill(self, run: Run) -> Run:
-        if run.doubt:
-            self.distrust(self.records, run.doubt)
+    def close(self, doubt: str) -> list[Record]:
+        """The records, with a copy for each repeat. A ``doubt`` takes back all passes."""
+        if doubt:
+            self.distrust(self.records, doubt)
         # In some reports, pytest 9.2 closes a name such as test_[0]_cpu with a bracket.
         for test in [t for t in self.records if t[-1:] == "]" and t[-2:] != "]]"]:
             if test[:-1] in self.records:
                 self.add(replace(self.records.pop(test), test=test[:-1]))
-        run.records = list(self.records.values())
-        run.total += len(run.records)
+        records = list(self.records.values())
         for test, times in self.repeats.items():
             if (record := self.records.get(test)) and record.outcome == "passed":
-                run.records += [record] * (times - 1)
-        run.scopes.update(
-            r.test if r.is_file else split(r.test)[0] for r in run.records
-        )
-        return run
+                records += [record] * (times - 1)
+        return records
+
+    def fill(self, run: Run) -> Run:
+        return run.holding(self.close(run.doubt), len(self.records))
 
 
 def _merged(old: Record, new: Record) -> Record:
@@ -96,8 +96,10 @@ def counts(records: Iterable[Record]) -> Counter[str]:
     return found
 
 
-def wanted_among(records: list[Record], wanted: Wanted) -> list[Record]:
+def wanted_among(records: Sequence[Record], wanted: Wanted) -> list[Record]:
     """The records of files and of wanted tests. Each keyword is offered as a name too."""
+    if isinstance(records, Deferred):
+        records = records.make(wanted)
     by_scope: dict[str, tuple[list[int], list[str]]] = defaultdict(lambda: ([], []))
     kept = set()
     for index, record in enumerate(records):

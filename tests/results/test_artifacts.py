@@ -13,9 +13,10 @@ import zipfile
 import pytest
 
 from skiplist.errors import ResultsError
-from skiplist.results import files, workers
+from skiplist.results import artifacts, files
 from skiplist.results.artifacts import read
 from skiplist.results.collection import Results
+from skiplist.system import cores
 
 LOG = """\
 === test session starts ===
@@ -65,6 +66,12 @@ def write(tmp_path, monkeypatch):
             (tmp_path / name).write_bytes(data)
 
     return write
+
+
+def facts(results):
+    return [
+        (run.source, run.total, run.scopes, list(run.records)) for run in results.runs
+    ]
 
 
 def refusal(path, **options):
@@ -247,7 +254,7 @@ def test_a_job_may_keep_its_report_in_a_side_folder(write):
     [
         (junit("a")[:-20], "f:1: the XML is cut off; rerun its job, or delete it"),
         ('<?xml version="1.0"?>\n<test', "f:2: the XML is cut off; rerun its job"),
-        ("<testsuite>\n</a>", "f:2: malformed XML: mismatched tag"),
+        ("<testsuite>\n</a>", "f:2: malformed XML: Opening and ending tag mismatch"),
         (
             '<!DOCTYPE testsuite [<!ENTITY a "b">]><testsuite/>',
             "f:1: declares an XML entity, which no test runner does",
@@ -316,12 +323,12 @@ def test_workers_give_the_same_results_and_errors(write, monkeypatch):
             lambda names: [i for i, n in enumerate(names) if n.endswith("7")]
         )
     }
-    alone = read("ci", **options).runs
-    monkeypatch.setattr(workers, "BYTES_PER_WORKER", 1)
-    monkeypatch.setattr(workers, "_cores", lambda: 3)
+    alone = facts(read("ci", **options))
+    monkeypatch.setattr(artifacts, "BYTES_PER_WORKER", 1)
+    monkeypatch.setattr(cores, "available", lambda: 3)
     steps = []
     assert (
-        read("ci", **options, progress=lambda *step: steps.append(step)).runs == alone
+        facts(read("ci", **options, progress=lambda *step: steps.append(step))) == alone
     )
     assert steps == sorted(steps)
     assert steps[-1] == (sum(map(len, members.values())),) * 2

@@ -9,7 +9,7 @@ import msgspec
 from msgspec import Struct
 
 from skiplist.errors import ResultsError
-from skiplist.model.results import Record, Run
+from skiplist.model.results import Record, Run, Wanted
 from skiplist.results.files import RERUN
 from skiplist.results.merge import Tally, duration, has_begun, set_time
 from skiplist.results.readers.runners import gtest_message, spoil_gtest_suite
@@ -53,7 +53,7 @@ def recognise(head: bytes) -> bool:
     )
 
 
-def read(stream: IO[bytes], source: str) -> list[Run]:
+def read(stream: IO[bytes], source: str, wanted: Wanted | None = None) -> list[Run]:
     document = _decode(stream, source)
     tally = Tally()
     for suite in document.testsuites:

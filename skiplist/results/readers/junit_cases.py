@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache
 
+from lxml import etree
 from msgspec import Struct
 from msgspec.structs import replace
 
@@ -16,6 +17,9 @@ from skiplist.results.readers import runners
 from skiplist.results.readers.messages import Traceback, failure, first_line
 
 Attributes = dict[str, str]
+Element = etree._Element
+SPARED_TEXT = "skiplist-text"
+"""An attribute of ours, for the text that was taken out of an unfinished element."""
 
 OUTCOME_TAGS: dict[str, Outcome] = {
     "failure": "failed",
@@ -32,7 +36,7 @@ _SKIPPING_STATUSES = {"notrun", "disabled", "skip", "skipped", "ignored"}
 _PHASE = re.compile(r'failed on (?:setup|teardown) with "')
 
 
-class Child(Struct):
+class Child(Struct, gc=False):
     """An element that gives a testcase an outcome."""
 
     tag: str
@@ -42,6 +46,20 @@ class Child(Struct):
     @property
     def message(self) -> str:
         return self.attributes.get("message", "")
+
+
+def tag_of(element: Element) -> str:
+    """Without its namespace."""
+    return str(element.tag).rpartition("}")[2]
+
+
+def parts_of(case: Element) -> tuple[Attributes, list[Child]]:
+    children = [
+        Child(tag, dict(child.items()), child.get(SPARED_TEXT, "") + (child.text or ""))
+        for child in (case.iterdescendants() if len(case) else ())
+        if (tag := tag_of(child)) in OUTCOME_TAGS
+    ]
+    return dict(case.items()), children
 
 
 def is_by_pytest(root: Attributes, suite: Attributes) -> bool:

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from skiplist.errors import ResultsError
 from skiplist.model.ids import ungrouped
-from skiplist.model.results import BROKE_OFF, Outcome, Record, Run
+from skiplist.model.results import BROKE_OFF, Outcome, Record, Run, Wanted
 from skiplist.results.files import RERUN
 from skiplist.results.merge import Tally
 from skiplist.results.readers.messages import Traceback, first_line
@@ -56,7 +56,7 @@ def recognise(head: bytes) -> bool:
     return b'"$report_type"' in head or b'{"pytest_version"' in head[:100]
 
 
-def read(stream: IO[bytes], source: str) -> list[Run]:
+def read(stream: IO[bytes], source: str, wanted: Wanted | None = None) -> list[Run]:
     runs: list[Run] = []
     session = _Session(source)
     for report in _reports(stream, source):

@@ -20,10 +20,11 @@ from typing import IO, Literal
 
 import msgspec
 from msgspec import Struct
+from msgspec.structs import replace
 
 from skiplist.errors import ResultsError
-from skiplist.model.ids import file_of, split
-from skiplist.model.results import Outcome, Record, Run
+from skiplist.model.ids import file_of
+from skiplist.model.results import Outcome, Record, Run, Wanted
 from skiplist.results.files import RERUN
 from skiplist.results.text import opening
 
@@ -141,7 +142,7 @@ def recognise(head: bytes) -> bool:
     return opening(head).startswith(_START)
 
 
-def read(stream: IO[bytes], source: str) -> list[Run]:
+def read(stream: IO[bytes], source: str, wanted: Wanted | None = None) -> list[Run]:
     """The runs in a saved file, or in several that were concatenated.
 
     ``Run.inventory`` speaks for all the files of a run, so those that were not
@@ -241,19 +242,7 @@ def _runs(lines: list[_Line], source: str) -> list[Run]:
     whole = {line.file for line in lines if line.whole}
     whole -= {record.test for record in records if record.is_file}
 
-    listed, others = _empty_run(lines, source), _empty_run(lines, source)
-    listed.inventory = "markers"
-    listed.all_files = any(line.all_files for line in lines)
-    for record in records:
-        run = listed if file_of(record.test) in whole else others
-        run.records.append(record)
-        run.scopes.add(record.test if record.is_file else split(record.test)[0])
-        run.total += 1
-    return [run for run in (listed, others) if run.records] or [others]
-
-
-def _empty_run(lines: list[_Line], source: str) -> Run:
-    return Run(
+    run = Run(
         source,
         "skiplist",
         time=lines[0].time,
@@ -264,3 +253,10 @@ def _empty_run(lines: list[_Line], source: str) -> Run:
         root=lines[0].root,
         confirmed=lines[0].confirm,
     )
+    listing = replace(
+        run, inventory="markers", all_files=any(x.all_files for x in lines)
+    )
+    listed = [record for record in records if file_of(record.test) in whole]
+    others = [record for record in records if file_of(record.test) not in whole]
+    parts = (listing, listed), (run, others)
+    return [x.holding(own, len(own)) for x, own in parts if own] or [run]

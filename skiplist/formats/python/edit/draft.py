@@ -15,17 +15,22 @@ from skiplist.formats.python.read.source import Source, Span
 
 
 class Draft:
-    """Spans are those of the original text. Edit the inner of two nested parts first."""
+    """Spans are those of the original text. Edit the inner of two nested parts first.
 
-    def __init__(self, source: Source) -> None:
-        self._source = source
+    libcst has misprinted some unusual code, so code is printed once before it is edited,
+    as a check. ``only_literals`` says that the expressions hold nothing that needs this.
+    """
+
+    def __init__(self, source: Source, only_literals: bool) -> None:
+        self._source, self._only_literals = source, only_literals
         self._printer = cst.Module([], default_newline=source.newline)
         self._printed: list[tuple[int, int, str]] = []
 
     def expression(self, span: Span) -> cst.BaseExpression:
         # libcst takes the first line end that it sees for the usual one.
-        newline = self._source.newline
-        module = self._parse(newline + self.text(span) + newline, span)
+        module = self._parse(
+            self._source.newline + self.text(span), span, self._only_literals
+        )
         line = cst.ensure_type(module.body[0], cst.SimpleStatementLine)
         return cst.ensure_type(line.body[0], cst.Expr).value
 
@@ -40,8 +45,10 @@ class Draft:
         source = self._source
         span = source.line_end(first - 1), source.starts[last + 1]
         head = "pass" + source.newline * (first == 1)
-        module = self._parse(head + self.text(span), span)
-        self._replace(span, module.visit(transformer).code[len(head) :])
+        text = head + self.text(span)
+        code = text.rstrip("\r")  # libcst would drop a last line end of this kind
+        edited = self._parse(code, span).visit(transformer).code + text[len(code) :]
+        self._replace(span, edited[len(head) :])
 
     def delete_comment(self, line: int) -> None:
         """Delete the comment that ends a line, which may belong to no part that is parsed."""
@@ -63,10 +70,10 @@ class Draft:
     def _within(self, span: Span) -> slice:
         return slice(*(bisect_left(self._printed, (offset,)) for offset in span))
 
-    def _parse(self, code: str, span: Span) -> cst.Module:
+    def _parse(self, code: str, span: Span, is_safe: bool = False) -> cst.Module:
         try:
             module = cst.parse_module(code)
-            if module.code == code:
+            if is_safe or module.code == code:
                 return module
         except (cst.ParserSyntaxError, cst.CSTValidationError, RecursionError):
             pass

@@ -54,7 +54,10 @@ class Change(Struct):
 class Editor:
     def __init__(self, source: Source, tree: ast.Module, layout: Layout) -> None:
         self.source, self.layout, self._tree = source, layout, tree
-        self.draft = Draft(source)
+        has_code = layout.contents.unread or any(
+            x.has_record for x in layout.entry_items
+        )
+        self.draft = Draft(source, only_literals=not has_code)
         self.statements: dict[ast.stmt, StatementChange] = defaultdict(StatementChange)
         self._changes: dict[int, dict[Literal, Change]] = defaultdict(dict)
         self._resized: dict[int, dict[Literal, None]] = defaultdict(dict)

@@ -13,8 +13,7 @@ from itertools import accumulate, compress, count
 
 Span = tuple[int, int]
 
-# Only such a line can hold a comment, or open a string that goes on in the next line.
-_WORTH_TOKENIZING = re.compile(r"""[#\\]|"{3}|'{3}|\b[fFtT][rR]?["']""")
+_F_STRING = re.compile(r"""\b[fFtT][rR]?["']""")
 _INDENT = re.compile(r"[ \t]*")
 _REACH = 200
 """How far along a line layout looks, so that a huge line is not read over and over."""
@@ -111,10 +110,17 @@ class Source:
         return start, end
 
 
+def _needs_tokenizing(line: str) -> object:
+    """Whether it may hold a comment, or open a string that goes on in the next line."""
+    if "#" in line or "\\" in line or '"""' in line or "'''" in line:
+        return True
+    return "{" in line and _F_STRING.search(line)
+
+
 def _comments(lines: list[str]) -> Iterator[tuple[int, str]]:
-    """Each comment with its line. Most lines of a list are one plain string, and are passed."""
+    """Each comment, with its line."""
     done = 0
-    for number in compress(count(), map(_WORTH_TOKENIZING.search, lines)):
+    for number in compress(count(), map(_needs_tokenizing, lines)):
         for token in tokens(lines, number) if number > done else ():
             done = number + token.end[0] - 1
             if token.type == tokenize.COMMENT:

@@ -12,13 +12,10 @@ from collections.abc import Callable
 from typing import IO, Protocol
 
 from skiplist.model.results import FAILURES, Run
+from skiplist.results import readers
 from skiplist.results.environment import Environment
 from skiplist.results.merge import Tally
 from skiplist.results.readers.logs import prefixes
-from skiplist.results.readers.logs.ctest_log import CTestLog
-from skiplist.results.readers.logs.gtest_log import GoogleTestLog
-from skiplist.results.readers.logs.pytest_log import PytestLog
-from skiplist.results.readers.logs.unittest_log import UnittestLog
 from skiplist.results.text import lines
 
 
@@ -32,12 +29,7 @@ class Log(Protocol):
     def finish(self) -> list[Run]: ...
 
 
-_LOGS: tuple[Callable[[str], Log], ...] = (
-    PytestLog,
-    CTestLog,
-    GoogleTestLog,
-    UnittestLog,
-)
+_LOGS: list[Callable[[str], Log]] = [x.Log for x in readers.modules(readers.LOG)]
 _MOST_AT_ONCE = 64
 _BAD_NEWS = re.compile(r"FAIL|ERROR|\*\*\*|crashed| - .*\)$")
 

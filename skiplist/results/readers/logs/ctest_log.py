@@ -39,7 +39,7 @@ def _outcome(status: str) -> Outcome:
     return "passed" if status == "Passed" else ctest_failure(status)
 
 
-class CTestLog:
+class Log:
     def __init__(self, source: str) -> None:
         self._source = source
         self._runs: list[Run] = []

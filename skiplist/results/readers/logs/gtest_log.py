@@ -34,7 +34,7 @@ _OUTCOMES: dict[str, Outcome] = {
 }
 
 
-class GoogleTestLog:
+class Log:
     def __init__(self, source: str) -> None:
         self._source = source
         self._runs: list[Run] = []

@@ -22,7 +22,7 @@ _SIGN = re.compile(r"=|ERROR |worker '|[.FEsxXRuy,-]+(?: |$)")
 _ID = re.compile(r"\.\w{1,8}::|(?:^| )::\w")
 
 
-class PytestLog:
+class Log:
     def __init__(self, source: str) -> None:
         self._source = source
         self._sessions: list[Session] = []

@@ -69,7 +69,7 @@ def _is_plain_start(line: str) -> bool:
     return start is not None and " " not in start["name"]
 
 
-class UnittestLog:
+class Log:
     def __init__(self, source: str) -> None:
         self._source = source
         self._runs: list[Run] = []

@@ -1,0 +1,214 @@
+"""The testcases of one run in a JUnit file.
+
+Nearly all of a nightly run is passes and skips of tests that no entry covers, and making a
+record of each would take longer than parsing. So their attributes are fetched as columns,
+and they become records only once they are wanted.
+"""
+
+from __future__ import annotations
+
+import re
+from array import array
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from functools import partial
+from itertools import groupby
+from typing import Any
+
+from lxml import etree
+from msgspec import Struct
+
+from skiplist.model.ids import split, ungrouped
+from skiplist.model.results import Deferred, Record, Run, Wanted
+from skiplist.results.merge import Tally
+from skiplist.results.readers import junit_cases
+from skiplist.results.readers.junit_cases import (
+    Attributes,
+    Child,
+    Element,
+    parts_of,
+    pytest_scope,
+    records,
+)
+from skiplist.results.readers.runners import spoil_gtest_suite, spoil_torn_down
+
+_BAD_NEWS = [tag for tag in junit_cases.OUTCOME_TAGS if tag != "skipped"]
+
+
+class _Class(Struct):
+    """Neighbouring testcases of one class, which go by their index among them."""
+
+    case: Attributes
+    """Their ``classname`` and ``file``."""
+    names: str
+    times: str
+    """Like the names, joined by NUL: XML cannot hold that, and one string is small."""
+    skips: dict[int, list[tuple[str, str]]]
+    """The attributes of each ``<skipped>``."""
+    read: dict[int, list[Record]]
+    """The testcases that are records already."""
+
+    def records(self, wanted: Wanted | None) -> Iterator[Record]:
+        names, times = self.names.split("\0"), self.times.split("\0")
+        scope = pytest_scope(self.case["classname"], self.case["file"])
+        for i in (
+            sorted({*wanted(scope)(names), *self.read}) if wanted else range(len(names))
+        ):
+            case = self.case | {"name": names[i], "time": times[i]}
+            children = (
+                [Child("skipped", dict(self.skips[i]))] if i in self.skips else []
+            )
+            yield from self.read.get(i) or records(case, children, "", {})
+
+
+class Suite:
+    """``declared`` is the number of tests that the suite states, if it is pytest's."""
+
+    def __init__(
+        self, source: str, wanted: Wanted | None, declared: str | None = None
+    ) -> None:
+        self.run = Run(source, "junit")
+        self.by_pytest = declared is not None
+        self._declared = (
+            int(declared)
+            if declared and re.fullmatch("[0-9]{1,12}", declared)
+            else None
+        )
+        self._wanted = wanted
+        self._parts: list[_Class | Record | str] = []
+        """In the file's order. A string names a GoogleTest suite whose teardown failed."""
+        self._names: dict[str, array[int]] = defaultdict(partial(array, "q"))
+        """For counting tests in little memory: by scope, the hash of each testcase's name."""
+
+    def add(self, case: Element, suite: str, root: Attributes) -> None:
+        attributes, children = parts_of(case)
+        if junit_cases.ends_the_run(attributes):
+            self.run.cut_short = True
+        elif attributes["name"]:
+            self._parts += (found := list(records(attributes, children, suite, root)))
+            test = found[-1].test
+            scope, name = (test, "") if found[-1].is_file else split(test)
+            self._names[scope].append(hash(name))
+        elif any(child.tag != "skipped" for child in children):
+            self._parts.append(suite)
+
+    def add_all(self, parent: Element, count: int, root: Attributes) -> bool:
+        """Add the first children at once, unless some are not pytest's usual testcases."""
+
+        def find(path: str) -> Any:
+            return etree.XPath(f"testcase/{path}", regexp=False, smart_strings=False)(
+                parent
+            )
+
+        if (
+            parent[0].get("timestamp")
+            or find("@status")
+            or junit_cases.is_listing(root)
+        ):
+            return False
+        size, names, classes = len(parent), find("@name"), find("@classname")
+        files = find("@file") or [""] * size
+        times = [""] * size if self._wanted else find("@time")
+        if {len(names), len(classes), len(files), len(times)} != {size} or not all(
+            names
+        ):
+            return False
+        groups = list(_groups(classes[:count], files))
+        # pytest reports on whole files with no class, and on itself as the class "pytest".
+        if any(classname in ("", "pytest") for classname, *_ in groups):
+            return False
+        if "@" in "".join(names):
+            names = list(map(ungrouped, names))
+
+        # What is not a pass or a plain skip is read at once, as its text may be needed.
+        odd = [*parent.iter(*_BAD_NEWS), *find("skipped[not(@type)]")]
+        eager = {_place(inner, parent) for inner in odd}
+        skips: dict[int, list[tuple[str, str]]] = {}
+        if not self._wanted:
+            places: dict[object, int] = dict(zip(parent, range(size), strict=True))
+            for inner in parent.iter("skipped"):
+                if (place := places.pop(inner.getparent(), None)) is None:
+                    eager.add(_place(inner, parent))  # it is nested, or the second one
+                else:
+                    skips[place] = inner.items()
+        for classname, file, start, stop in groups:
+            scope, own = pytest_scope(classname, file), names[start:stop]
+            self._names[scope].fromlist(list(map(hash, own)))
+            chosen = {i - start for i in eager.intersection(range(start, stop))}
+            chosen.update(self._wanted(scope)(own) if self._wanted else ())
+            read = {
+                i: list(records(*parts_of(parent[start + i]), "", root))
+                for i in sorted(chosen)
+            }
+            if self._wanted:
+                self._parts += (record for found in read.values() for record in found)
+                continue
+            case = {"classname": classname, "file": file}
+            own_skips = {i - start: skips[i] for i in skips.keys() & range(start, stop)}
+            columns = "\0".join(own), "\0".join(times[start:stop])
+            self._parts.append(_Class(case, *columns, own_skips, read))
+        return True
+
+    def close(self) -> Run:
+        run = self.run
+        run.scopes = set(self._names)
+        run.total = sum(len(set(names)) for names in self._names.values())
+        if self._declared is not None and self._declared < run.total:
+            run.cut_short, run.doubt = True, "the file holds more tests than it counts"
+        run.records = self._records(None) if self._wanted else Deferred(self._records)
+        return run
+
+    def _records(self, wanted: Wanted | None) -> list[Record]:
+        tally = Tally()
+        for part in self._parts:
+            if isinstance(part, str):
+                spoil_gtest_suite(tally, part)
+            else:
+                for record in (
+                    part.records(wanted) if isinstance(part, _Class) else [part]
+                ):
+                    tally.add(record)
+        if not self.by_pytest:
+            spoil_torn_down(tally)
+        elif sum(map(len, self._names.values())) > self.run.total:
+            self._weigh_copies(tally)
+        return tally.close(self.run.doubt)
+
+    def _weigh_copies(self, tally: Tally) -> None:
+        """Tell repeats of a test from reruns. pytest writes a failed attempt like a pass.
+
+        The suite's count includes repeats and leaves out reruns. It includes subtests too,
+        which could hide a rerun, so the whole class also has to be repeated equally often.
+        """
+        names = {scope: Counter(hashes) for scope, hashes in self._names.items()}
+        counted = self._declared == sum(copies.total() for copies in names.values())
+        alike = {s for s, copies in names.items() if len(set(copies.values())) == 1}
+        for test in [
+            t for t, record in tally.records.items() if record.outcome == "passed"
+        ]:
+            scope, name = split(test)
+            times = names[scope][hash(name)] if scope in names else 1
+            if times > 1 and counted and scope in alike:
+                tally.repeats[test] = times
+            elif times > 1:
+                tally.add(Record(test, "flaky"))
+
+
+def _groups(
+    classes: list[str], files: list[str]
+) -> Iterator[tuple[str, str, int, int]]:
+    """Each stretch of testcases that have the same class and file."""
+    start = 0
+    for classname, group in groupby(classes):
+        for file, own in groupby(files[start : start + len(list(group))]):
+            yield classname, file, start, (start := start + len(list(own)))
+
+
+def _place(inner: Element, parent: Element) -> int:
+    """The index of the child of ``parent`` that an element is in."""
+    outer = inner.getparent()
+    return (
+        parent.index(inner)
+        if outer is parent or outer is None
+        else _place(outer, parent)
+    )
