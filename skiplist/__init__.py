@@ -7,9 +7,10 @@ line and pytest import the package on every start.
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from skiplist.edits.changes import Changes
+    from skiplist.edits.direct import add, remove, rename
     from skiplist.edits.failures import add_failures
     from skiplist.edits.fixing import fix
-    from skiplist.edits.init import propose
+    from skiplist.edits.init import Proposal, propose
     from skiplist.edits.pruning import prune
     from skiplist.errors import (
         ConfigError,
@@ -19,16 +20,26 @@ if TYPE_CHECKING:
         SaveError,
         SkipListError,
     )
-    from skiplist.judging.checking import Report, check, read_results
-    from skiplist.judging.verdicts import Judgement
+    from skiplist.judging.checking import check
+    from skiplist.judging.reading import read_results
+    from skiplist.judging.report import Judgement, Report
+    from skiplist.judging.verdicts import Verdict
+    from skiplist.linting.baseline import accept, unaccepted
     from skiplist.linting.finding import Finding
     from skiplist.linting.lint import lint
-    from skiplist.model.entries import Addition, Entry, Section
-    from skiplist.model.results import Result
-    from skiplist.project.config import schema
+    from skiplist.model.entries import Addition, Entry, Section, Unread
+    from skiplist.model.results import Outcome, Result
+    from skiplist.project.config import PlatformConfig, schema
     from skiplist.project.lists import SkipList
-    from skiplist.project.project import Project, load
-    from skiplist.project.selection import on_platform, select, why
+    from skiplist.project.loading import load, load_all
+    from skiplist.project.project import Project
+    from skiplist.project.selection import (
+        on_platform,
+        platforms_of,
+        select,
+        this_platform,
+        why,
+    )
     from skiplist.reports import render
     from skiplist.results.collection import Results
     from skiplist.runner.export import export
@@ -37,21 +48,26 @@ if TYPE_CHECKING:
 
 _HOMES = {
     "edits.changes": "Changes",
+    "edits.direct": "add remove rename",
     "edits.failures": "add_failures",
     "edits.fixing": "fix",
-    "edits.init": "propose",
+    "edits.init": "Proposal propose",
     "edits.pruning": "prune",
     "errors": "ConfigError EditError ReadError ResultsError SaveError SkipListError",
-    "judging.checking": "Report check read_results",
-    "judging.verdicts": "Judgement",
+    "judging.checking": "check",
+    "judging.reading": "read_results",
+    "judging.report": "Judgement Report",
+    "judging.verdicts": "Verdict",
+    "linting.baseline": "accept unaccepted",
     "linting.finding": "Finding",
     "linting.lint": "lint",
-    "model.entries": "Addition Entry Section",
-    "model.results": "Result",
-    "project.config": "schema",
+    "model.entries": "Addition Entry Section Unread",
+    "model.results": "Outcome Result",
+    "project.config": "PlatformConfig schema",
     "project.lists": "SkipList",
-    "project.project": "Project load",
-    "project.selection": "on_platform select why",
+    "project.loading": "load load_all",
+    "project.project": "Project",
+    "project.selection": "on_platform platforms_of select this_platform why",
     "reports": "render",
     "results.collection": "Results",
     "runner.export": "export",
@@ -61,10 +77,12 @@ _HOMES = {
 
 __all__ = [
     "Addition", "Changes", "ConfigError", "EditError", "Entry", "Finding", "IssueStates",
-    "Judgement", "Project", "ReadError", "Report", "Result", "Results", "ResultsError",
-    "SaveError", "Section", "SkipList", "SkipListError", "add_failures", "check", "export",
-    "fix", "lint", "load", "on_platform", "propose", "prune", "read_results", "render",
-    "schema", "select", "verify", "why",
+    "Judgement", "Outcome", "PlatformConfig", "Project", "Proposal", "ReadError",
+    "Report", "Result", "Results", "ResultsError", "SaveError", "Section", "SkipList",
+    "SkipListError", "Unread", "Verdict", "accept", "add", "add_failures", "check",
+    "export", "fix", "lint", "load", "load_all", "on_platform", "platforms_of", "propose",
+    "prune", "read_results", "remove", "rename", "render", "schema", "select",
+    "this_platform", "unaccepted", "verify", "why",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

@@ -49,3 +49,13 @@ def count(number: int, noun: str) -> str:
 
 def clipped(text: str, most: int) -> str:
     return text[: most - 3] + "..." if len(text) > most else text
+
+
+def printable(text: str) -> str:
+    if text.isprintable():
+        return text
+    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
+
+
+def first_line(text: str) -> str:
+    return text.lstrip().partition("\n")[0].rstrip()

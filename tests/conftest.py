@@ -9,6 +9,13 @@ import pytest
 CORPUS = Path(__file__).parents[2] / "shared" / "corpus"
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if "older_python" in item.fixturenames:
+            item.add_marker("slow")
+
+
 @pytest.fixture(scope="session")
 def corpus():
     """Real lists and results, kept outside the project."""

@@ -93,7 +93,7 @@ def main(arguments: list[str]) -> int:
         error.show()
         return 2
     except SkipListError as error:
-        from skiplist.reports.text import printable
+        from skiplist.wording import printable
 
         click.echo(f"skiplist: {printable(str(error))}", err=True)
         return 2

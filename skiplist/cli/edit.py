@@ -2,39 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import skiplist
 from skiplist.cli import arguments, terminal
-from skiplist.edits.changes import Changes
-from skiplist.errors import EditError
-from skiplist.project.lists import SkipList
-from skiplist.project.selection import project_of
-from skiplist.reports import json, text
-from skiplist.wording import count, shown
+from skiplist.reports import text
+from skiplist.wording import shown
+
+if TYPE_CHECKING:
+    from skiplist import Changes
+
 
 editing = arguments.together(arguments.diff, arguments.formats("text", "json"))
 
 
-def _finish(
-    changes: Changes, diff: bool, form: str, summary: Sequence[str] = ()
-) -> None:
-    if form == "json":
-        report = json.changes(changes)
-    else:
-        lines = [*summary, *text.changes(changes, not diff, listed=not summary)]
-        lines += [f"No entry cites {link} any more." for link in changes.uncited_issues]
-        report = text.joined(
-            lines if changes.after.changed else [*lines, "Nothing changed."]
-        )
-    terminal.apply(changes, diff, form, report)
-
-
-def _step(old: SkipList, new: SkipList) -> Changes:
-    return Changes(old.project, new.project, [old])
+def _finish(changes: Changes, diff: bool, form: str) -> None:
+    terminal.apply(
+        changes, diff, form, skiplist.render(changes, form, applied=not diff)
+    )
 
 
 @click.command("add")
@@ -74,9 +61,9 @@ def add_command(
     if sources:
         if len(words) > 1:
             raise click.UsageError("with -r, name at most a LIST")
-        lists = arguments.open_lists(words, config)
-        others = arguments.open_lists(excepted, config) if excepted else []
-        results = arguments.read_sources(sources)
+        lists = skiplist.load_all(words, config=config)
+        others = skiplist.load_all(excepted, config=config) if excepted else []
+        results = arguments.read(sources)
         changes = skiplist.add_failures(
             lists, results, reason=reason, issue=issue, excepting=others
         )
@@ -86,41 +73,9 @@ def add_command(
             "give LIST KEY [PATTERN...], or -r RESULTS (which --except needs)"
         )
     skips = skiplist.load(words[0], config=config)
-    key, patterns = _key_and_patterns(skips, words[1:], bool(reason or issue))
-    edited = skips.add(key, patterns, reason=reason, issue=issue)
-    changes = _step(skips, edited)
-    keys = skips.split_key(key)
-    wanted = [
-        skips.spell(skiplist.Addition(keys, p, reason or issue)).pattern
-        for p in patterns
-    ]
-    new = {entry.pattern for entry in changes.added}
-    changes.notes = tuple(f"{p} is there already" for p in wanted if p not in new)
-    if not patterns:
-        done = f"{'Would add' if diff else 'Added'} {key} as a file to run."
-        return _finish(
-            changes,
-            diff,
-            form,
-            [f"{key} is there already." if edited is skips else done],
-        )
-    return _finish(changes, diff, form)
-
-
-def _key_and_patterns(
-    skips: SkipList, words: Sequence[str], has_reason: bool
-) -> tuple[str, Sequence[str]]:
-    """Whether the first word is a key depends on the list's shape."""
-    first, levels = words[0], skips.shape.levels
-    if not first or any(section.key == first for section in skips.sections):
-        has_key = True
-    elif (told := skips.document.starts_with_key(words)) is not None:
-        has_key = told
-    elif levels == ("reason",):
-        has_key = not has_reason
-    else:
-        has_key = bool(levels) and (bool(skips.sections) or "::" not in first)
-    return (first, words[1:]) if has_key else ("", words)
+    return _finish(
+        skiplist.add(skips, *words[1:], reason=reason, issue=issue), diff, form
+    )
 
 
 @click.command("remove")
@@ -147,15 +102,14 @@ def remove_command(
       skiplist remove skip_list_common.py --issue 4947 --diff
     """
     skips = skiplist.load(reference, config=config)
-    entries = arguments.selected([skips], options)
-    if patterns:
-        entries = skips.find(list(patterns), entries, any_keys=bool(options["keys"]))
-    if not entries:
-        hint = (
-            "; give a PATTERN, --key, --pattern or --issue" if entries is None else ""
-        )
-        raise EditError(f"nothing is selected{hint}", skips.path)
-    _finish(_step(skips, skips.remove(entries)), diff, form)
+    changes = skiplist.remove(
+        skips,
+        *patterns,
+        keys=options["keys"],
+        patterns=options["globs"],
+        issues=options["cited"],
+    )
+    _finish(changes, diff, form)
     terminal.warn_unread([skips])
 
 
@@ -178,16 +132,8 @@ def rename_command(
     Example:
       skiplist rename test_nn.py nn/test_nn.py
     """
-    lists = arguments.open_lists(references, config)
-    before = project_of(lists)
-    changes = Changes(before, before.rename(old, new, lists), lists)
-    files = count(len(changes.after.changed), "file")
-    _finish(
-        changes,
-        diff,
-        form,
-        [f"{'Would rename' if diff else 'Renamed'} {old} to {new} in {files}."],
-    )
+    lists = skiplist.load_all(references, config=config)
+    _finish(skiplist.rename(lists, old, new), diff, form)
 
 
 @click.command("init")

@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import skiplist
 from skiplist.cli import arguments, terminal
-from skiplist.model.entries import Entry
-from skiplist.project import config as configuration
-from skiplist.project.lists import SkipList
-from skiplist.project.selection import depends_on_platform, project_of
+from skiplist.model.versions import split_label
 from skiplist.reports import json, text
-from skiplist.system import storage
 from skiplist.wording import count
+
+if TYPE_CHECKING:
+    from skiplist import Entry, SkipList
+
 
 platform_option = click.option(
     "--platform", metavar="P[@VERSION]", help="Take all the layers of this platform."
@@ -27,8 +27,7 @@ def _layers(
 ) -> tuple[list[SkipList], list[Entry]]:
     if not platform:
         return lists, [entry for skips in lists for entry in skips.entries]
-    name, _, version = platform.partition("@")
-    layers = skiplist.on_platform(lists, name, version)
+    layers = skiplist.on_platform(lists, *split_label(platform))
     return list(layers), [entry for entries in layers.values() for entry in entries]
 
 
@@ -66,7 +65,7 @@ def list_command(
     Example:
       skiplist list skip_list_common.py --issue 4947
     """
-    lists, entries = _layers(arguments.open_lists(references, config), platform)
+    lists, entries = _layers(skiplist.load_all(references, config=config), platform)
     entries = _narrowed(lists, entries, options)
     _show(
         entries, form, f"{count(len(entries), 'entry')} in {count(len(lists), 'list')}"
@@ -94,18 +93,10 @@ def why_command(
     Example:
       skiplist why test_sparse_xpu.py::TestSparseXPU::test_to_sparse_xpu_float64
     """
-    from skiplist.project.placement import Placer
 
-    lists, entries = _layers(arguments.open_lists(references, config), platform)
+    lists, entries = _layers(skiplist.load_all(references, config=config), platform)
     found = list(filter(set(entries).__contains__, skiplist.why(lists, test)))
-    placers = {skips.address: Placer(skips) for skips in lists if skips.name}
-    places = (placers.get(e.address) for e in found)
-    on = {
-        p: None
-        for e, at in zip(found, places, strict=True)
-        if at
-        for p in at(e).platforms
-    }
+    on = skiplist.platforms_of(lists, found)
     closing = (
         f"Skipped by {count(len(found), 'entry')}"
         if found
@@ -148,18 +139,14 @@ def export_command(
       pytest test_nn.py -k "$(skiplist export --platform bmg --key test_nn.py --as k)"
       ctest -E "$(skiplist export --platform cuda12.4 --as ctest)"
     """
-    lists = arguments.open_lists(references, config)
-    platforms = project_of(lists).platforms
-    if platforms and (not references or depends_on_platform(lists)):
-        platform = platform or platforms.here("--platform")
-        if platform is None:
-            raise click.UsageError(
-                "this machine fits no platform's `when`; give --platform"
-            )
+    lists = skiplist.load_all(references, config=config)
+    platform = platform or skiplist.this_platform(
+        lists if references else lists[0].project
+    )
     layers, entries = _layers(lists, platform)
     # A key that only other platforms have is no mistake.
     entries = _narrowed(list(dict.fromkeys([*lists, *layers])), entries, options)
-    results = arguments.read_sources(sources, layers) if sources else None
+    results = arguments.read(sources, layers) if sources else None
     keys = options["keys"]
     terminal.emit(
         skiplist.export(layers, form, entries=entries, keys=keys, results=results)
@@ -182,17 +169,5 @@ def outcomes_command(sources: tuple[str, ...], config: str | None, form: str) ->
     Example:
       skiplist outcomes bmg@2.16=artifacts.zip
     """
-    path = config or configuration.find(storage.absolute("."))
-    platforms = (skiplist.Project.load(path) if path else skiplist.Project()).platforms
-
-    def platform_of(run: Any) -> str:
-        try:
-            return platforms.of_run(run)
-        except skiplist.ResultsError:  # worth seeing even so
-            return ""
-
-    results = arguments.read_sources(sources).relabel(platform_of)
-    if form == "json":
-        terminal.emit(json.outcomes(results))
-    else:
-        terminal.say(text.outcomes(results))
+    project = skiplist.Project.load(config, missing_ok=not config)
+    terminal.show(skiplist.render(project.label(arguments.read(sources)), form), form)

@@ -4,20 +4,20 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import skiplist
 from skiplist.cli import arguments, terminal
 from skiplist.cli.retyping import retype
-from skiplist.judging.checking import Report
-from skiplist.model.results import Record
-from skiplist.project.lists import SkipList
-from skiplist.project.selection import project_of
+from skiplist.model.versions import split_label
 from skiplist.reports import FORMATS
-from skiplist.results.collection import Results
-from skiplist.wording import shown
+from skiplist.wording import printable
+
+if TYPE_CHECKING:
+    from skiplist import Report, Result, Results, SkipList
+
 
 judging = arguments.together(
     arguments.selectors,
@@ -55,7 +55,7 @@ judging = arguments.together(
         help="The output of `gh issue list --state all --json number,state,url`.",
     ),
     click.option("-v", "--verbose", is_flag=True, help="Show every entry."),
-    arguments.formats(*FORMATS),
+    arguments.formats(*FORMATS["report"]),
 )
 
 
@@ -83,17 +83,13 @@ def _render(report: Report, options: dict[str, Any], **more: Any) -> str:
     def command(name: str, **changes: Any) -> str:
         if name == "again":
             name = "prune" if prunes else "check"
+        if "sources" in options:  # verify has run, and its results are among these
+            changes |= {"sources": options["sources"], "save": None}
         if name == "verify":
             changes["prune"] = bool(prunes)
-            if "sources" in options:  # after a run, the next saves to a file of its own
-                changes["save"] = None
-            if (
-                not changes["platform"]
-                or changes["platform"] == options.get("platform", "").partition("@")[0]
-            ):
+            # Unless another platform is due, --platform stays as typed, with its version.
+            if changes["platform"] in ("", split_label(options.get("platform", ""))[0]):
                 del changes["platform"]
-        if "sources" in options:
-            changes["sources"] = options["sources"]
         return retype(context, name, changes)
 
     return skiplist.render(
@@ -101,9 +97,15 @@ def _render(report: Report, options: dict[str, Any], **more: Any) -> str:
     )
 
 
+def _refuse_draft(lists: Sequence[SkipList]) -> None:
+    """``prune`` would refuse it too, but only after the results are read or the tests run."""
+    if draft := lists[0].project.draft:
+        raise skiplist.ConfigError(draft)
+
+
 def _show(report: Report, options: dict[str, Any]) -> int:
     text = _render(report, options, verbose=options["verbose"])
-    (terminal.say if options["form"] == "text" else terminal.emit)(text)
+    terminal.show(text, options["form"])
     return int(bool(report.stale or report.dead))
 
 
@@ -133,10 +135,8 @@ def check_command(
       skiplist check skip_list_common.py -r bmg=junit.xml
       skiplist check -r artifacts/ --format html > report.html
     """
-    lists = arguments.open_lists(references, config)
-    return _show(
-        _check(lists, arguments.read_sources(sources, lists), options), options
-    )
+    lists = skiplist.load_all(references, config=config)
+    return _show(_check(lists, arguments.read(sources, lists), options), options)
 
 
 @click.command("prune")
@@ -163,10 +163,10 @@ def prune_command(
       skiplist prune skip_list_common.py -r bmg=junit.xml --diff
       skiplist prune -r artifacts/ --dead --narrow --format markdown > body.md
     """
-    lists = arguments.open_lists(references, config)
-    project_of(lists).refuse_draft()
+    lists = skiplist.load_all(references, config=config)
+    _refuse_draft(lists)
     # Narrowing has to see the other tests, so as not to start skipping them.
-    results = arguments.read_sources(sources, None if options["narrow"] else lists)
+    results = arguments.read(sources, None if options["narrow"] else lists)
     report = _check(lists, results, options)
     _prune(report, options, options["verbose"])
 
@@ -246,13 +246,13 @@ def verify_command(
       skiplist verify skip_list_common.py --issue 4947 --timeout 120
       skiplist verify --platform bmg -n 4 --prune -- -p no:randomly
     """
-    lists = arguments.open_lists(references, config)
+    lists = skiplist.load_all(references, config=config)
     prunes = options["prune"] or options["diff"]
     if prunes:
-        project_of(lists).refuse_draft()
-    others = arguments.read_sources(sources, lists)
+        _refuse_draft(lists)
+    others = arguments.read(sources, lists)
     ours = _run(lists, others, options)
-    options["sources"] = (*sources, *ours.sources)
+    options["sources"] = (*sources, *{result.source for result in ours})
     report = _check(lists, ours + others, options)
     if not prunes:
         return _show(report, options)
@@ -261,33 +261,24 @@ def verify_command(
 
 
 def _run(lists: list[SkipList], others: Results, options: dict[str, Any]) -> Results:
-    from skiplist.reports.text import printable
-    from skiplist.runner.verify.run import default_path
+    platform, version = split_label(options["platform"])
+    counter, saved_in = "[0/0]", ""
 
-    platform, _, version = options["platform"].partition("@")
-    platform = project_of(lists).platforms.here("--platform", platform)
-    save = options["save"] or default_path(platform)
-    done = total = 0
-
-    def on_plan(more: int) -> None:
-        nonlocal total
-        total += more
+    def progress(done: int, total: int) -> None:
+        nonlocal counter
+        counter = f"[{done}/{total}]"
+        show("Running", done, total)
 
     def on_note(text: str) -> None:
-        print(printable(f"[{done}/{total}] {text}"), file=sys.stderr)
+        print(printable(f"{counter} {text}"), file=sys.stderr)
 
-    def on_record(record: Record) -> None:
-        nonlocal done
-        if record.caveat:
-            on_note(f"{record.test} stays skipped: {record.message}")
-            return
-        done += not record.is_file
-        if sys.stderr.isatty():
-            show(done, total)
-        if not sys.stderr.isatty() or record.outcome != "passed":
-            on_note(f"{record.outcome} {record.test}")
+    def on_result(result: Result) -> None:
+        nonlocal saved_in
+        saved_in = result.source
+        if not sys.stderr.isatty() or result.outcome != "passed":
+            on_note(f"{result.outcome} {result.test}")
 
-    with terminal.bar("Running", "tests") as show:
+    with terminal.bar("tests") as show:
         try:
             return skiplist.verify(
                 lists,
@@ -305,11 +296,11 @@ def _run(lists: list[SkipList], others: Results, options: dict[str, Any]) -> Res
                 workers=options["workers"],
                 python=options["python"],
                 pytest_args=options["pytest_args"],
-                save=save,
-                on_plan=on_plan,
-                on_record=on_record,
+                save=options["save"],
+                progress=progress,
+                on_result=on_result,
                 on_note=on_note,
             )
         finally:
-            if done:
-                print(f"Results are in {shown(save)}; -r reads them.", file=sys.stderr)
+            if saved_in:
+                print(f"Results are in {saved_in}; -r reads them.", file=sys.stderr)

@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
 import click
 
 import skiplist
 from skiplist.cli import arguments, terminal
-from skiplist.linting import baseline
-from skiplist.project.lists import SkipList
-from skiplist.project.project import Project
-from skiplist.reports.findings import FORMATS
+from skiplist.reports import FORMATS
 from skiplist.system import storage
 from skiplist.wording import count, shown
+
+if TYPE_CHECKING:
+    from skiplist import SkipList
 
 
 def _expand(references: Sequence[str]) -> Iterator[str]:
@@ -26,12 +27,6 @@ def _expand(references: Sequence[str]) -> Iterator[str]:
             )
         else:
             yield reference
-
-
-def _holds_lists(reference: str) -> bool:
-    if not reference.endswith(".py"):
-        return True
-    return bool(Project().document(storage.absolute(reference)).variables())
 
 
 def _names(values: Sequence[str]) -> list[str]:
@@ -47,7 +42,7 @@ def _names(values: Sequence[str]) -> list[str]:
 @click.option(
     "--accept",
     is_flag=True,
-    help=f"Record today's findings in {baseline.NAME}; report only new ones from now on.",
+    help="Record today's findings in skiplist-baseline.json; report only new ones from now on.",
 )
 @click.option("--all", "show_all", is_flag=True, help="Report accepted findings too.")
 @click.option(
@@ -55,7 +50,7 @@ def _names(values: Sequence[str]) -> list[str]:
     is_flag=True,
     help="For hooks: add what these files break in other layers; pass over files with no list.",
 )
-@arguments.formats(*FORMATS)
+@arguments.formats(*FORMATS["findings"])
 def lint_command(
     references: tuple[str, ...],
     config: str | None,
@@ -75,27 +70,29 @@ def lint_command(
       skiplist lint --fix
       skiplist lint --accept     # adopt the hook in a project with old findings
     """
-    named = [r for r in _expand(references) if not changed or _holds_lists(r)]
-    lists = (
-        arguments.open_lists(named, config, every=True)
-        if named or not references
-        else []
-    )
-    on, off = _names(select), _names(ignore)
-    fixed = False
-    if fix or diff:
-        lists, fixed = _fix(lists, on, off, diff, quiet=form != "text")
-        if diff and form == "text":
-            return int(fixed)
-    findings = skiplist.lint(lists, select=on, ignore=off, related=changed)
+    named = list(_expand(references))
+    rules = {"select": _names(select), "ignore": _names(ignore)}
+
+    def load() -> list[SkipList]:
+        if references and not named:
+            return []
+        return skiplist.load_all(named, config=config, every=True, lenient=changed)
+
+    lists = load()
+    fixed = (fix or diff) and _fix(lists, rules, diff, quiet=form != "text")
+    if diff and form == "text":
+        return int(fixed)
+    if fixed:
+        lists = load()
+    findings = skiplist.lint(lists, **rules, related=changed)
     if accept:
-        files = ", ".join(map(shown, baseline.accept(lists, findings))) or "no file"
+        files = ", ".join(map(shown, skiplist.accept(lists, findings))) or "no file"
         terminal.say(
             f"Accepted {count(len(findings), 'finding')} in {files}.",
             err=form != "text",
         )
-    new = findings if show_all else baseline.unaccepted(findings)
-    (terminal.say if form == "text" else terminal.emit)(FORMATS[form](new))
+    new = findings if show_all else skiplist.unaccepted(findings)
+    terminal.show(skiplist.render(new, form), form)
     if form == "text" and not accept:
         terminal.say(_summary(len(lists), new, len(findings) - len(new)))
         terminal.warn_unread(lists)
@@ -104,28 +101,19 @@ def lint_command(
 
 
 def _fix(
-    lists: list[SkipList], on: list[str], off: list[str], diff: bool, quiet: bool
-) -> tuple[list[SkipList], bool]:
-    """The lists as they now are on disk, and whether any needed a fix."""
-    from skiplist.reports import text
-
+    lists: list[SkipList], rules: dict[str, list[str]], diff: bool, quiet: bool
+) -> bool:
+    """Fix each project's lists. Returns whether any needed it."""
     projects: dict[object, list[SkipList]] = {}
     for skips in lists:
         projects.setdefault(skips.project.path, []).append(skips)
-    every = [
-        (skiplist.fix(group, select=on, ignore=off), group)
-        for group in projects.values()
-    ]
-    documents = [document for changes, _ in every for document in changes.after.changed]
-    if not diff:
-        storage.save((d.path, d.loaded, d.data) for d in documents)
-    for changes, _ in every:
+    every = [x for own in projects.values() if (x := skiplist.fix(own, **rules)).files]
+    for changes in () if diff else every:
+        changes.save()
+    for changes in every:
         terminal.emit(changes.diff() if diff and not quiet else "")
-        terminal.say(text.joined(text.changes(changes, not diff)), err=diff or quiet)
-    current = [
-        changes.after.current(skips) for changes, group in every for skips in group
-    ]
-    return lists if diff else current, bool(documents)
+        terminal.say(skiplist.render(changes, applied=not diff), err=diff or quiet)
+    return bool(every)
 
 
 def _summary(lists: int, findings: Sequence[skiplist.Finding], accepted: int) -> str:

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
+from functools import cache
 from typing import TYPE_CHECKING
 
 import click
@@ -14,8 +15,10 @@ import click
 from skiplist.wording import shown
 
 if TYPE_CHECKING:
-    from skiplist.edits.changes import Changes
-    from skiplist.project.lists import SkipList
+    from rich.progress import Progress
+
+    from skiplist import Changes, SkipList
+
 
 SHOWN = 3
 """How many new findings of each rule an edit warns of in full."""
@@ -46,6 +49,10 @@ def emit(text: str) -> None:
         click.echo(ended.encode("utf-8", "surrogateescape"), nl=False)
 
 
+def show(text: str, form: str) -> None:
+    (say if form == "text" else emit)(text)
+
+
 def warn(lines: Iterable[str]) -> None:
     from skiplist.reports.text import joined
 
@@ -55,7 +62,7 @@ def warn(lines: Iterable[str]) -> None:
 def warn_unread(lists: Iterable[SkipList]) -> None:
     warn(
         f"{shown(skips.path)}:{part.line}: left as it is, since it "
-        f"{skips.document.unread_cause}: {part.code[:80]}"
+        f"{part.cause}: {part.code[:80]}"
         for skips in lists
         for part in skips.unread
     )
@@ -63,7 +70,7 @@ def warn_unread(lists: Iterable[SkipList]) -> None:
 
 def apply(changes: Changes, diff: bool, form: str, text: str) -> None:
     """Save an edit and report it; or with ``diff``, print its patch."""
-    findings = changes.new_findings() if changes.added or not changes.removed else []
+    findings = changes.findings
     if not diff:
         changes.save()
     if form != "text":
@@ -83,37 +90,26 @@ def apply(changes: Changes, diff: bool, form: str, text: str) -> None:
 
 
 @contextmanager
-def bar(title: str, unit: str) -> Iterator[Callable[[int, int], None]]:
-    """A progress bar that appears once the work has lasted long enough to need one."""
+def bar(unit: str) -> Iterator[Callable[[str, int, int], None]]:
+    """A progress bar for a terminal. It appears once the work has lasted long enough."""
     started = time.monotonic()
-    update: list[Callable[[int, int], None]] = []
 
-    def show(done: int, total: int) -> None:
-        if not update and time.monotonic() - started > 0.5:
-            from rich import progress as rich
-            from rich.console import Console
+    @cache
+    def display() -> Progress:
+        from rich import progress as rich
+        from rich.console import Console
 
-            amount = (
-                rich.DownloadColumn() if unit == "bytes" else rich.MofNCompleteColumn()
-            )
-            name = rich.TextColumn("{task.description}", markup=False)
-            columns = name, rich.BarColumn(), amount, rich.TimeElapsedColumn()
-            console = Console(stderr=True)
-            live = stack.enter_context(
-                rich.Progress(*columns, console=console, transient=True)
-            )
-            task = live.add_task(title, completed=done, total=total)
-            update.append(
-                lambda done, total: live.update(task, completed=done, total=total)
-            )
-        for function in update:
-            function(done, total)
+        amount = rich.DownloadColumn() if unit == "bytes" else rich.MofNCompleteColumn()
+        name = rich.TextColumn("{task.description}", markup=False)
+        columns = name, rich.BarColumn(), amount, rich.TimeElapsedColumn()
+        live = rich.Progress(*columns, console=Console(stderr=True), transient=True)
+        live.add_task("")
+        return stack.enter_context(live)
+
+    def update(title: str, done: int, total: int) -> None:
+        if time.monotonic() - started > 0.5 and sys.stderr.isatty():
+            (task,) = display().task_ids
+            display().update(task, description=title, completed=done, total=total)
 
     with ExitStack() as stack:
-        yield show
-
-
-@contextmanager
-def reading(path: str) -> Iterator[Callable[[int, int], None] | None]:
-    with bar(f"Reading {path}", "bytes") as show:
-        yield show if sys.stderr.isatty() else None
+        yield update

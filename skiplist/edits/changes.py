@@ -3,13 +3,16 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from skiplist.model.entries import Entry
-from skiplist.project.lists import SkipList, difference
+from skiplist.model.entries import (
+    Entry,
+)
+from skiplist.project import layers
+from skiplist.project.lists import SkipList
 from skiplist.project.project import Project
 
 if TYPE_CHECKING:
@@ -25,17 +28,20 @@ class Changes:
         after: Project,
         lists: Sequence[SkipList] = (),
         notes: Sequence[str] = (),
+        summary: tuple[str, str] | None = None,
     ) -> None:
-        self.before, self.after = before, after
+        self._before, self.after = before, after
         self.notes = tuple(notes)
         """What the user should know of it, such as failures that were left out."""
+        self._summary = summary
+        """What to say in place of listing entries: before it is saved, and after."""
         self._lists = lists
-        known = {s.address: s for s in lists}
-        for document in after.changed:
-            known |= {s.address: s for s in before.configured(document.path)}
-        paths = {document.path for document in after.changed}
+        known = {s._address: s for s in lists}
+        for document in after._changed:
+            known |= {s._address: s for s in before._configured(document.path)}
+        paths = {document.path for document in after._changed}
         self._pairs = [
-            (before.current(s), after.current(s))
+            (before._current(s), after._current(s))
             for s in known.values()
             if s.path in paths
         ]
@@ -43,22 +49,25 @@ class Changes:
     @cached_property
     def added(self) -> tuple[Entry, ...]:
         return tuple(
-            e for a, b in self._pairs for e in difference(b.entries, a.entries)
+            e for a, b in self._pairs for e in _difference(b.entries, a.entries)
         )
 
     @cached_property
     def removed(self) -> tuple[Entry, ...]:
         return tuple(
-            e for a, b in self._pairs for e in difference(a.entries, b.entries)
+            e for a, b in self._pairs for e in _difference(a.entries, b.entries)
         )
 
     @property
     def deleted_comments(self) -> list[tuple[Path, str]]:
         """The comments that are gone, and not just moved to another of the files."""
         found, gained = [], set[str]()
-        for document in self.after.changed:
+        for document in self.after._changed:
             old = Counter(
-                map(str.rstrip, self.before.document(document.path).comments().values())
+                map(
+                    str.rstrip,
+                    self._before._document(document.path).comments().values(),
+                )
             )
             new = Counter(map(str.rstrip, document.comments().values()))
             found += [(document.path, comment) for comment in (old - new).elements()]
@@ -72,23 +81,39 @@ class Changes:
 
         if not any(entry.issues for entry in self.removed):
             return []
-        lists = [self.after.current(skips) for skips in self._lists]
-        lists += [x for skips in lists for x in self.after.neighbours(skips)]
+        lists = [self.after._current(skips) for skips in self._lists]
+        lists += [x for skips in lists for x in layers.neighbours(skips)]
         lists += self.after.lists.values()
         return uncited(self.removed, (e for skips in lists for e in skips.entries))
 
-    def new_findings(self) -> list[Finding]:
-        """The lint findings that the edit brings."""
+    @property
+    def files(self) -> list[Path]:
+        return [document.path for document in self.after._changed]
+
+    @cached_property
+    def findings(self) -> list[Finding]:
+        """The lint findings that the edit brings. Removing entries brings none."""
         from skiplist.linting.lint import lint
 
-        if not self._pairs:
+        if not self._pairs or (self.removed and not self.added):
             return []
         old, new = zip(*self._pairs, strict=True)
-        known = {finding.fingerprint for finding in lint(old, related=True)}
-        return [f for f in lint(new, related=True) if f.fingerprint not in known]
+        known = {finding._fingerprint for finding in lint(old, related=True)}
+        return [f for f in lint(new, related=True) if f._fingerprint not in known]
 
     def diff(self) -> str:
         return self.after.diff()
 
     def save(self) -> Project:
         return self.after.save()
+
+
+def _difference(first: Iterable[Entry], second: Iterable[Entry]) -> list[Entry]:
+    """The entries of the first that the second lacks, counting copies."""
+    spare = Counter((e.address, e.identity) for e in second)
+    found = []
+    for entry in first:
+        spare[identity := (entry.address, entry.identity)] -= 1
+        if spare[identity] < 0:
+            found.append(entry)
+    return found

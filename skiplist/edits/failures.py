@@ -13,20 +13,20 @@ from skiplist.edits.naming import Speller
 from skiplist.errors import ResultsError
 from skiplist.judging.checking import combined
 from skiplist.judging.streaks import Past
-from skiplist.matching.matcher import Matcher
 from skiplist.model import versions
 from skiplist.model.entries import Addition, Keys
 from skiplist.model.ids import Scope, split
 from skiplist.model.results import FAILURES, Record, Run
+from skiplist.project import layers
+from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList, issue_link
 from skiplist.project.placement import EVERY, Placer
 from skiplist.project.project import Project
 from skiplist.project.selection import Lists, as_lists, project_of
 from skiplist.results.collection import Results
 from skiplist.results.merge import wanted_among
-from skiplist.results.readers.messages import first_line
 from skiplist.results.readers.runners import FIXTURES
-from skiplist.wording import clipped, count, some
+from skiplist.wording import clipped, count, first_line, some
 
 _NO_FAILURES = {"passed", "flaky", "skipped", "xfailed", "xpassed"}
 
@@ -53,11 +53,13 @@ def add_failures(
     targets = as_lists(lists)
     before = project = project_of(targets)
     labelled = combined(results, project)
-    if labelled.only:
+    if any(run.read_for is not None for run in labelled._runs):
         raise ResultsError("results read with only= lack new failures; read them whole")
-    runs = labelled.runs
-    related = [x for skips in targets for x in project.neighbours(skips)]
-    known = {s.address: s for s in (*project.lists.values(), *related, *targets)}
+    runs = labelled._runs
+    related = [
+        x for skips in targets for x in layers.neighbours(project._current(skips))
+    ]
+    known = {s._address: s for s in (*project.lists.values(), *related, *targets)}
     adder = _Adder(list(known.values()), as_lists(excepting), runs)
     additions: dict[SkipList, list[Addition]] = defaultdict(list)
     for failure in adder.uncovered():
@@ -66,15 +68,15 @@ def add_failures(
                 filter(None, (reason, _error(failure.record), issue_link(issue)))
             )
             additions[skips] += adder.additions(skips, failure, text)
-    project = project.extend(additions)
+    project = project._extend(additions)
     for skips, new in additions.items():
-        project = _make_extensible(project, project.current(skips), new, targets)
+        project = _make_extensible(project, project._current(skips), new, targets)
     changes = Changes(before, project, targets)
     emptied = [
-        f"{key} is no longer None in {skips.label}, so that an overlay can extend it"
+        f"{key} is no longer None in {skips._label}, so that an overlay can extend it"
         for skips in targets
-        for key, section in project.current(skips).files.items()
-        if not section.entries and section.kind != skips.files.get(key, section).kind
+        for key, section in project._current(skips)._files.items()
+        if not section.entries and section.kind != skips._files.get(key, section).kind
     ]
     effects = _side_effects(changes, list(additions), runs)
     ignored = [f"ignored {some(labelled.ignored, 20)}"] * bool(labelled.ignored)
@@ -87,11 +89,11 @@ def _make_extensible(
 ) -> Project:
     """A runner cannot add an overlay's section to a ``None``, so that becomes empty."""
     keys = {addition.keys for addition in new}
-    kinds = {s.keys: s.kind for s in overlay.files.values() if s.keys in keys}
+    kinds = {s.keys: s.kind for s in overlay._files.values() if s.keys in keys}
     ours = {skips.name for skips in targets} - {overlay.name}
-    for base in () if overlay.spec.adds_keys else project.bases(overlay):
+    for base in () if overlay._spec.adds_keys else layers.bases(overlay):
         if base.name in ours:
-            project = project.replace(project.current(base).replace_none(kinds))
+            project = project.replace(project._current(base)._replace_none(kinds))
     return project
 
 
@@ -119,14 +121,13 @@ class _Adder:
     ) -> None:
         self.runs = runs
         labels = list(dict.fromkeys(run.platform for run in runs))
-        self.placers = {s.address: Placer(s, labels) for s in lists}
-        self.placers |= {s.address: Placer(s, labels, assume=True) for s in excepting}
-        self.matcher = Matcher([*lists, *excepting])
+        self.placers = {s._address: Placer(s, labels) for s in lists}
+        self.placers |= {s._address: Placer(s, labels, assume=True) for s in excepting}
+        self.matcher = ListMatcher([*lists, *excepting])
+        # From these, the matcher learns which folders the results put before a key.
         for run in runs:
             for scope in run.scopes:
-                self.matcher.fits(
-                    scope
-                )  # shows under which folders the keys' files are
+                self.matcher.fits(scope)
         self.spellers: dict[SkipList, Speller] = {}
         self.left_out: dict[str, dict[str, None]] = defaultdict(dict)
 
@@ -168,11 +169,11 @@ class _Adder:
 
     def _exemption(self, record: Record, run: Run) -> str:
         for hit in self.matcher.match(record.test, record.keywords):
-            skips, entry = hit.rule.skips, hit.rule.entry
-            placement = self.placers[skips.address](entry)
+            skips, entry = self.matcher.list_of[hit.rule], hit.rule.entry
+            placement = self.placers[skips._address](entry)
             applies = run.platform in placement.platforms and not entry.lost
             unsure = placement.doubt or (hit.fit and hit.fit.doubtful)
-            in_range = versions.may_be_within(run.version, skips.spec.versions)
+            in_range = versions.may_be_within(run.version, skips._spec.versions)
             if applies and in_range and not unsure:
                 return "already covered"
         if record.unexpected_pass:
@@ -189,16 +190,16 @@ class _Adder:
     def choose(self, targets: list[SkipList], failure: _Failure) -> SkipList | None:
         if len(targets) == 1:
             (only,) = targets
-            place = self.placers[only.address]
+            place = self.placers[only._address]
             configured = only.name and only.project.platforms
             if configured and not any(map(place.reaches, failure.runs)):
-                cause = f"failed only on platforms that do not use {only.label}"
+                cause = f"failed only on platforms that do not use {only._label}"
                 self.left_out[cause][failure.record.test] = None
                 return None
             return only
         ranked = []
         for position, skips in enumerate(targets):
-            place, spec = self.placers[skips.address], skips.spec
+            place, spec = self.placers[skips._address], skips._spec
             runs = failure.runs.values()
             fits = all(
                 place.reaches(r.platform) and versions.within(r.version, spec.versions)
@@ -207,17 +208,17 @@ class _Adder:
             if (
                 fits
                 and spec.action == "skip"
-                and skips.document.is_layer
-                and not skips.shape.guessed
+                and skips._document.is_layer
+                and not skips._shape.guessed
             ):
                 key = self._speller(skips).file(failure.record.test)
-                bases = skips.project.bases(skips)
+                bases = layers.bases(skips)
                 # An overlay's key that its base lacks would never be run.
-                unrun = skips.files and not spec.adds_keys
+                unrun = skips._files and not spec.adds_keys
                 unrun = unrun and any(
-                    key not in b.files and b is not skips for b in bases
+                    key not in b._files and b is not skips for b in bases
                 )
-                size = 1 if "platform" in skips.shape.roles else len(place.platforms)
+                size = 1 if "platform" in skips._shape.roles else len(place.platforms)
                 ranked.append((bool(unrun), size, not spec.versions, -position, skips))
         if not ranked:
             cause = f"no one list is for all of {some(failure.runs, 6)}; name the list"
@@ -227,16 +228,16 @@ class _Adder:
     def additions(
         self, skips: SkipList, failure: _Failure, reason: str
     ) -> list[Addition]:
-        test, speller, shape = failure.record.test, self._speller(skips), skips.shape
+        test, speller, shape = failure.record.test, self._speller(skips), skips._shape
         file, classes = speller.file(test), Scope.parse(split(test)[0]).classes
         # A test with no file makes an empty dict one of ids, not of files.
         is_new_dict = "file" in shape.roles and not (
-            skips.sections or skips.spec.keys or file
+            skips.sections or skips._spec.keys or file
         )
-        pattern = speller.pattern(test, shape.match)
-        if is_new_dict and not skips.spec.match:
+        pattern = speller.pattern(test)
+        if is_new_dict and not skips._spec.match:
             pattern = test
-        levels = () if skips.document.shape or is_new_dict else shape.levels
+        levels = () if skips._document.shape or is_new_dict else shape.levels
         paths: list[Keys] = [()]
         for depth, role in enumerate(levels):
             if role == "platform":
@@ -253,7 +254,7 @@ class _Adder:
                 )
             paths = [(*keys, option) for keys in paths for option in options]
         if pattern is None or not paths:
-            self.left_out[f"{skips.label} cannot name it"][test] = None
+            self.left_out[f"{skips._label} cannot name it"][test] = None
             return []
         return [Addition(keys, pattern, reason) for keys in paths]
 
@@ -279,14 +280,16 @@ def _side_effects(
     """What the new entries skip besides the failures."""
     if not changes.added:
         return []
-    matcher = Matcher([changes.after.current(skips) for skips in lists], changes.added)
+    matcher = ListMatcher(
+        [changes.after._current(skips) for skips in lists], changes.added
+    )
     labels = list({run.platform for run in runs})
     placers: dict[SkipList, Placer] = {}
     passing: dict[str, dict[str, None]] = defaultdict(dict)
     for run in runs:
         for record in wanted_among(run.records, matcher.wanted):
             for hit in matcher.match(record.test) if record.outcome == "passed" else ():
-                skips, entry = hit.rule.skips, hit.rule.entry
+                skips, entry = matcher.list_of[hit.rule], hit.rule.entry
                 if skips not in placers:
                     placers[skips] = Placer(skips, labels)
                 if run.platform in placers[skips](entry).platforms:
@@ -295,15 +298,15 @@ def _side_effects(
     notes = [
         f"{rule.entry.pattern} skips the whole file"
         for rule in matcher.rules
-        if rule.match == "file"
+        if rule.kind.is_whole_file
     ]
     for pattern, tests in passing.items():
         notes.append(
             f"{pattern} also skips {count(len(tests), 'passing test')}: {some(tests, 5)}"
         )
     for skips in lists:
-        if skips.shape.guessed:
+        if skips._shape.guessed:
             notes.append(
-                f"the shape of {skips.label} is a guess ({skips.shape.guessed})"
+                f"the shape of {skips._label} is a guess ({', '.join(skips._shape.guesses)})"
             )
     return notes

@@ -22,12 +22,12 @@ def fix(
     chosen, select, ignore = as_lists(lists), each(select), each(ignore)
     before = project = project_of(chosen)
     for original in chosen:
-        skips = project.current(original)
+        skips = project._current(original)
         # One fix can uncover another: a split entry may be a duplicate.
         while fixable := [f for f in lint_one(skips, select, ignore) if f.fixable]:
             rule = min((f.rule for f in fixable), key=list(RULES).index)
             fixed = _fix(skips, rule, [f for f in fixable if f.rule == rule])
-            if fixed.document.data == skips.document.data:
+            if fixed._document.data == skips._document.data:
                 break
             skips = fixed
         project = project.replace(skips)
@@ -37,10 +37,10 @@ def fix(
 def _fix(skips: SkipList, rule: str, findings: list[Finding]) -> SkipList:
     entries = {entry for finding in findings for entry in finding.entries}
     if rule == "duplicate-entry":
-        return skips.remove_at(_spare_copies(skips, entries))
+        return skips._remove_at(_spare_copies(skips, entries))
     keys = {finding.keys for finding in findings}
-    return skips.edited(
-        skips.document.mend(skips.variable, skips.spec.keys, rule, keys, entries)
+    return skips._edited(
+        skips._document.mend(skips.variable, skips._spec.keys, rule, keys, entries)
     )
 
 
@@ -52,7 +52,7 @@ def _spare_copies(skips: SkipList, doubles: set[Entry]) -> list[int]:
         if (entry.keys, entry.pattern) in doubled and not entry.lost:
             copies.setdefault(entry.identity, []).append(index)
     # In a dict, Python keeps the last value.
-    order = -1 if "entry" in skips.shape.roles else 1
+    order = -1 if "entry" in skips._shape.roles else 1
     return [
         index
         for indexes in copies.values()

@@ -40,10 +40,10 @@ def propose(*places: str | os.PathLike[str]) -> Proposal:
     folders = [storage.absolute(place) for place in given if os.path.isdir(place)]
     modules = [place for place in given if not os.path.isdir(place)]
     project = Project()
-    lists = [skips for place in modules for skips in _likely(project.open_all(place))]
+    lists = [skips for place in modules for skips in _likely(project._open_all(place))]
     for folder in folders:
         lists += _search(project, folder)
-    lists = list({skips.address: skips for skips in lists}.values())
+    lists = list({skips._address: skips for skips in lists}.values())
     if not lists:
         cause = (
             "found no *skip*.py module with a list; name the module: skiplist init FILE"
@@ -54,12 +54,12 @@ def propose(*places: str | os.PathLike[str]) -> Proposal:
 
 
 def _likely(lists: list[SkipList]) -> list[SkipList]:
-    return [s for s in lists if s.files or re.search(_LISTING, s.variable)] or lists
+    return [s for s in lists if s._files or re.search(_LISTING, s.variable)] or lists
 
 
 def _is_only_named_so(skips: SkipList) -> bool:
     """Whether nothing but its name sets it apart from the other variables of its module."""
-    return not skips.is_vouched_for and len(skips.document.variables()) > 1
+    return not skips._is_vouched_for and len(skips._document.variables()) > 1
 
 
 def _search(project: Project, folder: Path) -> list[SkipList]:
@@ -75,9 +75,9 @@ def _search(project: Project, folder: Path) -> list[SkipList]:
         for name in sorted(files):
             if re.fullmatch(r"(?!test_|run_).*skip.*\.py", name):
                 path = Path(root, name)
-                if project.document(path).variables():
+                if project._document(path).variables():
                     with suppress(ReadError):
-                        found += _likely(project.open_all(str(path)))
+                        found += _likely(project._open_all(str(path)))
         if found and Path(root) == folder:
             break
     return found
@@ -147,13 +147,13 @@ class _Writer:
         path = _scalar(storage.relative(skips.path, self.folder))
         fields = (
             [f"variable: {skips.variable}"]
-            if len(skips.document.variables()) > 1
+            if len(skips._document.variables()) > 1
             else []
         )
-        guessed = re.findall(r"keys: \[.*?\]|match: \w+", skips.shape.guessed)
+        guessed = skips._shape.guesses
         if re.search(r"(?i)xfail|expected_?fail|that_?fail", skips.variable):
             guessed.append("action: xfail")
-        is_doubtful = not skips.is_vouched_for or (fields and not skips.files)
+        is_doubtful = not skips._is_vouched_for or (fields and not skips._files)
         if fields and is_doubtful:
             fields[0] += "  # guess: that this lists tests to skip"
         if guessed or is_doubtful:
@@ -174,8 +174,8 @@ class _Writer:
     def _platforms(self) -> dict[str, list[str]]:
         platforms: dict[str, list[str]] = {}
         for name, skips in self.lists.items():
-            if "platform" in skips.shape.roles:
-                level = skips.shape.roles.index("platform")
+            if "platform" in skips._shape.roles:
+                level = skips._shape.roles.index("platform")
                 keys = (s.keys[level] for s in skips.sections if len(s.keys) > level)
                 for key in ("default", *keys):
                     if key != EVERY and name not in platforms.setdefault(key, []):

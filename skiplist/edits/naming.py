@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import os
-import re
 
-from skiplist.matching import keywords
-from skiplist.matching.matcher import Matcher
-from skiplist.model.entries import Match
+from skiplist.matching.kinds import KINDS
 from skiplist.model.ids import Scope, path_parts, split
+from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
 from skiplist.system import storage
 
@@ -22,12 +20,12 @@ def _is_path(pattern: str) -> bool:
 class Speller:
     """``matcher`` knows the files that the list and its neighbours name."""
 
-    def __init__(self, skips: SkipList, matcher: Matcher) -> None:
+    def __init__(self, skips: SkipList, matcher: ListMatcher) -> None:
         self.skips, self.matcher = skips, matcher
         patterns = [entry.pattern for entry in skips.entries]
         is_dotted = bool(patterns) and not any(map(_is_path, patterns))
         # A format with a shape of its own respells ids, and loses nothing of dotted ones.
-        self.dotted = is_dotted or bool(skips.document.shape)
+        self.dotted = is_dotted or bool(skips._document.shape)
         self._files: dict[str, str | None] = {}
 
     def file(self, test: str) -> str | None:
@@ -40,7 +38,7 @@ class Speller:
                 for fit in self.matcher.fits(outer)
                 if fit.file.folder == folder
             ]
-            own = [key for key in keys if key in self.skips.files]
+            own = [key for key in keys if key in self.skips._files]
             scope = Scope.parse(outer)
             is_python = scope.path or "::" in test or scope.names_a_test_module
             new = self._new_key(scope.file) if scope.file and is_python else None
@@ -57,31 +55,30 @@ class Speller:
                 if (named or base == folder) and os.path.isfile(path):
                     relative = storage.relative(path, folder)
                     return (
-                        relative if self.skips.files or ".." not in relative else file
+                        relative if self.skips._files or ".." not in relative else file
                     )
-        if folder.name in parts[:-1] and self.skips.files:
+        if folder.name in parts[:-1] and self.skips._files:
             return "/".join(parts[len(parts) - parts[::-1].index(folder.name) :])
         for prefix in sorted(self.matcher.prefixes(folder), key=len, reverse=True):
             if path_parts(file)[: len(prefix)] == prefix:
                 return "/".join(path_parts(file)[len(prefix) :]) + ".py"
         return file
 
-    def pattern(self, test: str, match: Match) -> str | None:
+    def pattern(self, test: str) -> str | None:
         """The narrowest pattern that skips the test; None if there can be none."""
         outer, name = split(test)
-        scope, file, roles = Scope.parse(outer), self.file(test), self.skips.shape.roles
-        if match == "keyword":
-            return keywords.usable_part(name) or None
-        if match == "file":
-            return file
+        scope, file, roles = (
+            Scope.parse(outer),
+            self.file(test),
+            self.skips._shape.roles,
+        )
+        kind = KINDS[self.skips._shape.match]
         if "class" in roles:
             text = name
         elif "file" in roles:
             text = "::".join((*scope.classes, name))
-        elif not file or (self.dotted and match == "id"):
+        elif not file or (self.dotted and kind.is_path):
             text = scope.dotted(name)
         else:
             text = "::".join((file, *scope.classes, name))
-        if match == "glob":
-            return re.sub(r"[*?]", "?", text)
-        return re.escape(text) + "$" if match == "regex" else text
+        return kind.spell(text, name, file)

@@ -8,15 +8,16 @@ from functools import cached_property
 from skiplist.edits.changes import Changes
 from skiplist.edits.naming import Speller
 from skiplist.errors import EditError
-from skiplist.judging.checking import Report
-from skiplist.judging.verdicts import Judgement
+from skiplist.judging.report import Report
+from skiplist.judging.verdicts import Ruling
 from skiplist.matching import keywords
 from skiplist.matching.keyfiles import KeyFile
-from skiplist.matching.matcher import Matcher
+from skiplist.matching.kinds import KINDS
 from skiplist.matching.substrings import Substrings
 from skiplist.model.entries import Addition, Entry, Keys
 from skiplist.model.ids import split
 from skiplist.model.results import Record
+from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
 from skiplist.project.project import Project
 from skiplist.project.selection import project_of
@@ -27,20 +28,20 @@ Plan = list[tuple[SkipList, Addition]]
 
 def prune(report: Report, *, dead: bool = False, narrow: bool = False) -> Changes:
     """Remove the stale entries; with ``dead`` those too; with ``narrow``, narrow the partial."""
-    before = project = project_of(report.lists)
-    project.refuse_draft()
+    before = project = project_of(report._lists)
+    project._refuse_draft()
     doomed = [*report.stale, *(report.dead if dead else ())]
-    lists, notes = list(report.lists), []
+    lists, notes = list(report._lists), []
     if narrow:
         narrower = _Narrower(report, project)
-        partial = (j for j in report.judgements if j.verdict == "partial")
+        partial = (j for j in report._rulings if j.verdict == "partial")
         obstacles = {j.entry: why for j in partial if (why := narrower.narrow(j))}
         project = _carry_out(project, list(narrower.plans.items()), obstacles)
         plans = {e: plan for e, plan in narrower.plans.items() if e not in obstacles}
         notes = [f"{e.pattern} is not narrowed: {why}" for e, why in obstacles.items()]
         new = [step for plan in plans.values() for step in plan]
         # A new entry may be the very text of an old one, which then has to stay.
-        needed = {(skips.address, a.identity) for skips, a in new}
+        needed = {(skips._address, a.identity) for skips, a in new}
         doomed = [e for e in (*doomed, *plans) if (e.address, e.identity) not in needed]
         lists += dict.fromkeys(skips for skips, _ in new)
     return Changes(before, project.remove(doomed), lists, notes)
@@ -55,7 +56,7 @@ def _carry_out(
         for skips, addition in plan:
             additions[skips].append(addition)
     try:
-        return project.extend(additions)
+        return project._extend(additions)
     except EditError as error:
         if len(plans) == 1:
             obstacles[plans[0][0]] = error.cause
@@ -68,34 +69,34 @@ def _carry_out(
 class _Narrower:
     def __init__(self, report: Report, project: Project) -> None:
         self.project = project
-        self.lists = {skips.address: skips for skips in report.lists}
-        self.results = report.results
-        self.matcher = matcher = Matcher(report.lists)
+        self.lists = {skips._address: skips for skips in report._lists}
+        self.results = report._results
+        self.matcher = matcher = ListMatcher(report._lists)
         self.rules = {rule.entry: rule for rule in matcher.rules}
-        self.spellers = {skips: Speller(skips, matcher) for skips in report.lists}
-        self.kept = {e.identity for s in report.lists for e in s.entries if e.keep}
+        self.spellers = {skips: Speller(skips, matcher) for skips in report._lists}
+        self.kept = {e.identity for s in report._lists for e in s.entries if e.keep}
         self.plans: dict[Entry, Plan] = defaultdict(list)
 
-    def narrow(self, judgement: Judgement) -> str:
+    def narrow(self, ruling: Ruling) -> str:
         """Plan what replaces an entry. Returns the obstacle if nothing narrower is safe."""
-        entry = judgement.entry
-        if judgement.doubt or entry.lost or entry.identity in self.kept:
-            return judgement.doubt or "it is never applied, or a copy is marked to keep"
+        entry = ruling.entry
+        if ruling.doubt or entry.lost or entry.identity in self.kept:
+            return ruling.doubt or "it is never applied, or a copy is marked to keep"
         skips = self.lists[entry.address]
         needs = {
-            platform: self._patterns(skips, judgement, platform)
-            for platform, standing in judgement.standings.items()
+            platform: self._patterns(skips, ruling, platform)
+            for platform, standing in ruling.standings.items()
             if standing.state != "passed"
         }
         home: Place = skips, entry.keys
         places = dict.fromkeys(needs, home)
-        if len(needs) < len(judgement.standings):
-            places = self._overlays(home, judgement, list(needs)) or places
+        if len(needs) < len(ruling.standings):
+            places = self._overlays(home, ruling, list(needs)) or places
         plan: dict[Place, set[str]] = defaultdict(set)
         for platform, patterns in needs.items():
             plan[places[platform]] |= patterns
         if entry.pattern in plan.get(home, ()):
-            return self._obstacle(judgement, len(needs))
+            return self._obstacle(ruling, len(needs))
         for (target, keys), patterns in plan.items():
             for pattern in (
                 [entry.pattern] if entry.pattern in patterns else sorted(patterns)
@@ -105,31 +106,29 @@ class _Narrower:
         return ""
 
     @staticmethod
-    def _obstacle(judgement: Judgement, needing: int) -> str:
-        if needing < len(judgement.standings):
+    def _obstacle(ruling: Ruling, needing: int) -> str:
+        if needing < len(ruling.standings):
             return "the platforms that still need it have no lists of their own"
-        if not all(standing.coverage for standing in judgement.standings.values()):
+        if not all(standing.coverage for standing in ruling.standings.values()):
             return "it may cover tests that have no result; add an inventory, or pass --complete"
         return "no narrower pattern skips the tests that still need it"
 
-    def _patterns(
-        self, skips: SkipList, judgement: Judgement, platform: str
-    ) -> set[str]:
+    def _patterns(self, skips: SkipList, ruling: Ruling, platform: str) -> set[str]:
         """What one platform needs in the entry's place."""
-        standing, old = judgement.standings[platform], judgement.entry.pattern
-        match = skips.shape.match
-        if not (standing.coverage and standing.passed) or match == "file":
+        standing, old = ruling.standings[platform], ruling.entry.pattern
+        kind = KINDS[skips._shape.match]
+        if not (standing.coverage and standing.passed) or kind.is_whole_file:
             return {old}
         patterns = set()
-        for test, full_id in judgement.tests.items():
+        for test, full_id in ruling.tests.items():
             if test not in standing.passed:
-                new = self.spellers[skips].pattern(full_id, match)
+                new = self.spellers[skips].pattern(full_id)
                 # What is left of a name that -k cannot take may be no narrower.
-                is_part = match == "keyword" and new and not full_id.endswith(new)
+                is_part = kind.is_substring and new and not full_id.endswith(new)
                 if not new or (is_part and old.lower() not in new.lower()):
                     return {old}
                 patterns.add(new)
-        if match == "keyword" and self._reaches_further(judgement.entry, patterns):
+        if kind.is_substring and self._reaches_further(ruling.entry, patterns):
             return {old}
         return patterns or {old}
 
@@ -139,7 +138,9 @@ class _Narrower:
         loose = {name.lower(): [name] for name in names if old not in name.lower()}
         if not loose or keywords.whole_file(old):
             return False
-        if self.results.only:  # the other tests are out of sight
+        if any(
+            run.read_for is not None for run in self.results._runs
+        ):  # the other tests were not read
             return True
         rule = self.rules[entry]
         records = self._records[rule.file]
@@ -153,24 +154,24 @@ class _Narrower:
     def _records(self) -> dict[KeyFile | None, list[Record]]:
         """The results of each file, and under None of all."""
         found = defaultdict[KeyFile | None, list[Record]](list)
-        for record in (r for run in self.results.runs for r in run.records):
+        for record in (r for run in self.results._runs for r in run.records):
             fits = self.matcher.fits(split(record.test)[0])
             for file in (None, *(fit.file for fit in fits)):
                 found[file].append(record)
         return found
 
     def _overlays(
-        self, home: Place, judgement: Judgement, needing: list[str]
+        self, home: Place, ruling: Ruling, needing: list[str]
     ) -> dict[str, Place] | None:
         """For each platform that needs an entry, a place that the others do not use."""
         (skips, keys), project = home, self.project
-        shape = skips.shape
+        shape = skips._shape
         if "platform" in shape.roles and all(needing):
             at = shape.roles.index("platform")
             return {p: (skips, (*keys[:at], p, *keys[at + 1 :])) for p in needing}
-        if judgement.entry.guard:
+        if ruling.entry.guard:
             return None
-        clear = set(judgement.standings) - set(needing)
+        clear = set(ruling.standings) - set(needing)
         places = {}
         for platform in needing:
             # With no configuration, nothing shows that a runner joins a sibling in.
@@ -179,26 +180,26 @@ class _Narrower:
                 layer
                 for layer in layers[1:]
                 if layer.name != skips.name
-                and not clear & set(project.platforms.using(layer.name))
+                and not clear & set(project._platforms.using(layer.name))
                 and self._takes(layer, skips, keys, layers[0])
             ]
             if not fitting:
                 return None
             # The widest, so that one entry serves as many platforms as it can.
-            widest = max(fitting, key=lambda s: len(project.platforms.using(s.name)))
+            widest = max(fitting, key=lambda s: len(project._platforms.using(s.name)))
             places[platform] = widest, keys
         return places
 
     @staticmethod
     def _takes(layer: SkipList, skips: SkipList, keys: Keys, base: SkipList) -> bool:
         """Whether an entry of ``skips`` would do in ``layer`` just what it does now."""
-        same = layer.shape == skips.shape or not (layer.entries or layer.sections)
-        same = same and layer.contents.is_dict == skips.contents.is_dict
-        same = same and layer.spec.action == skips.spec.action
-        if keys and skips.files:
-            section = base.files.get(keys[-1])
+        same = layer._shape == skips._shape or not (layer.entries or layer.sections)
+        same = same and layer._contents.is_dict == skips._contents.is_dict
+        same = same and layer._spec.action == skips._spec.action
+        if keys and skips._files:
+            section = base._files.get(keys[-1])
             same = same and (
-                section.kind != "none" if section else layer.spec.adds_keys
+                section.kind != "none" if section else layer._spec.adds_keys
             )
-        always = not layer.document.guard(layer.variable)
-        return same and always and layer.spec.versions in ("", skips.spec.versions)
+        always = not layer._document.guard(layer.variable)
+        return same and always and layer._spec.versions in ("", skips._spec.versions)

@@ -50,7 +50,6 @@ class Document(ABC):
 
     Otherwise it stands alone, and applies everywhere unless it is configured.
     """
-    unread_cause: ClassVar[str] = "cannot be read without running code"
     encoding = "utf-8-sig"
 
     def __init__(self, path: Path, data: bytes, loaded: bytes | None = None) -> None:

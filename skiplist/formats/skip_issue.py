@@ -17,6 +17,7 @@ from skiplist.model.shapes import Shape
 
 VARIABLE = "Cases"
 DEFAULT_CATEGORY = "op_ut"
+_NO_ROW = "is not a row, or a blank line above it has ended the cases"
 
 
 def row(category: str, test: str) -> str:
@@ -43,7 +44,6 @@ class SkipIssue(Document):
     shape = Shape(("label",), "id")
     # The file is a copy of a page, so its history says nothing of its rows.
     has_reasons = has_history = is_layer = False
-    unread_cause = "is not a row, or a blank line above it has ended the cases"
 
     def __init__(self, path: Path, data: bytes, loaded: bytes | None = None) -> None:
         super().__init__(path, data, loaded)
@@ -60,7 +60,7 @@ class SkipIssue(Document):
             elif not text:
                 place = "after" if place == "inside" else place
             elif place == "after" and parsed:
-                unread += [Unread(number, text)] * (not text.startswith("~~"))
+                unread += [Unread(number, text, _NO_ROW)] * (not text.startswith("~~"))
             elif place == "inside" or (
                 # People also leave a blank line above the first row.
                 place == "before" and (parsed or self._last == number - 1)
@@ -71,7 +71,7 @@ class SkipIssue(Document):
                 if text.startswith("~~"):
                     continue
                 if parsed is None:
-                    unread.append(Unread(number, text))
+                    unread.append(Unread(number, text, _NO_ROW))
                     continue
                 category, test = parsed
                 keep = marks_keep(text)

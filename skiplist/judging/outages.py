@@ -7,10 +7,12 @@ from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from skiplist.judging.definitions import Definitions
-from skiplist.matching.matcher import Hit, Matcher, Rule
+from skiplist.judging.evidence import Sighting
+from skiplist.matching.kinds.base import Rule
 from skiplist.model import devices
 from skiplist.model.ids import Scope, file_of, path_parts, split
 from skiplist.model.results import Record, Run
+from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
 from skiplist.project.placement import Placer
 
@@ -19,23 +21,33 @@ class Outages:
     """``records`` are those of each run that the matcher wants."""
 
     def __init__(
-        self, matcher: Matcher, runs: Sequence[Run], records: Sequence[Sequence[Record]]
+        self,
+        matcher: ListMatcher,
+        runs: Sequence[Run],
+        records: Sequence[Sequence[Record]],
     ) -> None:
-        self._lists = matcher.lists
+        self._matcher = matcher
         self._named = {
             run: _Named(run, own, matcher.devices)
             for run, own in zip(runs, records, strict=True)
         }
         self._due: dict[str, set[str]] = {}
 
-    def devices_of(self, platform: str, rule: Rule, hits: Sequence[Hit]) -> set[str]:
-        """The platform's. Failing that, the file's, unless the entry means tests of its own."""
+    def devices_of(
+        self, platform: str, rule: Rule, seen: Sequence[Sighting]
+    ) -> set[str]:
+        """The platform's devices, or else the one in the file's name (``test_ops_xpu.py``).
+
+        That name says nothing of an entry that is a full id, or that names the CPU.
+        """
         if platform not in self._due:
-            self._due[platform] = _devices_of(platform, rule.skips, self._lists)
+            self._due[platform] = _devices_of(
+                platform, self._matcher.list_of[rule], self._matcher.lists
+            )
         if (
             self._due[platform]
             or not rule.file
-            or (hits and hits[0].is_exact)
+            or (seen and seen[0].is_exact)
             or devices.named_in([split(rule.text)[1]], [devices.CPU])
         ):
             return self._due[platform]
@@ -48,7 +60,7 @@ class Outages:
 
 def is_generated(
     rule: Rule,
-    hits: Sequence[Hit],
+    seen: Sequence[Sighting],
     source: Definitions | None,
     shown: set[str],
     due: set[str],
@@ -56,7 +68,7 @@ def is_generated(
     """Whether an entry's tests may be made for each device that is at hand."""
     name = split(rule.text)[1]
     if source and source.kind == "plain":
-        if not any("[" in text for text in (name, *(hit.test for hit in hits))):
+        if not any("[" in text for text in (name, *(s.test for s in seen))):
             return False
     if devices.CPU in shown or devices.named_in([name], due):
         return True

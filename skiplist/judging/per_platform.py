@@ -73,9 +73,7 @@ class Weighing:
         if sighting.outcome not in FAILURES or run.platform in self.evidence.platforms:
             return False
         is_guess = run.platform == run.environment.get("platform_machine")
-        return not run.platform or (
-            is_guess and not self.evidence.rule.skips.project.platforms
-        )
+        return not run.platform or (is_guess and not self.evidence.has_platforms)
 
     def _against_inventory(self, run: Run) -> Objection | None:
         if run.inventory == "filtered" and not _is_named(
@@ -97,7 +95,7 @@ class Weighing:
         outcomes: dict[str, int] = {}
         sources: dict[str, None] = {}
         for sighting in self.sightings:
-            by_test[sighting.hit.test].append(sighting)
+            by_test[sighting.test].append(sighting)
             outcomes[sighting.outcome] = outcomes.get(sighting.outcome, 0) + 1
             sources[sighting.run.source] = None
         by_state: dict[State, dict[str, Proof]] = {}
@@ -131,16 +129,10 @@ class Weighing:
         return Standing("passed", _passes(passed), "", *facts)
 
     def _nothing(self) -> Standing:
-        rule = self.evidence.rule
-        if self.inventories and not self.evidence.rivals:
-            # pytest 7 also takes a file's whole path for a keyword.
-            is_name = rule.is_word and re.match(r"test[^/\[]*(\[|$)", rule.text)
+        evidence = self.evidence
+        if self.inventories and not evidence.rivals:
             has_markers = any(run.inventory == "markers" for run in self.inventories)
-            if (
-                has_markers
-                or rule.match != "keyword"
-                or (is_name and not self.evidence.marker)
-            ):
+            if has_markers or not (evidence.may_be_marker or evidence.marker):
                 return Standing("absent", "it matches no test in the inventory")
             return Standing(
                 "unproven", "it matches no name, but may be a marker", "verify"
@@ -162,10 +154,10 @@ class Weighing:
 
     def _gap(self, seen: set[str]) -> Objection | None:
         """What may be covered besides the tests seen. None only where nothing can be."""
-        evidence, sightings, rule = self.evidence, self.sightings, self.evidence.rule
-        if rule.match != "keyword" and all(s.hit.is_exact for s in sightings):
+        evidence, sightings = self.evidence, self.sightings
+        if all(s.is_exact for s in sightings):
             return None
-        if not rule.file and rule.match != "id":  # its tests may be in any file
+        if evidence.is_anywhere:
             broken = {
                 run.source: r.test
                 for run, r in evidence.troubles
@@ -183,10 +175,10 @@ class Weighing:
         if seen == self._listed("markers", "names", "filtered"):
             return None
         if self.policy.complete and seen == {
-            s.hit.test for s in sightings if self._is_complete(s)
+            s.test for s in sightings if self._is_complete(s)
         }:
             return None
-        is_whole = any(s.hit.is_whole for s in sightings)
+        is_whole = any(s.is_whole for s in sightings)
         if is_whole and evidence.defined and seen == evidence.defined.keys():
             return None
         if self.no_inventory:
@@ -207,7 +199,7 @@ class Weighing:
         if not self.inventories:
             return set()
         runs = {run for run in self.inventories if run.inventory in kinds}
-        return {s.hit.test for s in self.sightings if s.run in runs}
+        return {s.test for s in self.sightings if s.run in runs}
 
     def _against_source(self, seen: set[str]) -> Objection | None:
         """What the file on disk shows to be missing, whatever the results claim."""

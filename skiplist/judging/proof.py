@@ -16,8 +16,7 @@ from skiplist.judging.streaks import AFTER_A_FAILURE, Past
 from skiplist.model import versions
 from skiplist.model.entries import Entry
 from skiplist.model.results import FAILURES, Run
-from skiplist.results.readers.messages import first_line
-from skiplist.wording import clipped, count, some
+from skiplist.wording import clipped, count, first_line, some
 
 
 class Policy(Struct, frozen=True):
@@ -58,7 +57,7 @@ class Prover:
 
     def __init__(self, evidence: Evidence, policy: Policy, platform: str) -> None:
         self.evidence, self.policy, self.platform = evidence, policy, platform
-        self.usual = usual_passes(evidence.rule.entry, policy)
+        self.usual = usual_passes(evidence.entry, policy)
 
     def prove(self, sightings: list[Sighting]) -> Proof:
         passes, good, failures, findings = [], [], [], []
@@ -162,7 +161,7 @@ class Prover:
 
     def against(self, run: Run, what: str) -> Objection | None:
         """Why a run's passes, or its inventory, prove nothing."""
-        evidence, span = self.evidence, self.evidence.rule.skips.spec.versions
+        evidence, span = self.evidence, self.evidence.versions
         if device := evidence.no_device.get((run, self.platform)):
             return (
                 f"no test in {run.source} is for {device}, which may have been down",

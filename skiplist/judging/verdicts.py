@@ -14,10 +14,11 @@ from skiplist.judging.steps import STEPS, Step
 from skiplist.model.entries import Entry
 from skiplist.wording import some
 
-Verdict = Literal["kept", "flaky", "partial", "failing", "dead", "unverified", "stale"]
+Verdict = Literal["stale", "dead", "partial", "flaky", "failing", "unverified", "kept"]
+"""In the order in which reports show them."""
 
 
-class Judgement(Struct, frozen=True):
+class Ruling(Struct, frozen=True):
     """An entry's verdict, with the evidence behind it."""
 
     entry: Entry
@@ -47,10 +48,10 @@ class Judgement(Struct, frozen=True):
         return any(s.state != "no results" for s in self.standings.values())
 
 
-def judge(evidence: Evidence, policy: Policy) -> Judgement:
+def judge(evidence: Evidence, policy: Policy) -> Ruling:
     platforms = evidence.platforms
     needs = tuple(filter(policy.require.__contains__, platforms)) or platforms
-    tests = {s.hit.test: s.record.test for s in evidence.sightings}
+    tests = {s.test: s.record.test for s in evidence.sightings}
     standings = {p: Weighing(evidence, policy, p).standing(tests) for p in platforms}
     verdict, cause = _decide(evidence, standings, needs, len(tests))
     steps = {
@@ -58,15 +59,11 @@ def judge(evidence: Evidence, policy: Policy) -> Judgement:
     }
     step: Step = next(filter(steps.__contains__, STEPS), "") if needs else "verify"
     if verdict not in ("unverified", "flaky") or evidence.doubt:
-        step = (
-            "draft"
-            if verdict == "unverified" and evidence.rule.skips.project.draft
-            else ""
-        )
+        step = "draft" if verdict == "unverified" and evidence.is_draft else ""
     elif verdict == "flaky":
         step = next(s.step for s in standings.values() if s.state == "flaky")
-    entry, date = evidence.rule.entry, evidence.date.time if evidence.date else None
-    return Judgement(
+    entry, date = evidence.entry, evidence.date.time if evidence.date else None
+    return Ruling(
         entry, verdict, cause, step, standings, needs, tests, date, evidence.doubt
     )
 
@@ -87,7 +84,7 @@ def _decide(
                     )
         return "; ".join([_on(names) + detail for detail, names in by_detail.items()])
 
-    if evidence.rule.entry.keep:
+    if evidence.entry.keep:
         return "kept", "marked `skiplist: keep`"
     states = {standing.state for standing in standings.values()}
     if "flaky" in states:

@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from pathlib import Path
 
 import msgspec
 
 from skiplist.errors import ConfigError
 from skiplist.linting.finding import Finding
-from skiplist.project.lists import SkipList
+from skiplist.project.selection import Lists, as_lists
 from skiplist.system import storage
 
 NAME = "skiplist-baseline.json"
@@ -37,20 +37,20 @@ def unaccepted(findings: Iterable[Finding]) -> list[Finding]:
         folder = finding.file.parent
         if folder not in accepted:
             accepted[folder] = Counter(_read(folder)[1])
-        accepted[folder][finding.fingerprint] -= 1
-        if accepted[folder][finding.fingerprint] < 0:
+        accepted[folder][finding._fingerprint] -= 1
+        if accepted[folder][finding._fingerprint] < 0:
             new.append(finding)
     return new
 
 
-def accept(lists: Sequence[SkipList], findings: Sequence[Finding]) -> list[Path]:
+def accept(lists: Lists, findings: Iterable[Finding]) -> list[Path]:
     """Make these the accepted findings of these lists. Returns the files that hold them."""
-    changes = []
+    lists, findings, changes = as_lists(lists), list(findings), []
     for folder in sorted({skips.path.parent for skips in lists}):
         own = {(s.path.name, s.variable) for s in lists if s.path.parent == folder}
         old, rows = _read(folder)
         rows = [row for row in rows if row[:2] not in own]
-        rows += [f.fingerprint for f in findings if f.file.parent == folder]
+        rows += [f._fingerprint for f in findings if f.file.parent == folder]
         if rows or old:
             lines = b",\n".join(
                 b"  " + msgspec.json.encode(row) for row in sorted(rows)

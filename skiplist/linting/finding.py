@@ -21,20 +21,10 @@ class Finding(Struct, frozen=True):
     """The entry at its line, or those under the key at its line."""
     variable: str
     keys: Keys
-    pattern: str
-    cause: Path | None = None
+    cause: Path | None
     """The other list that it depends on, for a rule that compares lists."""
-
-    @property
-    def fingerprint(self) -> tuple[str, ...]:
-        """What identifies it while lines move."""
-        return (
-            self.file.name,
-            self.variable,
-            self.rule,
-            ":".join(self.keys),
-            self.pattern,
-        )
+    _fingerprint: tuple[str, ...]
+    """What identifies it while lines move. Baselines store this."""
 
 
 def found(
@@ -45,19 +35,20 @@ def found(
     fixable: bool = False,
     cause: SkipList | None = None,
 ) -> Finding:
-    pattern = at.pattern if isinstance(at, Entry) else ""
-    other = cause.path if cause else None
+    entries, pattern = (
+        ((at,), at.pattern) if isinstance(at, Entry) else (at.entries, "")
+    )
     return Finding(
         skips.path,
         at.line,
         rule,
         message,
-        fixable and skips.is_vouched_for,
-        (at,) if isinstance(at, Entry) else at.entries,
+        fixable and skips._is_vouched_for,
+        entries,
         skips.variable,
         at.keys,
-        pattern,
-        other,
+        cause.path if cause else None,
+        (skips.path.name, skips.variable, rule, at.key, pattern),
     )
 
 

@@ -13,6 +13,7 @@ from skiplist.linting.rules import (
     RULES,
 )
 from skiplist.model.entries import each
+from skiplist.project import layers
 from skiplist.project.lists import SkipList
 from skiplist.project.selection import Lists, as_lists
 from skiplist.wording import unknown
@@ -39,9 +40,9 @@ def lint(
     if related:
         paths = {skips.path for skips in chosen}
         others = {
-            other.address: other
+            other._address: other
             for skips in chosen
-            for stack in skips.project.stacks(skips)
+            for stack in layers.stacks(skips)
             for other in stack
             if other.path not in paths
         }
@@ -53,7 +54,7 @@ def lint(
 
 
 def lint_one(skips: SkipList, select: list[str], ignore: list[str]) -> list[Finding]:
-    configured = skips.project.config.lint
+    configured = skips.project._config.lint
     for rule in (*select, *ignore, *configured.select, *configured.ignore):
         if rule not in RULES:
             where = None if rule in select + ignore else skips.project.path
@@ -64,7 +65,7 @@ def lint_one(skips: SkipList, select: list[str], ignore: list[str]) -> list[Find
     rules = (rules | set(select)) - set(ignore)
     families = dict.fromkeys(check for rule, check in RULES.items() if rule in rules)
     findings = [f for check in families for f in check(skips) if f.rule in rules]
-    comments = skips.document.comments()
+    comments = skips._document.comments()
     bad = {finding.keys for finding in findings if finding.rule == "bad-key"}
     return [
         finding

@@ -92,10 +92,11 @@ class Section(Struct, frozen=True):
 
 
 class Unread(Struct, frozen=True):
-    """A part of a list that only running the module could give."""
+    """A part of a list that gives no entries, and that edits leave alone."""
 
     line: int
     code: str
+    cause: str = "cannot be read without running code"
 
 
 class Joined(Struct, frozen=True):
@@ -132,3 +133,11 @@ class Addition(Struct, frozen=True):
     def identity(self) -> tuple[Keys, str, Guard]:
         """That of the entry which it becomes."""
         return self.keys, self.pattern or "", self.guard or ()
+
+
+class Date(Struct, frozen=True):
+    """When an entry's line was last changed."""
+
+    time: float
+    is_shallow: bool = False
+    """It is where a shallow clone begins, and the line may be older."""

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
@@ -122,6 +123,10 @@ class Run(Struct, eq=False):
     """Why it gives no passes."""
     fingerprint: str = ""
     """Equal for the same run in two copies of a file; empty if not from a file."""
+    read_for: frozenset[object] | None = None
+    """If tests were left out in reading: the entries whose tests were all kept."""
+    is_part: bool = False
+    """A script left out some of its results."""
 
     def holding(self, records: list[Record], total: int) -> Run:
         scopes = {r.test if r.is_file else split(r.test)[0] for r in records}
@@ -144,13 +149,22 @@ class Run(Struct, eq=False):
         return self.time - EARLIEST_ZONE * self.is_local
 
 
-class Result(Struct, frozen=True):
-    """A record, with the run that it comes from."""
+@dataclass(frozen=True, slots=True)
+class Result:
+    """One test in one run, as scripts see it."""
 
     test: str
     outcome: Outcome
-    seconds: float | None
-    platform: str
-    version: str
-    source: str
-    message: str
+    seconds: float | None = None
+    platform: str = ""
+    version: str = ""
+    source: str = ""
+    message: str = ""
+    time: float | None = None
+    _origin: tuple[Record, Run] | None = field(default=None, repr=False, compare=False)
+    """What else is known of it, so that results can be rebuilt with no loss."""
+
+
+def result_of(record: Record, run: Run) -> Result:
+    facts = run.platform, run.version, run.source, record.message, run.time
+    return Result(record.test, record.outcome, record.seconds, *facts, (record, run))

@@ -10,8 +10,14 @@ from skiplist.model.entries import Keys, Match, Role
 class Shape(Struct, frozen=True):
     roles: tuple[Role, ...]
     match: Match
-    guessed: str = ""
-    """The fields of configuration that would confirm it. Empty if it is certain."""
+    guessed: tuple[str, ...] = ()
+    """Which of ``keys`` (the roles) and ``match`` are only guessed."""
+
+    @property
+    def guesses(self) -> list[str]:
+        """The fields of ``skiplist.yaml`` that would confirm what is guessed."""
+        values = {"keys": f"[{', '.join(self.roles)}]", "match": self.match}
+        return [f"{field}: {values[field]}" for field in self.guessed]
 
     @property
     def levels(self) -> tuple[Role, ...]:

@@ -24,6 +24,12 @@ def parse(text: str) -> Version | None:
         return None
 
 
+def split_label(label: str) -> tuple[str, str]:
+    """``PLATFORM[@VERSION]`` as its two parts."""
+    platform, _, version = label.partition("@")
+    return platform, version
+
+
 def checked(text: str) -> str:
     if text and parse(text) is None:
         raise ResultsError(

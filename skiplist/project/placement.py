@@ -37,14 +37,14 @@ class Placer:
         project = skips.project
         self._skips = skips
         self._cache: dict[tuple[str | None, Guard], Placement] = {}
-        guards = project.config.guards | skips.spec.guards
+        guards = project._config.guards | skips._spec.guards
         self._guards = {_normal(text): set(names) for text, names in guards.items()}
         self._open = False
         self.platforms = tuple(labels)
-        if assume or not (skips.document.is_layer or skips.name):
+        if assume or not (skips._document.is_layer or skips.name):
             self._open = True
         elif project.platforms:
-            self.platforms = tuple(project.platforms.using(skips.name))
+            self.platforms = tuple(project._platforms.using(skips.name))
         elif name := named_platform(skips):
             named = tuple(x for x in self.platforms if _plain(x) == _plain(name))
             self.platforms = named or (name,)
@@ -55,7 +55,7 @@ class Placer:
         return platform in self.platforms
 
     def __call__(self, entry: Entry) -> Placement:
-        key = self._skips.shape.key(entry.keys, "platform"), entry.guard
+        key = self._skips._shape.key(entry.keys, "platform"), entry.guard
         if key not in self._cache:
             self._cache[key] = self._place(*key)
         return self._cache[key]
@@ -64,7 +64,7 @@ class Placer:
         platforms, doubt = self.platforms, ""
         if not platforms and not self._open:
             doubt = "its list is on no platform; add the list to one in skiplist.yaml"
-        if key not in (None, EVERY) and not self._skips.shape.guessed:
+        if key not in (None, EVERY) and not self._skips._shape.guessed:
             platforms = self._only(platforms, {key or ""}, self._open)
             if not platforms and not doubt:
                 doubt = (
@@ -104,7 +104,7 @@ def named_platform(skips: SkipList) -> str | None:
     """The platform that a list with siblings is named for."""
     if EVERY in skips.path.stem.lower():
         return None
-    return platform_in(skips.path.stem) if skips.project.siblings(skips) else None
+    return platform_in(skips.path.stem) if skips.project._siblings(skips) else None
 
 
 def platform_in(stem: str) -> str:

@@ -1,40 +1,28 @@
-"""Which platform a run or this machine is, and which platforms an entry is for."""
+"""Which platform a run, or this machine, is."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skiplist.errors import ConfigError, ResultsError
-from skiplist.project.config import Config, PlatformConfig, unknown_platform
+from skiplist.project.config import PlatformConfig, unknown_platform
 from skiplist.wording import some
 
 if TYPE_CHECKING:
     from skiplist.model.results import Run
 
 
-class Platforms(Mapping[str, PlatformConfig]):
-    """The configured platforms, by name."""
-
-    def __init__(self, config: Config, path: Path | None) -> None:
-        self._platforms = config.platform_configs()
-        self._path = path
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._platforms)
-
-    def __len__(self) -> int:
-        return len(self._platforms)
-
-    def __contains__(self, name: object) -> bool:
-        return name in self._platforms
+class Platforms:
+    def __init__(self, platforms: dict[str, PlatformConfig], path: Path | None) -> None:
+        self._platforms, self._path = platforms, path
 
     def __getitem__(self, name: str) -> PlatformConfig:
         if name not in self._platforms:
-            raise ConfigError(unknown_platform(name, self), self._path)
+            raise ConfigError(unknown_platform(name, self._platforms), self._path)
         return self._platforms[name]
 
     def using(self, list_name: str) -> list[str]:
@@ -42,7 +30,7 @@ class Platforms(Mapping[str, PlatformConfig]):
 
     def is_windows(self, name: str) -> bool:
         """By its name, or by its ``when``."""
-        when = self._platforms[name].when if name in self else ""
+        when = self._platforms[name].when if name in self._platforms else ""
         by_when = re.search(r"==\s*.(win32|Windows|nt)\b", when)
         return bool(by_when or re.search(r"(?i)(?<![a-z])win(dows)?(?![a-z])", name))
 
@@ -56,11 +44,11 @@ class Platforms(Mapping[str, PlatformConfig]):
         """The platform given, or else this machine's. None if it is none of them."""
         if given or not self._platforms:
             return self.known(given) if given else ""
-        fitting = self._fitting(self, None)
+        fitting = self._fitting(self._platforms, None)
         if not fitting:
             fitting = [name for name, p in self._platforms.items() if not p.when]
-            if len(self) > 1 and fitting:
-                fitting = list(self)
+            if len(self._platforms) > 1 and fitting:
+                fitting = list(self._platforms)
         if len(fitting) > 1:
             cause = (
                 f"which platform is this? Give {option}, one of: {some(fitting, 12)}"
@@ -68,9 +56,20 @@ class Platforms(Mapping[str, PlatformConfig]):
             raise ConfigError(cause, self._path)
         return fitting[0] if fitting else None
 
+    def require_here(self, given: str | None = None) -> str:
+        if (name := self.here("--platform", given)) is None:
+            raise ConfigError(
+                "this machine fits no platform's `when`; give --platform", self._path
+            )
+        return name
+
     def refuse_elsewhere(self, name: str, environment: dict[str, str]) -> None:
         """Raise if a platform's ``when`` is false on a machine."""
-        if name in self and self[name].when and not self._fitting([name], environment):
+        if (
+            name in self._platforms
+            and self[name].when
+            and not self._fitting([name], environment)
+        ):
             cause = f"this machine is not {name}, whose `when` is {self[name].when}; run it there"
             raise ConfigError(cause, self._path)
 
@@ -88,12 +87,14 @@ class Platforms(Mapping[str, PlatformConfig]):
                 if any(fnmatchcase(folder, job) for job in platform.jobs)
             ]
         if len(fitting) != 1 and run.environment:
-            fitting = self._fitting(fitting or self, run.environment) or fitting
-        if not fitting and len(self) == 1:
+            fitting = (
+                self._fitting(fitting or self._platforms, run.environment) or fitting
+            )
+        if not fitting and len(self._platforms) == 1:
             ((name, only),) = self._platforms.items()
             fitting = [] if only.when and run.environment else [name]
         if len(fitting) != 1:
-            choices = some(fitting or self, 12)
+            choices = some(fitting or self._platforms, 12)
             raise ResultsError(
                 f"{run.source}: which platform are these results from? "
                 f"Label them as PLATFORM=PATH, with one of: {choices}"

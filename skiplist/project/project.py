@@ -11,28 +11,22 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skiplist import formats
-from skiplist.errors import ConfigError, EditError, ReadError
-from skiplist.formats.document import Document, Fate
-from skiplist.model.entries import Addition, Entry, Keys, each
-from skiplist.project import config
-from skiplist.project.config import Config, ListConfig
-from skiplist.project.lists import SkipList, too_long
+from skiplist.errors import ConfigError, EditError, ReadError, ResultsError
+from skiplist.formats.document import Document
+from skiplist.model.entries import Addition, Entry, each
+from skiplist.project import config, layers
+from skiplist.project.config import Config, ListConfig, PlatformConfig
+from skiplist.project.lists import SkipList
+from skiplist.project.platforms import Platforms
 from skiplist.system import storage
 from skiplist.wording import count, nearest, shown, some, unknown
 
 if TYPE_CHECKING:
-    from skiplist.project.platforms import Platforms
+    from skiplist.model.results import Run
+    from skiplist.results.collection import Results
 
 MAX_LIST_SIZE = 16 * storage.MIB
 PathLike = str | os.PathLike[str]
-
-
-def load(
-    path: PathLike, variable: str | None = None, *, config: PathLike | None = None
-) -> SkipList:
-    """Read a list. ``path`` may be ``FILE:VARIABLE``. The module is never executed."""
-    reference = f"{os.fspath(path)}:{variable}" if variable else os.fspath(path)
-    return Project.around(reference, config).open(reference)
 
 
 def split_reference(reference: str) -> tuple[str, str]:
@@ -44,47 +38,34 @@ def split_reference(reference: str) -> tuple[str, str]:
     return reference, ""
 
 
-def names_project(reference: str) -> bool:
-    """Whether it is a configuration or the folder of one, rather than a list."""
-    is_folder = os.path.isfile(os.path.join(reference, config.NAME))
-    return is_folder or reference.endswith((".yaml", ".yml"))
-
-
 class Project:
     """An immutable set of lists and platforms. Files are read when first needed."""
 
     def __init__(
         self, settings: Config | None = None, path: Path | None = None
     ) -> None:
-        self.config = settings or Config()
+        self._config = settings or Config()
         self.path = path
-        self.folder = path.parent if path else Path.cwd()
-        self._specs = self.config.list_configs()
+        self._folder = path.parent if path else Path.cwd()
+        self._specs = self._config.list_configs()
         self._loaded: dict[Path, Document] = {}
-        self._edited: dict[Path, Document] = {}
+        self._edits: dict[Path, Document] = {}
         self._opened: dict[str, SkipList] = {}
-        self._siblings: dict[tuple[Path, str], list[SkipList]] = {}
-        self._joined: dict[tuple[Path, str], set[Keys]] = {}
+        self._known_siblings: dict[tuple[Path, str], list[SkipList]] = {}
 
     @classmethod
-    def load(cls, path: PathLike | None = None) -> Project:
+    def load(cls, path: PathLike | None = None, *, missing_ok: bool = False) -> Project:
         """Read a ``skiplist.yaml``: the one named, or the nearest at or above a folder."""
         start = storage.absolute(path or ".")
         found = config.find(start) if start.is_dir() else start
+        if found is None and missing_ok:
+            return cls()
         if found is None:
             cause = (
                 f"no {config.NAME} here or above; name a list, or run `skiplist init`"
             )
             raise ConfigError(cause, start)
         return cls(config.read(found), found)
-
-    @classmethod
-    def around(cls, reference: str, path: PathLike | None = None) -> Project:
-        """The project of a list: configured if there is a configuration, else bare."""
-        found = path or config.find(
-            storage.absolute(split_reference(reference)[0]).parent
-        )
-        return cls.load(found) if found else cls()
 
     # Lists
 
@@ -98,10 +79,12 @@ class Project:
         return tuple(entry for skips in self.lists.values() for entry in skips.entries)
 
     @cached_property
-    def platforms(self) -> Platforms:
-        from skiplist.project.platforms import Platforms
+    def platforms(self) -> dict[str, PlatformConfig]:
+        return self._config.platform_configs()
 
-        return Platforms(self.config, self.path)
+    @cached_property
+    def _platforms(self) -> Platforms:
+        return Platforms(self.platforms, self.path)
 
     def __getitem__(self, name: str) -> SkipList:
         if name not in self._opened:
@@ -115,20 +98,20 @@ class Project:
     def _places(self) -> dict[str, tuple[Path, str]]:
         places = {}
         for name, spec in self._specs.items():
-            file, variable = split_reference(os.path.join(self.folder, spec.path))
+            file, variable = split_reference(os.path.join(self._folder, spec.path))
             places[name] = storage.absolute(file), spec.variable or variable
         return places
 
-    def open(self, reference: str) -> SkipList:
+    def _open(self, reference: str) -> SkipList:
         """One list: a configured name, ``FILE`` or ``FILE:VARIABLE``."""
-        first, *more = self.open_all(reference, every=False)
+        first, *more = self._open_all(reference, every=False)
         if more:
             raise _several(
-                first.document, [first.variable, *(s.variable for s in more)]
+                first._document, [first.variable, *(s.variable for s in more)]
             )
         return first
 
-    def open_all(self, reference: str, every: bool = True) -> list[SkipList]:
+    def _open_all(self, reference: str, every: bool = True) -> list[SkipList]:
         """The lists that a reference names: for a file, those configured, or else all."""
         if reference in self._specs:
             return [self[reference]]
@@ -137,29 +120,29 @@ class Project:
         if self._specs and not path.suffix and not path.exists():
             raise ConfigError(unknown("list", reference, self._specs), self.path)
         if configured := [
-            s for s in self.configured(path) if variable in ("", s.variable)
+            s for s in self._configured(path) if variable in ("", s.variable)
         ]:
             return configured
         variables = [variable]
         if every and not variable:
-            variables = _main_variables(self.document(path)) or variables
+            variables = _main_variables(self._document(path)) or variables
         return [
             self._read(path, name, ListConfig(file, variable)) for name in variables
         ]
 
-    def configured(self, path: Path) -> list[SkipList]:
+    def _configured(self, path: Path) -> list[SkipList]:
         """The configured lists that a file holds."""
         return [self[name] for name, place in self._places.items() if place[0] == path]
 
-    def document(self, path: Path) -> Document:
+    def _document(self, path: Path) -> Document:
         if path not in self._loaded:
             self._loaded[path] = formats.parse(path, storage.read(path, MAX_LIST_SIZE))
-        return self._edited.get(path) or self._loaded[path]
+        return self._edits.get(path) or self._loaded[path]
 
     def _read(
         self, path: Path, variable: str, spec: ListConfig, name: str = ""
     ) -> SkipList:
-        document = self.document(path)
+        document = self._document(path)
         if not variable:
             variables = _main_variables(document)
             if not variables:
@@ -172,31 +155,34 @@ class Project:
             raise ReadError(unknown("variable", variable, document.variables()), path)
         return SkipList(document, variable, spec, self, name)
 
-    def current(self, skips: SkipList) -> SkipList:
+    def _current(self, skips: SkipList) -> SkipList:
         """A list with this project's edits."""
         if skips.name:
             return self[skips.name]
-        return SkipList(self.document(skips.path), skips.variable, skips.spec, self)
+        return SkipList(self._document(skips.path), skips.variable, skips._spec, self)
 
-    # Neighbours
+    # Platforms
 
     def layers(self, platform: str) -> list[SkipList]:
         """A platform's base list, then its overlays."""
-        return [self[name] for name in self.platforms[platform].lists]
+        return [self[name] for name in self._platforms[platform].lists]
 
-    def stacks(self, skips: SkipList) -> list[list[SkipList]]:
-        """The layers of each platform that uses a list."""
-        return [self.layers(name) for name in self.platforms.using(skips.name)]
+    def label(self, results: Results) -> Results:
+        """Results on the platforms that ``check`` would give them; on none where it cannot tell."""
 
-    def bases(self, skips: SkipList) -> list[SkipList]:
-        """The first layer of each platform that uses a list; it may be the list itself."""
-        return list(dict.fromkeys(stack[0] for stack in self.stacks(skips)))
+        def platform_of(run: Run) -> str:
+            try:
+                return self._platforms.of_run(run)
+            except ResultsError:
+                return ""
 
-    def siblings(self, skips: SkipList) -> list[SkipList]:
+        return results._relabel(platform_of)
+
+    def _siblings(self, skips: SkipList) -> list[SkipList]:
         """The other ``*skip*.py`` modules in its folder that assign the same variable."""
-        if skips.address not in self._siblings:
-            self._siblings[skips.address] = self._find_siblings(skips)
-        return list(self._siblings[skips.address])
+        if skips._address not in self._known_siblings:
+            self._known_siblings[skips._address] = self._find_siblings(skips)
+        return list(self._known_siblings[skips._address])
 
     def _find_siblings(self, skips: SkipList) -> list[SkipList]:
         found = []
@@ -204,53 +190,14 @@ class Project:
             if path == skips.path or not path.is_file():
                 continue
             if skips.variable.encode() in storage.read(path, MAX_LIST_SIZE):
-                if self.document(path).assigns(skips.variable):
-                    found += self.open_all(f"{path}:{skips.variable}")
+                if self._document(path).assigns(skips.variable):
+                    found += self._open_all(f"{path}:{skips.variable}")
         return found
-
-    def neighbours(self, skips: SkipList) -> list[SkipList]:
-        """The lists that a runner may join with this one."""
-        stacked = {other.name: other for stack in self.stacks(skips) for other in stack}
-        if not stacked:
-            return self.siblings(skips)
-        return [other for name, other in stacked.items() if name != skips.name]
-
-    def fate(self, skips: SkipList, keys: Keys) -> Fate:
-        """What becomes of a section once it is empty."""
-        bases = [base.name for base in self.bases(skips)]
-        is_overlay = bases and skips.name not in bases and not skips.spec.adds_keys
-        if is_overlay and skips.shape.roles == ("file",):
-            return "drop"
-        return "empty" if keys in self._joined_keys(skips) else "none"
-
-    def _joined_keys(self, skips: SkipList) -> set[Keys]:
-        if skips.address not in self._joined:
-            others = self.neighbours(skips)
-            self._joined[skips.address] = {s.keys for x in others for s in x.sections}
-        return self._joined[skips.address]
-
-    def refuse_too_long(self, edited: SkipList) -> None:
-        """Raise if an edit to one of these lists would break the runner's -k."""
-        if "too-long" in self.config.lint.ignore:
-            return
-        stacks = {name: self.layers(name) for name in self.platforms.using(edited.name)}
-        for name, stack in (
-            stacks or {edited.path.stem: [self.current(edited)]}
-        ).items():
-            windows = self.platforms.is_windows(name)
-            after = too_long(
-                (edited if s.address == edited.address else s for s in stack), windows
-            )
-            for key in (
-                after.keys() - (too_long(stack, windows) if after else {}).keys()
-            ):
-                cause = f"too-long: the -k expression of {key} would have {after[key]}"
-                raise EditError(f"{cause}; use a shorter pattern", edited.path)
 
     @cached_property
     def draft(self) -> str:
         """What is to be done, if the configuration is still the guess of ``init``."""
-        if not (self.path and self.config.draft):
+        if not (self.path and self._config.draft):
             return ""
         lines = storage.read(self.path, storage.MIB).splitlines()
         line = next(
@@ -261,7 +208,7 @@ class Project:
             f"delete line {line}, `draft: true`"
         )
 
-    def refuse_draft(self) -> None:
+    def _refuse_draft(self) -> None:
         if draft := self.draft:
             raise ConfigError(draft)
 
@@ -269,27 +216,26 @@ class Project:
 
     def replace(self, skips: SkipList) -> Project:
         """The project with an edited list in it."""
-        mine = self.document(skips.path)
-        if mine is skips.document:
+        mine = self._document(skips.path)
+        if mine is skips._document:
             return self
-        if mine.is_edited and (lost := skips.would_undo(mine)):
+        if mine.is_edited and (lost := skips._would_undo(mine)):
             cause = (
                 f"this would lose an unsaved edit of {lost}; take {skips.variable} from "
                 "the project that has that edit, or save it first"
             )
             raise EditError(cause, skips.path)
         project = copy.copy(self)
-        project._edited = {**self._edited, skips.path: skips.document}
+        project._edits = {**self._edits, skips.path: skips._document}
         project._opened = {}
-        project._siblings = {}
-        project._joined = {}
+        project._known_siblings = {}
         return project
 
-    def extend(self, additions: Mapping[SkipList, Iterable[Addition]]) -> Project:
+    def _extend(self, additions: Mapping[SkipList, Iterable[Addition]]) -> Project:
         """Add entries to several lists."""
         project = self
         for skips, new in additions.items():
-            project = project.replace(project.current(skips).extend(new))
+            project = project.replace(project._current(skips).extend(new))
         return project
 
     def remove(self, entries: Entry | Iterable[Entry]) -> Project:
@@ -299,13 +245,13 @@ class Project:
             if not isinstance(entry, Entry):
                 raise EditError(f"{entry!r} is not an entry; `select` finds entries")
             by_list[entry.address].append(entry)
-        lists = [self.open(f"{path}:{variable}") for path, variable in by_list]
+        lists = [self._open(f"{path}:{variable}") for path, variable in by_list]
         # Overlays first: a key that they drop no longer keeps the base from None.
-        bases = {base.name for skips in lists for base in self.bases(skips)}
+        bases = {base.name for skips in lists for base in layers.bases(skips)}
         project = self
         for skips in sorted(lists, key=lambda s: s.name in bases):
             project = project.replace(
-                project.current(skips).remove(by_list[skips.address])
+                project._current(skips).remove(by_list[skips._address])
             )
         return project
 
@@ -322,23 +268,23 @@ class Project:
             raise EditError(f"no list has the key {old!r}{nearest(old, keys)}")
         project = self
         for skips in having:
-            project = project.replace(project.current(skips).rename(old, new))
+            project = project.replace(project._current(skips).rename(old, new))
         return project
 
     @property
-    def changed(self) -> list[Document]:
-        return [d for _, d in sorted(self._edited.items()) if d.is_edited]
+    def _changed(self) -> list[Document]:
+        return [d for _, d in sorted(self._edits.items()) if d.is_edited]
 
     def diff(self) -> str:
-        return "".join(document.diff() for document in self.changed)
+        return "".join(document.diff() for document in self._changed)
 
     def save(self) -> Project:
         """Write every edited file. All are checked before any is written."""
-        changed = self.changed
+        changed = self._changed
         if len(changed) > 1:
             changed.sort(key=self._turn)
         storage.save((d.path, d.loaded, d.data) for d in changed)
-        return Project(self.config, self.path)
+        return Project(self._config, self.path)
 
     def _turn(self, document: Document) -> tuple[bool, bool, int]:
         """The order of saving in which a kill half way loses no skip and breaks no runner.
@@ -352,9 +298,9 @@ class Project:
         )
         depth = max(
             (
-                len(s.under(stack))
-                for s in self.configured(document.path)
-                for stack in self.stacks(s)
+                len(layers.under(s, stack))
+                for s in self._configured(document.path)
+                for stack in layers.stacks(s)
             ),
             default=0,
         )

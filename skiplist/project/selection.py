@@ -6,8 +6,13 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from skiplist.errors import ReadError
+from skiplist.model import versions
 from skiplist.model.entries import Entry, each
+from skiplist.model.ids import Scope, split
+from skiplist.model.issues import cites
+from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
+from skiplist.project.placement import EVERY, Placer
 from skiplist.project.project import Project
 from skiplist.wording import unknown
 
@@ -33,10 +38,10 @@ def project_of(lists: Sequence[SkipList]) -> Project:
     project = lists[0].project
     for skips in lists[1:]:
         if skips.project.path != project.path:
-            cause = f"it has another skiplist.yaml than {lists[0].label}; give them one by one"
+            cause = f"it has another skiplist.yaml than {lists[0]._label}; give them one by one"
             raise ReadError(cause, skips.path)
         # An unedited list does not undo an edit to another list of its file.
-        if skips.document.is_edited or not project.document(skips.path).is_edited:
+        if skips._document.is_edited or not project._document(skips.path).is_edited:
             project = project.replace(skips)
     return project
 
@@ -64,8 +69,6 @@ def select(
         globs = [form for glob in patterns for form in (glob, glob.replace("[", "[[]"))]
         entries = [e for e in entries if any(fnmatchcase(e.pattern, g) for g in globs)]
     if issues:
-        from skiplist.model.issues import cites
-
         entries = [e for e in entries if any(cites(e, issue) for issue in issues)]
     return entries
 
@@ -73,13 +76,28 @@ def select(
 def depends_on_platform(lists: Iterable[SkipList]) -> bool:
     """Whether the configuration ties some entries of a list to some platforms only."""
     return any(
-        "platform" in skips.shape.roles
+        "platform" in skips._shape.roles
         or (
-            (skips.spec.guards or skips.project.config.guards)
+            (skips._spec.guards or skips.project._config.guards)
             and any(e.guard for e in skips.entries)
         )
         for skips in lists
     )
+
+
+def this_platform(lists: Lists) -> str:
+    """This machine's platform. Empty for single lists that are the same on every platform."""
+    if isinstance(lists, Project):
+        return lists._platforms.require_here()
+    chosen = as_lists(lists)
+    return this_platform(project_of(chosen)) if depends_on_platform(chosen) else ""
+
+
+def platforms_of(lists: Lists, entries: Iterable[Entry]) -> list[str]:
+    """The configured platforms that some entries apply to."""
+    placers = {skips._address: Placer(skips) for skips in as_lists(lists) if skips.name}
+    placed = (placers[e.address](e) for e in entries if e.address in placers)
+    return list(dict.fromkeys(p for placement in placed for p in placement.platforms))
 
 
 def on_platform(
@@ -89,8 +107,6 @@ def on_platform(
 
     Entries under a condition that is not configured are included.
     """
-    from skiplist.model import versions
-    from skiplist.project.placement import EVERY, Placer
 
     given = as_lists(lists)
     project = project_of(given)
@@ -98,16 +114,16 @@ def on_platform(
         layers = project.layers(platform)
     else:
         if platform:
-            project.platforms.known(platform)
-        siblings = [x for skips in given if platform for x in project.siblings(skips)]
-        layers = list({s.address: s for s in (*given, *siblings)}.values())
+            project._platforms.known(platform)
+        siblings = [x for skips in given if platform for x in project._siblings(skips)]
+        layers = list({s._address: s for s in (*given, *siblings)}.values())
         layers.sort(key=lambda skips: EVERY not in skips.path.stem)
     found = {}
     for skips in layers:
         assume = not platform or bool(project.platforms and not skips.name)
         place = Placer(skips, [platform], assume)
         if place.reaches(platform) and versions.may_be_within(
-            version, skips.spec.versions
+            version, skips._spec.versions
         ):
             found[skips] = [e for e in skips.entries if platform in place(e).platforms]
     return found
@@ -115,10 +131,8 @@ def on_platform(
 
 def why(lists: Lists, test: str) -> list[Entry]:
     """The entries that skip a test, given as an id, or as a name in any file."""
-    from skiplist.matching.matcher import Matcher
-    from skiplist.model.ids import Scope, split
 
-    matcher = Matcher(as_lists(lists))
+    matcher = ListMatcher(as_lists(lists))
     scope, name = split(test)
     where = Scope.parse(scope)
     rules = matcher.covering(f"{test}::" if test.endswith(".py") else test)
@@ -130,7 +144,7 @@ def why(lists: Lists, test: str) -> list[Entry]:
             # What skips a file by its name says nothing of a test whose file is not known.
             rules |= found - matcher.covering(f"{file.key}::")
         rules |= {
-            r for r in matcher.rules if r.match == "id" and r.text.endswith(f".{tail}")
+            r for r in matcher.rules if r.kind.is_path and r.text.endswith(f".{tail}")
         }
     return [
         rule.entry for rule in matcher.rules if rule in rules and not rule.entry.lost

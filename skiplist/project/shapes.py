@@ -35,12 +35,12 @@ def shape_of(contents: Contents, spec: ListConfig) -> Shape:
         elif contents.is_dict and not roles:
             roles = ("file",) if spec.match in (None, "keyword") else ("entry",)
         if set(roles) - {"file", "entry"}:
-            guessed.append(f"keys: [{', '.join(roles)}]")
+            guessed.append("keys")
     match = spec.match or _plain_match(contents, roles)
     if match is None:
         match = _guess_match([entry.pattern for entry in contents.entries])
-        guessed.append(f"match: {match}")
-    return Shape(roles, match, ", ".join(guessed))
+        guessed.append("match")
+    return Shape(roles, match, tuple(guessed))
 
 
 def names_tests(contents: Contents) -> bool:

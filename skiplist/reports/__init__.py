@@ -1,24 +1,32 @@
-"""The table of report formats. Each module has ``verdicts(Review) -> str``."""
+"""The table of reports. A format is a module, with a function for each subject that it shows."""
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from importlib import import_module
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, cast
 
 from skiplist.errors import SkipListError
 from skiplist.wording import unknown
 
 if TYPE_CHECKING:
     from skiplist.edits.changes import Changes
-    from skiplist.judging.checking import Report
+    from skiplist.judging.report import Report
+    from skiplist.linting.finding import Finding
     from skiplist.reports.advice import Retype
+    from skiplist.results.collection import Results
     from skiplist.system.gh import IssueStates
 
-FORMATS = ("text", "json", "markdown", "html")
+FORMATS = {
+    "report": ("text", "json", "markdown", "html"),
+    "changes": ("text", "json"),
+    "results": ("text", "json"),
+    "findings": ("text", "json", "github", "lintrunner"),
+}
 
 
 def render(
-    report: Report,
+    report: Report | Changes | Results | Sequence[Finding],
     format: str = "text",
     *,
     changes: Changes | None = None,
@@ -27,15 +35,25 @@ def render(
     applied: bool = True,
     retype: Retype | None = None,
 ) -> str:
-    """A report as text, JSON, Markdown or HTML; with ``changes``, that of a prune.
+    """What a command prints of a report, an edit, some results or findings. It has no colour.
 
-    ``applied`` says whether the changes have been saved. Text carries no colour codes.
-    ``retype`` spells the commands that the report suggests.
+    With ``changes``, a report is that of a prune. ``applied`` says whether changes have
+    been saved. ``retype`` spells the commands that a report suggests.
     """
-    from skiplist.reports.review import Review
+    subject = (
+        "findings" if isinstance(report, Sequence) else type(report).__name__.lower()
+    )
+    if format not in FORMATS.get(subject, ()):
+        raise SkipListError(unknown("format", format, FORMATS.get(subject, ())))
+    show = getattr(import_module(f"{__name__}.{format}"), subject)
+    if subject == "report":
+        from skiplist.reports.review import Review
 
-    if format not in FORMATS:
-        raise SkipListError(unknown("format", format, FORMATS))
-    review = Review(report, changes, issues, verbose, applied, retype)
-    text: str = import_module(f"{__name__}.{format}").verdicts(review)
-    return text
+        return str(
+            show(
+                Review(
+                    cast("Report", report), changes, issues, verbose, applied, retype
+                )
+            )
+        )
+    return str(show(report, applied) if subject == "changes" else show(report))

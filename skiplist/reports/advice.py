@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
@@ -12,7 +13,7 @@ from skiplist.judging.steps import STEPS, Step
 from skiplist.wording import count, shown, some
 
 if TYPE_CHECKING:
-    from skiplist.judging.verdicts import Judgement
+    from skiplist.judging.verdicts import Ruling
     from skiplist.reports.review import Review
 
 Retype = Callable[..., str]
@@ -50,13 +51,13 @@ class Adviser:
     def __init__(self, review: Review, retype: Retype) -> None:
         self._review, self._retype = review, retype
         self._gave_verify = False
-        self.by_step: dict[Step, list[Judgement]] = defaultdict(list)
-        for judgement in review.report.judgements:
-            self.by_step[judgement.step].append(judgement)
+        self.by_step: dict[Step, list[Ruling]] = defaultdict(list)
+        for ruling in review.report._rulings:
+            self.by_step[ruling.step].append(ruling)
 
     def steps(self) -> Iterator[list[Advice]]:
         review, report = self._review, self._review.report
-        if draft := report.lists[0].project.draft:
+        if draft := report._lists[0].project.draft:
             yield [Advice(f"Nothing is stale or dead while {draft}.")]
             return
         if found := self.by_step["coverage"]:
@@ -66,7 +67,7 @@ class Adviser:
                 text = f"{cause.format(count(len(found), 'entry'))}; {STEPS[step]}."
                 command = self._verify(found, step) if step == "twin" else ""
                 yield [Advice(text[0].upper() + text[1:], command)]
-        for platforms, number in report.suggested_requires().items():
+        for platforms, number in _suggested_requires(report._rulings).items():
             text = f"{count(number, 'entry')} passed on the platform that the reason names."
             text += " If that is enough:"
             yield [Advice(text, self._retype("again", require=platforms))]
@@ -87,14 +88,14 @@ class Adviser:
                 )
             ]
 
-    def _coverage(self, found: list[Judgement]) -> list[Advice]:
-        lists = {skips.address: skips for skips in self._review.report.lists}
+    def _coverage(self, found: list[Ruling]) -> list[Advice]:
+        lists = {skips._address: skips for skips in self._review.report._lists}
         files = [
             shown(address[0].parent / key)
             for address, keys in dict.fromkeys(
                 (j.entry.address, j.entry.keys) for j in found
             )
-            if (key := lists[address].shape.key(keys, "file"))
+            if (key := lists[address]._shape.key(keys, "file"))
         ]
         listing = " ".join(
             ["pytest --collect-only -q", *(files if len(files) < 4 else ["FILE..."])]
@@ -115,7 +116,7 @@ class Adviser:
             Advice(others, self._retype("again", complete=True)),
         ]
 
-    def _lacking(self, found: list[Judgement]) -> Advice:
+    def _lacking(self, found: list[Ruling]) -> Advice:
         silent = sum(map(self._review.is_silent, found))
         causes = []
         if silent:
@@ -136,17 +137,39 @@ class Adviser:
             f"{'; '.join(causes)}. The first command gets those too, if run{where or ' again'}."
         )
 
-    def _verify(self, found: list[Judgement], step: Step) -> str:
+    def _verify(self, found: list[Ruling], step: Step) -> str:
         if self._gave_verify:
             return ""
         self._gave_verify = True
         return self._retype("verify", platform=next(iter(_platforms(found, step)), ""))
 
-    def _where(self, found: list[Judgement], step: Step) -> str:
+    def _where(self, found: list[Ruling], step: Step) -> str:
         platforms = _platforms(found, step)
         return f" on {some(platforms, 4)}" if platforms else ""
 
 
-def _platforms(found: list[Judgement], step: Step) -> list[str]:
+def _suggested_requires(rulings: Iterable[Ruling]) -> Counter[tuple[str, ...]]:
+    """Count the unverified entries that passed on all the platforms which their reason names."""
+    found: Counter[tuple[str, ...]] = Counter()
+    for j in rulings:
+        if j.verdict == "unverified" and not j.doubt:
+            passing = {
+                p
+                for p, s in j.standings.items()
+                if p and (s.state == "passed" or s.step == "coverage")
+            }
+            if passing and not passing.issuperset(j.needs):
+                word = r"(?i)(?<![\w-]){}(?!\w)".format
+                named = tuple(
+                    p
+                    for p in j.standings
+                    if re.search(word(re.escape(p)), j.entry.reason)
+                )
+                if named and passing.issuperset(named):
+                    found[named] += 1
+    return found
+
+
+def _platforms(found: list[Ruling], step: Step) -> list[str]:
     lacking = (p for j in found for p in j.needs if p and j.standings[p].step == step)
     return list(dict.fromkeys(lacking))

@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 _DAY = 86_400
 
 
-def verdicts(review: Review) -> str:
+def report(review: Review) -> str:
     environment = jinja2.Environment(
         loader=jinja2.PackageLoader("skiplist.reports", "."),
         autoescape=True,
@@ -27,7 +27,7 @@ def verdicts(review: Review) -> str:
     now = time.time()
     order = list(review.report.counts)
     ranked = sorted(
-        review.report.judgements,
+        review.report._rulings,
         key=lambda j: (order.index(j.verdict), review.is_silent(j)),
     )
     return environment.get_template("page.html").render(

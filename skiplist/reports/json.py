@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -13,7 +13,8 @@ from skiplist.wording import shown
 
 if TYPE_CHECKING:
     from skiplist.edits.changes import Changes
-    from skiplist.judging.verdicts import Judgement
+    from skiplist.judging.verdicts import Ruling
+    from skiplist.linting.finding import Finding
     from skiplist.reports.review import Review
     from skiplist.results.collection import Results
 
@@ -49,12 +50,12 @@ def _edit(made: Changes) -> Row:
     return {"added": _rows(made.added), "removed": _rows(made.removed), "diff": diff}
 
 
-def changes(made: Changes) -> str:
+def changes(made: Changes, applied: bool) -> str:
     return dump(_edit(made))
 
 
-def _judged(review: Review, judgements: Iterable[Judgement]) -> list[Row]:
-    every = list(judgements)
+def _judged(review: Review, rulings: Iterable[Ruling]) -> list[Row]:
+    every = list(rulings)
     rows = _rows(j.entry for j in every)
     for row, j in zip(rows, every, strict=True):
         row |= {"verdict": j.verdict, "why": j.why, "platforms": j.platforms}
@@ -63,17 +64,17 @@ def _judged(review: Review, judgements: Iterable[Judgement]) -> list[Row]:
     return rows
 
 
-def verdicts(review: Review) -> str:
+def report(review: Review) -> str:
     """After a prune, the edit; and the verdicts too only if all is asked for."""
     fields = _edit(review.changes) if review.changes else {}
     if review.verbose or not review.changes:
-        fields["entries"] = _judged(review, review.report.judgements)
-    if ignored := review.report.results.ignored:
+        fields["entries"] = _judged(review, review.report._rulings)
+    if ignored := review.report._results.ignored:
         fields["ignored"] = ignored
     return dump(fields)
 
 
-def outcomes(results: Results) -> str:
+def results(results: Results) -> str:
     rows = [
         {
             "test": result.test,
@@ -86,3 +87,17 @@ def outcomes(results: Results) -> str:
         for result in results
     ]
     return dump({"results": rows})
+
+
+def findings(found: Sequence[Finding]) -> str:
+    rows = [
+        {
+            "file": shown(f.file),
+            "line": f.line,
+            "rule": f.rule,
+            "message": f.message,
+            "fixable": f.fixable,
+        }
+        for f in found
+    ]
+    return dump({"findings": rows})

@@ -7,11 +7,10 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from skiplist.reports.review import grouped
-from skiplist.reports.text import printable
-from skiplist.wording import clipped, count, shown
+from skiplist.wording import clipped, count, printable, shown
 
 if TYPE_CHECKING:
-    from skiplist.judging.verdicts import Judgement
+    from skiplist.judging.verdicts import Ruling
     from skiplist.reports.review import Review
 
 LIMIT = 65_536
@@ -53,7 +52,7 @@ def link(reference: str) -> str:
     return reference if re.fullmatch(r"[\w./-]*#\d+", reference) else plain(reference)
 
 
-def verdicts(review: Review) -> str:
+def report(review: Review) -> str:
     head = [
         f"## Skip lists: {plain(review.headline)}",
         "",
@@ -116,16 +115,16 @@ def _body(review: Review) -> Iterator[str]:
     for verdict in review.report.counts:
         found = [
             j
-            for j in review.report.judgements
+            for j in review.report._rulings
             if j.verdict == verdict and j.entry not in gone and not review.is_silent(j)
         ]
         yield from _section(verdict.capitalize(), found)
 
 
-def _section(title: str, judgements: Sequence[Judgement]) -> Iterator[str]:
-    if judgements:
-        yield from ("", f"### {title} ({len(judgements):,})")
-    for group in grouped(judgements):
+def _section(title: str, rulings: Sequence[Ruling]) -> Iterator[str]:
+    if rulings:
+        yield from ("", f"### {title} ({len(rulings):,})")
+    for group in grouped(rulings):
         first = group[0].entry
         yield from (
             "",

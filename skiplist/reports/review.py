@@ -11,8 +11,8 @@ from skiplist.wording import count, shown, some
 
 if TYPE_CHECKING:
     from skiplist.edits.changes import Changes
-    from skiplist.judging.checking import Report
-    from skiplist.judging.verdicts import Judgement
+    from skiplist.judging.report import Report
+    from skiplist.judging.verdicts import Ruling
     from skiplist.system.gh import IssueStates
 
 
@@ -35,14 +35,14 @@ class Review:
         counts = ", ".join(
             f"{n:,} {verdict}" for verdict, n in self.report.counts.items()
         )
-        return count(len(self.report.judgements), "entry") + (
+        return count(len(self.report._rulings), "entry") + (
             f": {counts}" if counts else ""
         )
 
     @property
     def sources(self) -> str:
-        results = self.report.results
-        runs = results.runs
+        results = self.report._results
+        runs = results._runs
         text = f"{count(sum(run.total for run in runs), 'result')} from "
         text += count(len({run.source for run in runs}), "file")
         labels = {
@@ -56,29 +56,27 @@ class Review:
 
     @cached_property
     def platforms(self) -> list[str]:
-        return list(
-            dict.fromkeys(p for j in self.report.judgements for p in j.standings)
-        )
+        return list(dict.fromkeys(p for j in self.report._rulings for p in j.standings))
 
     @cached_property
-    def removed(self) -> list[Judgement]:
+    def removed(self) -> list[Ruling]:
         gone = set(self.changes.removed if self.changes else ())
-        return [j for j in self.report.judgements if j.entry in gone]
+        return [j for j in self.report._rulings if j.entry in gone]
 
-    def closed(self, judgement: Judgement) -> tuple[str, ...]:
-        return self.issues.closed(judgement.entry) if self.issues else ()
+    def closed(self, ruling: Ruling) -> tuple[str, ...]:
+        return self.issues.closed(ruling.entry) if self.issues else ()
 
-    def is_silent(self, judgement: Judgement) -> bool:
+    def is_silent(self, ruling: Ruling) -> bool:
         """Whether the results have nothing to say about an entry."""
-        return judgement.verdict == "unverified" and not (
-            judgement.has_results or judgement.doubt
+        return ruling.verdict == "unverified" and not (
+            ruling.has_results or ruling.doubt
         )
 
     @cached_property
-    def worth_verifying(self) -> list[Judgement]:
+    def worth_verifying(self) -> list[Ruling]:
         return [
             j
-            for j in self.report.judgements
+            for j in self.report._rulings
             if j.verdict == "unverified" and self.closed(j)
         ]
 
@@ -96,9 +94,9 @@ class Review:
         return list(Adviser(self, self._retype).steps())
 
     @cached_property
-    def unproven(self) -> list[Judgement]:
+    def unproven(self) -> list[Ruling]:
         """The entries that passed, and lack only proof that they skip nothing else."""
-        return [j for j in self.report.judgements if j.step == "coverage"]
+        return [j for j in self.report._rulings if j.step == "coverage"]
 
     def remarks(self) -> list[str]:
         """Why nothing is stale, or what was not checked of the entries that are."""
@@ -106,17 +104,17 @@ class Review:
         if not report.stale:
             return (
                 []
-                if report.lists[0].project.draft
+                if report._lists[0].project.draft
                 else [f"Nothing is stale: {self._cause()}."]
             )
         lines = []
-        stale = (j for j in report.judgements if j.verdict == "stale")
+        stale = (j for j in report._rulings if j.verdict == "stale")
         if undated := {shown(j.entry.file): None for j in stale if j.date is None}:
             lines.append(
                 f"Git has no dates for {some(undated)}, so a pass counts even if it is older "
                 "than its entry."
             )
-        if any(run.confirmed is False for run in report.results.runs):
+        if any(run.confirmed is False for run in report._results._runs):
             lines.append(
                 "Not confirmed, because of --no-confirm: a test that passed may still fail "
                 "among the others of its file, or break them."
@@ -124,14 +122,14 @@ class Review:
         return lines
 
     def _cause(self) -> str:
-        counts, judgements = self.report.counts, self.report.judgements
-        if not judgements:
+        counts, rulings = self.report.counts, self.report._rulings
+        if not rulings:
             return "no entry is selected"
         failing = sum(
             counts.get(verdict, 0) for verdict in ("failing", "flaky", "partial")
         )
         lacking = sum(
-            j.verdict == "unverified" and not self.is_silent(j) for j in judgements
+            j.verdict == "unverified" and not self.is_silent(j) for j in rulings
         )
         causes = [f"tests still fail for {count(failing, 'entry')}"] if failing else []
         if lacking:
@@ -141,9 +139,9 @@ class Review:
         return "; ".join(causes) or "no result is of a test that the entries cover"
 
 
-def grouped(judgements: Iterable[Judgement]) -> list[list[Judgement]]:
+def grouped(rulings: Iterable[Ruling]) -> list[list[Ruling]]:
     """Entries by list, key and reason, in the order of the file."""
-    groups: dict[object, list[Judgement]] = {}
-    for j in judgements:
+    groups: dict[object, list[Ruling]] = {}
+    for j in rulings:
         groups.setdefault((j.entry.file, j.entry.key, j.entry.reason), []).append(j)
     return list(groups.values())

@@ -11,11 +11,12 @@ from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from skiplist.model.entries import Entry
-from skiplist.wording import count, shown, some
+from skiplist.wording import count, printable, shown, some
 
 if TYPE_CHECKING:
     from skiplist.edits.changes import Changes
-    from skiplist.judging.verdicts import Judgement
+    from skiplist.judging.verdicts import Ruling
+    from skiplist.linting.finding import Finding
     from skiplist.reports.advice import Advice
     from skiplist.reports.review import Review
     from skiplist.results.collection import Results
@@ -32,12 +33,6 @@ _CELLS = {
     "flaky": "flaky",
     "absent": "none",
 }
-
-
-def printable(text: str) -> str:
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() else repr(c)[1:-1] for c in text)
 
 
 def joined(lines: Iterable[str]) -> str:
@@ -72,7 +67,14 @@ def entries(
     return lines
 
 
-def changes(made: Changes, applied: bool, listed: bool = True) -> list[str]:
+def changes(made: Changes, applied: bool) -> str:
+    lines = [made._summary[applied]] if made._summary else []
+    lines += _edit(made, applied, listed=not lines)
+    lines += [f"No entry cites {link} any more." for link in made.uncited_issues]
+    return joined(lines if made.files else [*lines, "Nothing changed."])
+
+
+def _edit(made: Changes, applied: bool, listed: bool) -> list[str]:
     """What an edit did, or would do."""
     lines = []
     for verb, done, found in (
@@ -87,12 +89,12 @@ def changes(made: Changes, applied: bool, listed: bool = True) -> list[str]:
         f"{verb} comment in {shown(p)}: {text}" for p, text in made.deleted_comments
     ]
     lines += [f"Note: {note}" for note in made.notes]
-    if applied and made.after.changed:
-        lines.append(f"Saved {some((shown(d.path) for d in made.after.changed), 20)}.")
+    if applied and made.files:
+        lines.append(f"Saved {some(map(shown, made.files), 20)}.")
     return lines
 
 
-def verdicts(review: Review) -> str:
+def report(review: Review) -> str:
     lines = [
         review.headline,
         f"Read {review.sources}.",
@@ -113,7 +115,7 @@ def verdicts(review: Review) -> str:
     for verdict in review.report.counts if review.verbose or not gone else ():
         found = [
             j
-            for j in review.report.judgements
+            for j in review.report._rulings
             if j.verdict == verdict
             and j.entry not in gone
             and j.entry not in leading
@@ -127,7 +129,7 @@ def verdicts(review: Review) -> str:
         lines.append(f"worth verifying ({len(closed):,})")
         lines += [*entries([j.entry for j in review.worth_verifying], closed), ""]
     if made:
-        lines += changes(made, review.applied, listed=False)
+        lines += _edit(made, review.applied, listed=False)
         lines += [f"No entry cites {link} any more." for link in review.closable]
     lines = [*lines, *_steps(review.steps[1:]), *review.remarks()]
     return joined(
@@ -142,7 +144,7 @@ def _steps(steps: Sequence[Sequence[Advice]]) -> list[str]:
     return [x for part in parts for x in (part.text, f"  {part.command}") if x.strip()]
 
 
-def _section(title: str, found: Sequence[Judgement], most: int | None) -> list[str]:
+def _section(title: str, found: Sequence[Ruling], most: int | None) -> list[str]:
     if not found:
         return []
     rest = (
@@ -153,28 +155,28 @@ def _section(title: str, found: Sequence[Judgement], most: int | None) -> list[s
     return [f"{title} ({len(found):,})", *_rows(found[:most]), *rest, ""]
 
 
-def _rows(judgements: Sequence[Judgement]) -> list[str]:
+def _rows(rulings: Sequence[Ruling]) -> list[str]:
     """Entries with their evidence: as a table by platform if there are several."""
-    platforms = list(dict.fromkeys(p for j in judgements for p in j.standings))
-    found = [j.entry for j in judgements]
+    platforms = list(dict.fromkeys(p for j in rulings for p in j.standings))
+    found = [j.entry for j in rulings]
     header = []
-    cells = [j.cause for j in judgements]
+    cells = [j.cause for j in rulings]
     if len(platforms) > 1:
         widths = {p: max(len(p), 5) for p in platforms}
         indent = _width(found) + 11
         header = [
             " " * indent + " ".join(f"{p or '?':<{n}}" for p, n in widths.items())
         ]
-        for index, j in enumerate(judgements):
+        for index, j in enumerate(rulings):
             states = {p: _CELLS[s.state] for p, s in j.standings.items()}
             cells[index] = " ".join(
                 f"{states.get(p, ''):<{n}}" for p, n in widths.items()
             )
     # A long explanation goes on a line of its own, once for the entries that share it.
-    below = [j.cause if header or len(j.cause) > 80 else "" for j in judgements]
+    below = [j.cause if header or len(j.cause) > 80 else "" for j in rulings]
     if not header:
         cells = ["" if why else cell for cell, why in zip(cells, below, strict=True)]
-    for index, (j, following) in enumerate(pairwise(judgements)):
+    for index, (j, following) in enumerate(pairwise(rulings)):
         if (j.cause, j.entry.keys, j.entry.reason) == (
             following.cause,
             following.entry.keys,
@@ -188,9 +190,9 @@ def _width(found: Sequence[Entry]) -> int:
     return min(max((len(entry.pattern) for entry in found), default=0), 60)
 
 
-def outcomes(results: Results) -> str:
+def results(results: Results) -> str:
     lines = []
-    for run in results.runs:
+    for run in results._runs:
         facts = [
             run.format,
             run.platform,
@@ -211,9 +213,16 @@ def outcomes(results: Results) -> str:
             )
             lines.append(f"  {record.outcome:<13} {seconds:>9}  {record.test}{note}")
     lines += [f"ignored {name}" for name in results.ignored]
-    counts = Counter(record.outcome for run in results.runs for record in run.records)
+    counts = Counter(record.outcome for run in results._runs for record in run.records)
     totals = ", ".join(f"{n:,} {outcome}" for outcome, n in counts.most_common())
     ignored = (
         f"; {count(len(results.ignored), 'file')} ignored" if results.ignored else ""
     )
     return joined([*lines, f"{count(len(results), 'result')}: {totals}{ignored}"])
+
+
+def findings(found: Sequence[Finding]) -> str:
+    return joined(
+        f"{shown(f.file)}:{f.line}: {f.rule} {'[*] ' * f.fixable}{f.message}"
+        for f in found
+    )

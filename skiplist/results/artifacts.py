@@ -75,7 +75,7 @@ def read(
             run.written = file.written
             run.platform = platform or run.platform
             run.version = version or run.version
-    return Results(
+    return Results._of(
         (run for content in contents for run in content.runs),
         (
             f.source

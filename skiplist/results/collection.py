@@ -1,80 +1,60 @@
-"""The runs that a user gave, with nothing counted twice."""
+"""``Results``: the runs that a user gave, with nothing counted twice."""
 
 from __future__ import annotations
 
+import time
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import get_args
 
 from msgspec.structs import replace
 
-from skiplist.model.results import Result, Run
-from skiplist.wording import count
-
-if TYPE_CHECKING:
-    from skiplist.matching.matcher import Matcher
+from skiplist.errors import ResultsError
+from skiplist.model.results import Outcome, Record, Result, Run, result_of
+from skiplist.wording import count, unknown
 
 
 class Results:
     """Test results from any number of files. Immutable; join them with ``+``."""
 
-    def __init__(
-        self,
-        runs: Iterable[Run] = (),
-        ignored: Iterable[str] = (),
-        only: Iterable[Matcher] = (),
-    ) -> None:
-        self._given = tuple(runs)
-        self._ignored = tuple(dict.fromkeys(ignored))
-        self.only = tuple(dict.fromkeys(only))
-        """What chose the tests to keep, in each read that left some out."""
+    def __init__(self, results: Iterable[Result] = ()) -> None:
+        self._given = tuple(_runs_of(results))
+        self._ignored: tuple[str, ...] = ()
 
-    @property
-    def sources(self) -> set[str]:
-        """Every file that gave results, even if they were there already."""
-        return {run.source for run in self._given}
+    @staticmethod
+    def _of(runs: Iterable[Run], ignored: Iterable[str] = ()) -> Results:
+        results = Results()
+        results._given, results._ignored = tuple(runs), tuple(dict.fromkeys(ignored))
+        return results
 
     @property
     def ignored(self) -> tuple[str, ...]:
         """The files in folders and archives that were passed over."""
         return self._ignored
 
-    def relabel(self, platform_of: Callable[[Run], str]) -> Results:
-        """The same results, with the platform that the function gives each run."""
-        runs = (replace(run, platform=platform_of(run)) for run in self._given)
-        return Results(runs, self._ignored, self.only)
+    def filter(self, keep: Callable[[Result], object]) -> Results:
+        return Results._of(_runs_of(filter(keep, self)), self._ignored)
 
-    @staticmethod
-    def joined(parts: Iterable[Results]) -> Results:
-        every = list(parts)
-        return Results(
-            (run for part in every for run in part._given),
-            (name for part in every for name in part._ignored),
-            (matcher for part in every for matcher in part.only),
-        )
+    def _relabel(self, platform_of: Callable[[Run], str]) -> Results:
+        runs = (replace(run, platform=platform_of(run)) for run in self._given)
+        return Results._of(runs, self._ignored)
 
     def __add__(self, other: Results) -> Results:
-        if not isinstance(other, Results):
-            return NotImplemented
-        return Results.joined([self, other])
+        return joined([self, other]) if isinstance(other, Results) else NotImplemented
 
     def __len__(self) -> int:
-        return sum(len(run.records) for run in self.runs)
+        return sum(len(run.records) for run in self._runs)
 
     def __iter__(self) -> Iterator[Result]:
-        for run in self.runs:
-            origin = run.platform, run.version, run.source
-            for r in run.records:
-                yield Result(r.test, r.outcome, r.seconds, *origin, r.message)
+        return (result_of(record, run) for run in self._runs for record in run.records)
 
     def __repr__(self) -> str:
-        return (
-            f"<Results: {count(len(self), 'result')} of {count(len(self.runs), 'run')}>"
-        )
+        return f"<Results: {count(len(self), 'result')} of {count(len(self._runs), 'run')}>"
 
     @cached_property
-    def runs(self) -> tuple[Run, ...]:
-        # Both steps depend on the platform, so they wait until it is final.
+    def _runs(self) -> tuple[Run, ...]:
+        # What counts as a copy depends on the platform, so this waits until that is final.
         structured = {
             (run.artifact, run.platform)
             for run in self._given
@@ -84,15 +64,66 @@ class Results:
         for place, run in enumerate(self._given):
             key = (run.fingerprint or place, run.platform, run.version)
             if not run.structured and (run.artifact, run.platform) in structured:
-                runs[key] = _without_passes(runs.get(key, run))
-            elif key not in runs or (run.date or 0) < (runs[key].date or 0):
-                runs[key] = run  # a copy is no newer than its original
+                run = _without_passes(run)
+            runs[key] = _once(runs[key], run) if key in runs else run
         return tuple(runs.values())
+
+
+def joined(parts: Results | Iterable[Results]) -> Results:
+    every = [parts] if isinstance(parts, Results) else list(parts)
+    runs = (run for part in every for run in part._given)
+    return Results._of(runs, (name for part in every for name in part._ignored))
+
+
+def _once(first: Run, second: Run) -> Run:
+    """One run for two copies, or for two parts of one."""
+    if first.is_part or second.is_part:
+        records = list((Counter(first.records) | Counter(second.records)).elements())
+        return replace(second if first.is_part else first, records=records)
+    # A copy is no newer than its original, and gives no pass that the other may not.
+    older = min(first, second, key=lambda run: run.date or 0)
+    fewer = min(
+        first, second, key=lambda run: 0 if run.structured else len(run.records)
+    )
+    return replace(older, records=fewer.records, read_for=fewer.read_for)
 
 
 def _without_passes(log: Run) -> Run:
     """A log beside structured files repeats their passes, but may know of a crash."""
     if log.inventory:
         return log
-    others = [r for r in log.records if r.outcome != "passed" or r.caveat]
-    return replace(log, records=others)
+    return replace(
+        log, records=[r for r in log.records if r.outcome != "passed" or r.caveat]
+    )
+
+
+def _runs_of(results: Iterable[Result]) -> Iterator[Run]:
+    """Results by run. Those that a script made count as written just now."""
+    by_run: dict[tuple[Run, str, str, str, float | None], list[Record]] = defaultdict(
+        list
+    )
+    made = Run("", "script", written=time.time(), structured=True)
+    for x in results:
+        if not isinstance(x, Result):
+            raise ResultsError(f"{x!r} is not a Result; `read_results` reads files")
+        if x.outcome not in get_args(Outcome):
+            raise ResultsError(unknown("outcome", x.outcome, get_args(Outcome)))
+        record, run = x._origin or (
+            Record("", "passed", is_file=x.outcome == "collect-error"),
+            made,
+        )
+        record = replace(
+            record, test=x.test, outcome=x.outcome, seconds=x.seconds, message=x.message
+        )
+        by_run[run, x.platform, x.version, x.source, x.time].append(record)
+    for (run, platform, version, source, when), records in by_run.items():
+        new = replace(run, platform=platform, version=version, source=source, time=when)
+        if run is made:
+            yield new.holding(records, len(records))
+        elif records == list(run.records):
+            yield new
+        else:
+            # An inventory that lacks some tests would show their entries as dead.
+            yield replace(
+                new, records=records, total=len(records), inventory="", is_part=True
+            )

@@ -11,9 +11,14 @@ from msgspec import Struct
 from skiplist.errors import ReadError, SkipListError
 from skiplist.formats import skip_issue
 from skiplist.matching import keywords
-from skiplist.matching.matcher import Matcher, Rule, matcher_within
+from skiplist.matching.kinds.base import Kind, Rule
+from skiplist.matching.kinds.ids import File, Id
+from skiplist.matching.kinds.wildcards import Glob, Regex
 from skiplist.model.entries import Entry, each
 from skiplist.model.ids import Scope, split
+from skiplist.model.shapes import Shape
+from skiplist.project import layers
+from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
 from skiplist.project.selection import Lists, as_lists
 from skiplist.results.collection import Results
@@ -29,9 +34,12 @@ _CTEST_REGEX = re.compile(
 
 class _Export(Struct):
     lists: list[SkipList]
-    matcher: Matcher
+    matcher: ListMatcher
     keys: Collection[str]
     results: Results | None
+
+    def shape(self, rule: Rule) -> Shape:
+        return self.matcher.list_of[rule]._shape
 
     @property
     def rules(self) -> list[Rule]:
@@ -61,7 +69,7 @@ class _Export(Struct):
     ) -> list[tuple[str, tuple[str, ...], str | None]]:
         """Tests as (id, further keywords, file): from the results, or else from pytest."""
         if self.results is not None:
-            records = (record for run in self.results.runs for record in run.records)
+            records = (record for run in self.results._runs for record in run.records)
             return [(r.test, r.keywords, None) for r in records if not r.is_file]
         files = {}
         for rule in rules:
@@ -96,7 +104,8 @@ def export(
     if form not in FORMS:
         raise SkipListError(f"unknown form {form!r}; known: {', '.join(FORMS)}")
     chosen = as_lists(lists)
-    matcher = matcher_within(() if results is None else results.only, chosen, entries)
+    matcher = ListMatcher(chosen, entries)
+    matcher.refuse_lacking(results._runs if results is not None else ())
     return FORMS[form](_Export(chosen, matcher, each(keys), results))
 
 
@@ -104,19 +113,19 @@ def _k(export: _Export) -> str:
     """One expression; or for several files, a line of file, tab and expression each."""
     files: dict[str, list[str]] = {}
     for skips in export.lists:
-        bases = [x for x in skips.project.bases(skips) if x in export.lists]
-        if skips.spec.adds_keys or not bases or skips in bases:
-            files |= {key: [] for key in skips.files if key not in files}
+        bases = [x for x in layers.bases(skips) if x in export.lists]
+        if skips._spec.adds_keys or not bases or skips in bases:
+            files |= {key: [] for key in skips._files if key not in files}
     if export.keys:
         files = {key: [] for key in files if key in export.keys}
     for rule in export.rules:
-        entry, key = rule.entry, rule.skips.shape.key(rule.entry.keys, "file")
-        if rule.skips.shape.match != "keyword" or rule.class_name:
+        entry, key = rule.entry, export.shape(rule).key(rule.entry.keys, "file")
+        if export.shape(rule).match != "keyword" or rule.class_name:
             cause = "only keyword lists can be written for -k; use --as deselect"
             raise ReadError(cause, entry.file)
         if not keywords.is_word(rule.text) and (fault := keywords.fault(rule.text)):
             raise ReadError(f"{entry.pattern!r} {fault}", entry.file, entry.line)
-        word = rule.text[:-2].rpartition("/")[2] if rule.match == "file" else rule.text
+        word = rule.text[:-2].rpartition("/")[2] if rule.kind is File else rule.text
         if key is None or key in files:
             files.setdefault(key or "", []).append(word)
     everywhere = files.pop("", [])
@@ -133,8 +142,8 @@ def _k(export: _Export) -> str:
 
 def _deselect(export: _Export) -> str:
     def is_literal(rule: Rule) -> bool:
-        by_id = rule.skips.shape.match == "id" and ".py" in rule.entry.pattern
-        return (by_id or rule.skips.shape.match == "file") and export.results is None
+        by_id = export.shape(rule).match == "id" and ".py" in rule.entry.pattern
+        return (by_id or export.shape(rule).match == "file") and export.results is None
 
     lines = []
     for test in export.tests(is_literal, collect=True):
@@ -147,16 +156,16 @@ def _deselect(export: _Export) -> str:
     return "\n".join(lines)
 
 
-def _names(export: _Export, also: str = "id") -> list[str]:
+def _names(export: _Export, also: type[Kind]) -> list[str]:
     """The names of C++ tests. A list whose match is a guess is taken at its word."""
     return export.tests(
-        lambda r: r.match in ("id", also) or "match" in r.skips.shape.guessed
+        lambda r: r.kind in (Id, also) or "match" in export.shape(r).guessed
     )
 
 
 def _ctest(export: _Export) -> str:
-    regexes = [r.entry.pattern for r in export.rules if r.match == "regex"]
-    for rule in (r for r in export.rules if r.match == "regex"):
+    regexes = [r.entry.pattern for r in export.rules if r.kind is Regex]
+    for rule in (r for r in export.rules if r.kind is Regex):
         # CMake also refuses to repeat a group that may be empty.
         if not _CTEST_REGEX.fullmatch(rule.text) or re.search(
             r"[(|*?]\)[*+]", rule.text
@@ -168,7 +177,7 @@ def _ctest(export: _Export) -> str:
             raise ReadError(cause, rule.entry.file, rule.entry.line)
     names = [
         re.sub(r"[][\\^$.|?*+(){}]", r"\\\g<0>", name)
-        for name in _names(export, "regex")
+        for name in _names(export, Regex)
         if name not in regexes
     ]
     parts = [f"^({'|'.join(names)})([./].*)?$"] if names else []
@@ -185,7 +194,7 @@ def _ctest(export: _Export) -> str:
 
 def _gtest(export: _Export) -> str:
     filters = []
-    for name in _names(export, "glob"):
+    for name in _names(export, Glob):
         if "[" in name:
             raise SkipListError(
                 f"GoogleTest would misread {name!r}; it knows only * and ?"
@@ -199,7 +208,7 @@ def _gtest(export: _Export) -> str:
 
 def _cases(export: _Export) -> str:
     def is_literal(rule: Rule) -> bool:
-        return rule.match == "id" and bool(split(rule.entry.pattern)[0])
+        return rule.kind is Id and bool(split(rule.entry.pattern)[0])
 
     categories = {
         r.entry.pattern: r.entry.key

@@ -9,11 +9,14 @@ from typing import Any
 import pytest
 
 from skiplist.errors import ConfigError, SkipListError
-from skiplist.matching.matcher import Matcher, Rule
+from skiplist.matching.kinds.base import Rule
 from skiplist.model.ids import split, ungrouped
+from skiplist.model.versions import split_label
+from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
+from skiplist.project.loading import load, names_project
 from skiplist.project.placement import Placer
-from skiplist.project.project import Project, load, names_project
+from skiplist.project.project import Project
 from skiplist.project.selection import depends_on_platform, on_platform, project_of
 from skiplist.runner.verify.child.worker import keywords
 from skiplist.wording import count, shown
@@ -34,9 +37,9 @@ class Session:
         self.config = config
         self.mode: str = config.getoption("skiplist_mode")
         label: str = config.getoption("skiplist_platform") or ""
-        given, _, self.version = label.partition("@")
+        given, self.version = split_label(label)
         lists, whole_project = self._open(config.getoption("skiplist"))
-        platforms = project_of(lists).platforms
+        platforms = project_of(lists)._platforms
         needs_platform = whole_project or depends_on_platform(lists)
         self.platform: str | None = given
         if given or needs_platform:
@@ -47,9 +50,9 @@ class Session:
             else on_platform(lists, self.platform, self.version)
         )
         for skips in layers:
-            if skips.shape.guessed and skips.entries:
+            if skips._shape.guessed and skips.entries:
                 cause = "say in skiplist.yaml what this list means; a guess is: "
-                raise ConfigError(cause + skips.needed_configuration(), skips.path)
+                raise ConfigError(cause + skips._needed_configuration(), skips.path)
         entries = [
             entry for found in layers.values() for entry in found if not entry.lost
         ]
@@ -66,7 +69,7 @@ class Session:
                 for d in doubts
                 if d
             ]
-        self.matcher = Matcher(layers, entries, config.rootpath)
+        self.matcher = ListMatcher(layers, entries, config.rootpath)
         self.numbers = {rule: number for number, rule in enumerate(self.matcher.rules)}
         self.deselected: list[pytest.Item] = []
         # By number, so that xdist workers can send them.
@@ -93,7 +96,7 @@ class Session:
             else:
                 lists.append(load(path))
                 project = lists[-1].project
-            project.refuse_draft()
+            project._refuse_draft()
         return lists, whole_project
 
     def pytest_sessionstart(self) -> None:
@@ -160,13 +163,16 @@ class Session:
             return None
         rules = [hit.rule for hit in self.matcher.match(test, keywords(item), path)]
         self.matched.update(self.numbers[rule] for rule in rules)
-        return min(rules, key=lambda rule: rule.skips.spec.action, default=None)
+        return min(rules, key=self._action, default=None)
+
+    def _action(self, rule: Rule) -> str:
+        return self.matcher.list_of[rule]._spec.action
 
     def _marker(self, rule: Rule) -> pytest.MarkDecorator:
         entry = rule.entry
         reason = " ".join(entry.reason.split()) or "in the skip list"
         reason += f" ({shown(entry.file)}:{entry.line})"
-        if "xfail" in (self.mode, rule.skips.spec.action):
+        if "xfail" in (self.mode, self._action(rule)):
             return pytest.mark.xfail(reason=reason, strict=False)
         return pytest.mark.skip(reason=reason)
 

@@ -4,18 +4,13 @@ from __future__ import annotations
 
 import os
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import TYPE_CHECKING
 
 from skiplist.errors import ReadError
+from skiplist.model.entries import Date
 
 if TYPE_CHECKING:
     from subprocess import CompletedProcess
-
-
-class Date(NamedTuple):
-    time: float
-    is_shallow: bool = False
-    """It is where a shallow clone begins, and the line may be older."""
 
 
 def root(folder: Path) -> Path | None:

@@ -41,10 +41,10 @@ def id_to_reason(entries):
 def nightly(skips, total, files):
     """{module: [(name, outcome)]}: the list's own tests, most passing, among many others."""
     chance = random.Random(1).random
-    keys = [*skips.files, *(f"test_more_{i}_xpu.py" for i in range(files))][:files]
+    keys = [*skips._files, *(f"test_more_{i}_xpu.py" for i in range(files))][:files]
     run = {}
     for seed, key in enumerate(keys):
-        section = skips.files.get(key)
+        section = skips._files.get(key)
         listed = (
             [e.pattern for e in section.entries if e.pattern.startswith("test")]
             if section
@@ -149,6 +149,19 @@ def write_report_log(path, run):
                         f'"when": "{when}", "duration": 0.004, "$report_type": "TestReport"}}\n'
                     )
         log.write('{"exitstatus": 1, "$report_type": "SessionFinish"}\n')
+
+
+UNITS = [" ", "_", "_ ", "=", "= ", "!", "! ", "-", ".", "a.", "(", " (", " (A", "] ", "[ ", "1", " ...", "\t", "a (b) ... ", "SKIPPED (", ") ", ":1"]  # fmt: skip
+STARTS = ["", "test_a ", "a.py::t ", "> ", "a.py::t[", "a.py::t SKIPPED (", "SUBFAILED(", "[gw0] FAILED ", "t (m.T) ", "1 - ", "Test #1: ", "Start 1: ", "_ ", "= ", "!!! ", "[ OK ] "]  # fmt: skip
+
+
+def awkward_logs(unit, length):
+    """Logs whose lines start like a runner's, and then repeat one piece of its grammar."""
+    body = "".join(f"{start}{unit * (length // len(unit))}x\n" for start in STARTS)
+    return [
+        context + body
+        for context in ("", "[ RUN ] A.b\nt (m.T)\n", "=== FAILURES ===\n")
+    ]
 
 
 def write_suite(folder, tests):

@@ -4,7 +4,9 @@ Each figure is the best of several turns, with the two sides taking turns in one
 """
 
 import compileall
+import contextlib
 import os
+import shutil
 import subprocess
 import sys
 import tempfile
@@ -48,6 +50,11 @@ def process(*command, cwd=None):
         )
 
     return run
+
+
+def peak(*command):
+    kib = int(subprocess.check_output([sys.executable, "-c", PEAK, *command]))
+    return f", {kib / 1024:.0f} MiB"
 
 
 def best(*works, turns):
@@ -124,23 +131,69 @@ def removal(title, text, number, target):
 
 def check(scale):
     Path("skips.py").write_text(largest(scale))
-    inputs.write_junit(
-        Path("junit"), inputs.nightly(skiplist.load("skips.py"), 178_560 * scale, 60)
-    )
+    run = inputs.nightly(skiplist.load("skips.py"), 178_560 * scale, 60)
     command = COMMAND, "check", "skips.py", "-r", "junit"
-    peak = int(subprocess.check_output([sys.executable, "-c", PEAK, *command])) / 1024
     peer = process(sys.executable, "-c", JUNITPARSER)
+    for spelling in inputs.SPELLINGS:
+        inputs.write_junit(Path("junit"), run, spelling)
+        title = f"check, {178_560 * scale:,} results, {spelling}"
+        compare(
+            title, process(*command), peer, 3, 7 if scale == 1 else 2, peak(*command)
+        )
+        if scale == 1 and spelling == "plain":
+            for only in ("skips", "None"):
+                script = process(sys.executable, "-c", SCRIPT.format(only))
+                compare(f"check in a script, only={only}", script, peer, 2)
+        shutil.rmtree("junit")
+
+
+def one_file(scale):
+    """Memory may grow with the tests of a file, and not with what they print."""
+    Path("skips.py").write_text(largest(1))
+    run = inputs.nightly(skiplist.load("skips.py"), 178_560 * scale, 60)
+    inputs.write_junit(Path("parts"), run, "with output")
+    Path("junit").mkdir()
+    with open("junit/all.xml", "w") as whole:
+        whole.write('<testsuites><testsuite name="pytest">')
+        for path in Path("parts").iterdir():
+            text = path.read_text()
+            whole.write(text[text.index("<testcase") : text.index("</testsuite>")])
+        whole.write("</testsuite></testsuites>")
+    command = COMMAND, "check", "skips.py", "-r", "junit"
+    peer = process(sys.executable, "-c", JUNITPARSER)
+    title = f"check, {178_560 * scale:,} results in one file"
     compare(
-        f"check, {178_560 * scale:,} results",
+        title,
         process(*command),
         peer,
-        3,
-        7 if scale == 1 else 2,
-        f", {peak:.0f} MiB",
+        turns=3 if scale == 1 else 1,
+        note=peak(*command),
     )
-    for only in ("skips", "None") if scale == 1 else ():
-        script = process(sys.executable, "-c", SCRIPT.format(only))
-        compare(f"check in a script, only={only}", script, peer)
+
+
+def lines(scale):
+    """No line of a log takes quadratic time: ten times its length costs about ten times as much."""
+
+    def work(unit, length):
+        logs = inputs.awkward_logs(unit, length)
+
+        def read():
+            for log in logs:
+                Path("run.log").write_text(log)
+                with contextlib.suppress(skiplist.ResultsError):
+                    skiplist.read_results("run.log")
+
+        return read
+
+    if scale == 1:
+        pairs = [
+            best(work(unit, 16_000), work(unit, 1_600), turns=3)
+            for unit in inputs.UNITS
+        ]
+        slowest, growth = max(a for a, _ in pairs), max(a / b for a, b in pairs)
+        print(
+            f"| awkward log lines, 16,000 against 1,600 long | {slowest:.3f} s | | costs {growth:.0f} times | about 10 |"
+        )
 
 
 def nights(scale):
@@ -287,7 +340,17 @@ def main(names):
     compileall.compile_dir(Path(skiplist.__file__).parent, quiet=1)
     print("| Work | skiplist | Peer | Times faster | Target |\n|---|---|---|---|---|")
     scales = [int(name) for name in names if name.isdigit()] or [1, 10]
-    for benchmark in (check, nights, lint, edit, shapes, plugin, others):
+    for benchmark in (
+        check,
+        one_file,
+        lines,
+        nights,
+        lint,
+        edit,
+        shapes,
+        plugin,
+        others,
+    ):
         if benchmark.__name__ in names or all(name.isdigit() for name in names):
             for scale in scales:
                 with tempfile.TemporaryDirectory() as folder:

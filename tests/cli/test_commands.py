@@ -272,6 +272,7 @@ def test_platform_takes_all_its_layers(skips):
     assert "--platform" in cli("export", "--as", "k", status=2).stderr
 
 
+@pytest.mark.slow
 def test_export_of_3000_entries(here):
     write(
         "test_a.py",

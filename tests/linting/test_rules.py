@@ -137,5 +137,5 @@ def test_overlay_whose_only_key_is_mistyped(here):
 def test_fix_splits_no_name_in_two(here, literal, patterns):
     skips = skiplist.load(write("s.py", f"S = {literal}\n"), "S")
     assert ("s.py", 1, "missing-comma") in found(skips)
-    fixed = skiplist.fix(skips).after.current(skips)
+    fixed = skiplist.fix(skips).after._current(skips)
     assert [entry.pattern for entry in fixed.entries] == patterns

@@ -69,6 +69,7 @@ def test_markdown(report):
 
 
 @pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
+@pytest.mark.slow
 def test_html_in_a_browser(report, here):
     from playwright.sync_api import sync_playwright
 

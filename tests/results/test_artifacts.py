@@ -70,7 +70,7 @@ def write(tmp_path, monkeypatch):
 
 def facts(results):
     return [
-        (run.source, run.total, run.scopes, list(run.records)) for run in results.runs
+        (run.source, run.total, run.scopes, list(run.records)) for run in results._runs
     ]
 
 
@@ -172,19 +172,19 @@ def test_what_may_have_held_failures_is_never_passed_over(write, name):
 def test_a_member_is_no_newer_than_its_archive_says(write):
     members = {"a.log": LOG.encode()}
     write({"dated.tar": tarred(members, 1_700_000_000), "undated.tar": tarred(members)})
-    assert read("dated.tar").runs[0].date == 1_700_000_000
-    assert read("undated.tar").runs[0].date == os.stat("undated.tar").st_mtime
+    assert read("dated.tar")._runs[0].date == 1_700_000_000
+    assert read("undated.tar")._runs[0].date == os.stat("undated.tar").st_mtime
 
 
 def test_folders_of_each_run(write):
     inner = zipped({"deep/c.xml": junit("c")})
     write({"out/ci/job/a.xml": junit("a"), "out/ci/b.zip": zipped({"x/in.zip": inner})})
-    assert [(run.source, run.folders) for run in read("out/ci").runs] == [
+    assert [(run.source, run.folders) for run in read("out/ci")._runs] == [
         ("out/ci/b.zip/x/in.zip/deep/c.xml", ("ci", "b", "x", "in", "deep")),
         ("out/ci/job/a.xml", ("ci", "job")),
     ]
-    assert read("out/ci/b.zip").runs[0].folders == ("b", "x", "in", "deep")
-    assert read("out/ci/job/a.xml").runs[0].folders == ("out", "ci", "job")
+    assert read("out/ci/b.zip")._runs[0].folders == ("b", "x", "in", "deep")
+    assert read("out/ci/job/a.xml")._runs[0].folders == ("out", "ci", "job")
 
 
 @pytest.mark.parametrize(
@@ -205,17 +205,17 @@ def test_a_file_given_twice_counts_once(write):
     )
     both = read("a.xml") + read("b.zip")
     assert len(both) == 1
-    assert len(both.relabel(lambda run: run.source)) == 2
+    assert len(both._relabel(lambda run: run.source)) == 2
     assert len(both) == 1
     assert len(read("a.xml", version="1") + read("a.xml", version="2")) == 2
-    assert len((read("two.log") + read("two.log")).runs) == 2
+    assert len((read("two.log") + read("two.log"))._runs) == 2
     assert len(Results() + both) == 1
 
 
 def test_logs_beside_structured_files_add_only_failures(write):
     write({"ci/x/a.xml": junit("test_a"), "ci/y/run.log": LOG})
     assert [r.outcome for r in read("ci")] == ["passed", "failed"]
-    apart = read("ci").relabel(lambda run: run.folders[-1])
+    apart = read("ci")._relabel(lambda run: run.folders[-1])
     assert [r.outcome for r in apart] == ["passed", "passed", "failed"]
 
 
@@ -239,14 +239,14 @@ def test_a_report_never_speaks_for_another_job(write):
             "ci/all/plain/b.xml": junit("b"),
         }
     )
-    arm, plain = read("ci").runs
+    arm, plain = read("ci")._runs
     assert (arm.version, arm.environment["platform_machine"]) == ("2.1", "aarch64")
     assert (plain.version, plain.environment) == ("", {})
 
 
 def test_a_job_may_keep_its_report_in_a_side_folder(write):
     write({"job/env/collect_env.txt": report("2.1"), "job/xml/a.xml": junit("a")})
-    assert read("job").runs[0].version == "2.1"
+    assert read("job")._runs[0].version == "2.1"
 
 
 @pytest.mark.parametrize(
@@ -287,7 +287,7 @@ def test_nothing_to_read(write):
     assert refusal("ci").startswith(
         "ci: holds no test results; ignored 1 file (notes.txt)"
     )
-    assert read("a.xml", wanted=lambda scope: lambda names: ()).runs[0].total == 1
+    assert read("a.xml", wanted=lambda scope: lambda names: ())._runs[0].total == 1
 
 
 def test_bad_archives(write, monkeypatch):

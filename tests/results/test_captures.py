@@ -8,13 +8,20 @@ from skiplist.errors import ResultsError
 from skiplist.model.ids import split
 from skiplist.results.artifacts import read
 
-RESULTS = Path(__file__).parents[3] / "shared" / "corpus" / "results"
-CAPTURES = sorted(path.parent.name for path in RESULTS.glob("*/expected.tsv"))
+PLACES = {
+    "own": Path(__file__).with_name("captures"),
+    "corpus": Path(__file__).parents[3] / "shared" / "corpus" / "results",
+}
+CAPTURES = {
+    f"{name}-{path.parent.name}": path.parent
+    for name, place in PLACES.items()
+    for path in sorted(place.glob("*/expected.tsv"))
+}
 
 
 @pytest.fixture(params=CAPTURES)
-def capture(request, corpus):
-    folder = corpus / "results" / request.param
+def capture(request):
+    folder = CAPTURES[request.param]
     (path,) = (p for p in folder.iterdir() if p.stem not in ("command", "expected"))
     rows = (folder / "expected.tsv").read_text(encoding="utf-8").splitlines()[1:]
     expected = [tuple(row.split("\t")[:2]) for row in rows]
@@ -77,8 +84,8 @@ def test_wanted_drops_records_and_changes_nothing_else(capture):
         wanted=lambda scope: (
             lambda names: [i for i, n in enumerate(names) if len(n) % 2]
         ),
-    ).runs
-    for whole, part in zip(read(path).runs, narrowed, strict=True):
+    )._runs
+    for whole, part in zip(read(path)._runs, narrowed, strict=True):
         kept = [
             r
             for r in whole.records
@@ -94,7 +101,7 @@ def test_only_unfinished_runs_are_cut_short(capture):
     if expected:
         name = path.parent.name
         unfinished = name.endswith(("-cut", "-interrupted", "-segfault"))
-        assert [run.cut_short for run in read(path).runs] == [unfinished]
+        assert [run.cut_short for run in read(path)._runs] == [unfinished]
 
 
 def test_only_listings_are_inventories(capture):
@@ -102,4 +109,4 @@ def test_only_listings_are_inventories(capture):
     if expected:
         listing = path.parent.name.endswith(("collect-only", "list-only"))
         kind = "filtered" if "gtest" in path.name else "names"
-        assert read(path).runs[0].inventory == (kind if listing else "")
+        assert read(path)._runs[0].inventory == (kind if listing else "")

@@ -100,7 +100,7 @@ def test_testcases(parse, name):
     case, test, outcome = CASES[name]
     xml = f"<testsuite><testcase {case}</testsuite>"
     assert [(result.test, result.outcome) for result in parse(xml)] == [(test, outcome)]
-    assert parse(xml, wanted=lambda scope: lambda names: ()).runs[0].total == 1
+    assert parse(xml, wanted=lambda scope: lambda names: ())._runs[0].total == 1
 
 
 @pytest.mark.parametrize(
@@ -133,7 +133,7 @@ def test_copies_are_repeats_only_if_counted(parse, names, counted, expected):
     ],
 )
 def test_a_failed_teardown_marks_the_passes_of_its_suite(corpus, name, spoiled):
-    (run,) = read(corpus / "results" / name).runs
+    (run,) = read(corpus / "results" / name)._runs
     (marked,) = (record for record in run.records if record.caveat == "teardown")
     assert marked.test.endswith(spoiled)
 
@@ -159,7 +159,7 @@ def test_merged_pytest_suites_are_runs_not_reruns(parse):
     suite = '<testsuite name="pytest" tests="1" timestamp="2026-01-01T00:00:00+00:00"><testcase classname="a" name="t" time="0" /></testsuite>'
     xml = f"<testsuites>{suite * 2}</testsuites>"
     assert [result.outcome for result in parse(xml)] == ["passed", "passed"]
-    runs = parse(xml, wanted=lambda scope: lambda names: ()).runs
+    runs = parse(xml, wanted=lambda scope: lambda names: ())._runs
     assert [(run.total, run.time, run.cut_short) for run in runs] == [
         (1, 1767225600, False)
     ] * 2
@@ -172,7 +172,7 @@ def test_each_job_of_a_gh_log_has_its_own_machine(parse):
         )
 
     run = HEADER.strip(), "a.py::t ^[[32mPASSED^[[0m [100%]", "== 1 passed in 1.00s =="
-    runs = parse(job("one", "PyTorch version: 2.1", *run) + job("two", *run)).runs
+    runs = parse(job("one", "PyTorch version: 2.1", *run) + job("two", *run))._runs
     assert [(r.version, r.time, r.records[0].outcome) for r in runs] == [
         ("2.1", 1767225600, "passed"),
         ("", 1767225600, "passed"),
@@ -180,13 +180,13 @@ def test_each_job_of_a_gh_log_has_its_own_machine(parse):
 
 
 def test_a_listing_that_lost_a_line_is_no_inventory(parse):
-    assert parse("a.py::t\n\n1 test collected in 0.01s").runs[0].inventory == "names"
-    assert parse("a.py::t\n\n2 tests collected in 0.01s").runs[0].inventory == ""
-    assert parse("a.py::t\n").runs[0].inventory == ""
+    assert parse("a.py::t\n\n1 test collected in 0.01s")._runs[0].inventory == "names"
+    assert parse("a.py::t\n\n2 tests collected in 0.01s")._runs[0].inventory == ""
+    assert parse("a.py::t\n")._runs[0].inventory == ""
 
 
 def test_excerpt_with_its_environment(corpus):
-    (run,) = read(corpus / "reports" / "riscv64-log.txt").runs
+    (run,) = read(corpus / "reports" / "riscv64-log.txt")._runs
     assert [(r.outcome, r.seconds) for r in run.records] == [
         ("collected", 4.8757),
         ("collected", 4.9508),

@@ -87,7 +87,7 @@ def test_a_failed_subtest_fails_its_test(name, options):
 def test_listing():
     listing = write("log", pytest_run("--collect-only", "-q").stdout)
     assert outcomes(listing).keys() == EXPECTED.keys()
-    assert skiplist.read_results(listing).runs[0].inventory
+    assert skiplist.read_results(listing)._runs[0].inventory
 
 
 @pytest.mark.parametrize("old", [False, True])

@@ -111,7 +111,7 @@ def run_pytest(folder, options, name="out.log", python=PYTHON):
 
 def by_name(path):
     return {
-        r.test.rpartition("::")[2]: r for run in read(path).runs for r in run.records
+        r.test.rpartition("::")[2]: r for run in read(path)._runs for r in run.records
     }
 
 
@@ -146,7 +146,7 @@ def outputs(tmp_path_factory):
 
 @pytest.mark.parametrize("name", [*STYLES, "xunit1.xml", "xunit2.xml", "report.jsonl"])
 def test_every_style_tells_the_same(outputs, name):
-    (run,) = read(outputs / name).runs
+    (run,) = read(outputs / name)._runs
     assert not run.cut_short
     (broken,) = (r for r in run.records if r.is_file)
     assert (broken.outcome, broken.message) == (
@@ -173,9 +173,9 @@ def test_durations(outputs, name):
 
 
 def test_only_a_full_listing_is_an_inventory(outputs):
-    assert read(outputs / "listing").runs[0].inventory == "names"
+    assert read(outputs / "listing")._runs[0].inventory == "names"
     assert by_name(outputs / "listing").keys() == {*EXPECTED, "test_broken.py"}
-    assert read(outputs / "some").runs[0].inventory == ""
+    assert read(outputs / "some")._runs[0].inventory == ""
 
 
 def test_several_runs_in_one_log(outputs, tmp_path):
@@ -183,8 +183,8 @@ def test_several_runs_in_one_log(outputs, tmp_path):
     (tmp_path / "all").write_bytes(
         b"$ next\n".join((outputs / n).read_bytes() for n in names)
     )
-    apart = [read(outputs / name).runs[0].records for name in names]
-    assert [run.records for run in read(tmp_path / "all").runs] == apart
+    apart = [read(outputs / name)._runs[0].records for name in names]
+    assert [run.records for run in read(tmp_path / "all")._runs] == apart
 
 
 @pytest.mark.parametrize("name", ["v", "live", "xdist", "classic", "times"])
@@ -217,7 +217,7 @@ def test_a_prefix_makes_no_difference(outputs, tmp_path, name, prefix):
     lines = (outputs / name).read_text().splitlines(keepends=True)
     text = "".join(PREFIXES[prefix](n) + line for n, line in enumerate(lines))
     (tmp_path / "log").write_text(f"Starting\n{text}Done\n")
-    (run,), (bare,) = read(tmp_path / "log").runs, read(outputs / name).runs
+    (run,), (bare,) = read(tmp_path / "log")._runs, read(outputs / name)._runs
     assert (run.records, run.inventory) == (bare.records, bare.inventory)
 
 
@@ -225,8 +225,8 @@ def test_containers_that_take_turns_are_read_apart(outputs, tmp_path):
     logs = [(outputs / name).read_text().splitlines() for name in ("v", "xdist")]
     turns = zip_longest(*logs, fillvalue="")
     (tmp_path / "log").write_text("".join(f"t-1 | {a}\nt-2 | {b}\n" for a, b in turns))
-    apart = [read(outputs / name).runs[0].records for name in ("v", "xdist")]
-    assert [run.records for run in read(tmp_path / "log").runs] == apart
+    apart = [read(outputs / name)._runs[0].records for name in ("v", "xdist")]
+    assert [run.records for run in read(tmp_path / "log")._runs] == apart
 
 
 def test_a_quoted_session_gives_no_pass(tmp_path):
@@ -261,9 +261,9 @@ def test_a_run_that_stops_early_is_cut_short(tmp_path, body, options, outcome):
         f"import os\ndef test_a(): pass\ndef test_b(): {body}\ndef test_c(): pass\n"
     )
     log = run_pytest(tmp_path, f"-v --report-log=r.jsonl {options}")
-    assert read(log).runs[0].cut_short
+    assert read(log)._runs[0].cut_short
     # A report log keeps no trace of -x.
-    assert read(tmp_path / "r.jsonl").runs[0].cut_short == (options != "-x")
+    assert read(tmp_path / "r.jsonl")._runs[0].cut_short == (options != "-x")
     assert outcomes(tmp_path / "r.jsonl") == {"test_a": "passed", "test_b": outcome}
     first = "passed" if options == "-x" else "collected"
     assert outcomes(log) == {"test_a": first, "test_b": outcome}

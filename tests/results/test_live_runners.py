@@ -82,6 +82,7 @@ def test_unittest(tmp_path, form):
     assert results["test_d_liar"].message == "KeyError: 'lie'"
 
 
+@pytest.mark.slow
 def test_googletest(tmp_path):
     if not shutil.which("g++"):
         pytest.skip("g++ is absent")
@@ -101,13 +102,13 @@ def test_googletest(tmp_path):
             "Gpu.DISABLED_Off": "skipped",
         }
         capture(tmp_path, "./t", "--gtest_list_tests", output)
-        (listing,) = read(tmp_path / f"r.{name}").runs
+        (listing,) = read(tmp_path / f"r.{name}")._runs
         assert (listing.inventory, listing.total) == ("filtered", 5)
         assert {record.outcome for record in listing.records} == {"collected"}
     twice = capture(tmp_path, "./t", "--gtest_filter=Gpu.Good", "--gtest_repeat=2")
     assert [result.outcome for result in read(twice)] == ["passed", "passed"]
     log = capture(tmp_path, "./t")
-    assert read(log).runs[0].cut_short
+    assert read(log)._runs[0].cut_short
     assert outcomes(log)["Zoo.Dies"] == "crashed"
 
 
@@ -125,6 +126,6 @@ def test_ctest(tmp_path, options):
         "skip": "skipped",
     }
     assert outcomes(log) == expected
-    assert not read(log).runs[0].cut_short
+    assert not read(log)._runs[0].cut_short
     # Older versions leave the cause of a failure out of the XML.
     assert outcomes(tmp_path / "r.xml") in (expected, {**expected, "dies": "failed"})

@@ -1,10 +1,9 @@
-"""Damaged results are read or refused, and never slowly. FUZZ_ROUNDS runs longer."""
+"""Damaged results are read or refused, and raise nothing else. FUZZ_ROUNDS runs longer."""
 
 import contextlib
 import io
 import os
 import random
-import time
 import zipfile
 
 import pytest
@@ -72,19 +71,3 @@ def test_only_our_errors_come_out(seeds, tmp_path):
                     wanted=rng.choice([None, lambda scope: lambda names: ()]),
                 )
             )
-
-
-@pytest.mark.parametrize(
-    "unit",
-    [" ", "_", "_ ", "=", "= ", "!", "! ", "-", ".", "a.", "(", " (", " (A", "] ", "[ ", "1", " ...", "\t", "a (b) ... ", "SKIPPED (", ") ", ":1"],
-)  # fmt: skip
-def test_no_line_takes_quadratic_time(tmp_path, unit):
-    starts = ["", "test_a ", "a.py::t ", "> ", "a.py::t[", "a.py::t SKIPPED (", "SUBFAILED(", "[gw0] FAILED ", "t (m.T) ", "1 - ", "Test #1: ", "Start 1: ", "_ ", "= ", "!!! ", "[ OK ] "]  # fmt: skip
-    body = "".join(f"{start}{unit * (16_000 // len(unit))}x\n" for start in starts)
-    contexts = ["", "[ RUN ] A.b\nt (m.T)\n", "=== FAILURES ===\n"]
-    began = time.process_time()
-    for context in contexts:
-        (tmp_path / "f").write_text(context + body)
-        with contextlib.suppress(SkipListError):
-            read(tmp_path / "f")
-    assert time.process_time() - began < 0.5

@@ -7,7 +7,9 @@ import re
 from collections.abc import Iterator
 
 from skiplist.linting.finding import Finding, found, never_applied
+from skiplist.matching.kinds import KINDS
 from skiplist.model.entries import Entry, Section
+from skiplist.project import layers
 from skiplist.project.lists import SkipList
 from skiplist.wording import count, nearest
 
@@ -21,17 +23,17 @@ def check(skips: SkipList) -> Iterator[Finding]:
             yield found(skips, section, "bad-key", message)
         else:
             named.append((section, key))
-    if skips.shape.match == "file" and not skips.shape.guessed:
+    if KINDS[skips._shape.match].is_whole_file and not skips._shape.guessed:
         named += [(e, e.pattern.removesuffix(".py") + ".py") for e in skips.entries]
     yield from _missing(skips, named)
 
 
 def _files(skips: SkipList) -> dict[str, Section]:
     """The keys meant as files. Where every one is mistyped, only the neighbours show that."""
-    unclear = skips.shape.guessed and skips.shape.roles == ("label",)
-    if unclear and any(other.files for other in skips.project.neighbours(skips)):
+    unclear = skips._shape.guessed and skips._shape.roles == ("label",)
+    if unclear and any(other._files for other in layers.neighbours(skips)):
         return {section.key: section for section in skips.sections}
-    return skips.files
+    return skips._files
 
 
 def key_fault(key: str) -> str | None:
@@ -47,9 +49,7 @@ def _hint(skips: SkipList, key: str) -> str:
     # Undo the escape: "nn\test_x.py" was typed for nn/test_x.py.
     typed = re.sub(r"\\+", "/", repr(key)[1:-1])
     mended = re.sub(r"(\.p\w*)?$", ".py", typed.strip(), count=1)
-    keys = {
-        other for x in (skips, *skips.project.neighbours(skips)) for other in x.files
-    }
+    keys = {other for x in (skips, *layers.neighbours(skips)) for other in x._files}
     good = [] if mended in keys else [other for other in keys if not key_fault(other)]
     hint = nearest(typed, good) if good else ""
     return f"{hint or f'; did you mean {mended!r}?'} `skiplist rename` changes it"
@@ -78,8 +78,8 @@ def _missing(
     absent = [(at, file) for at, file in named if not _exists(folder, file)]
     if len(absent) == len(named):
         # If no key at all is on disk, this is a copy of the list and not a checkout.
-        bases = set(skips.project.bases(skips)) - {skips}
-        homes = [(str(base.path.parent), base.files) for base in bases]
+        bases = set(layers.bases(skips)) - {skips}
+        homes = [(str(base.path.parent), base._files) for base in bases]
         if not any(_exists(home, key) for home, keys in homes for key in keys):
             return
     for at, file in absent:

@@ -5,30 +5,32 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from skiplist.linting.finding import Finding, found, never_applied
-from skiplist.project.lists import SkipList, too_long
+from skiplist.project import layers
+from skiplist.project.layers import too_long
+from skiplist.project.lists import SkipList
 
 
 def check(skips: SkipList) -> Iterator[Finding]:
-    stacks = skips.project.stacks(skips)
+    stacks = layers.stacks(skips)
     yield from _too_long(skips, stacks)
     reported: set[tuple[str, str]] = set()
     for stack in stacks:
-        base, lower = stack[0], skips.under(stack)
-        if not lower or base.shape.roles != ("file",):
+        base, lower = stack[0], layers.under(skips, stack)
+        if not lower or base._shape.roles != ("file",):
             continue
-        added = {key for x in lower if x.spec.adds_keys for key in x.files}
-        for key, section in skips.files.items():
-            under = base.files.get(key)
-            if under is None and not (skips.spec.adds_keys or key in added):
+        added = {key for x in lower if x._spec.adds_keys for key in x._files}
+        for key, section in skips._files.items():
+            under = base._files.get(key)
+            if under is None and not (skips._spec.adds_keys or key in added):
                 rule = "unreachable-key"
                 message = (
-                    f"{key} is not a key of {base.label}, so {never_applied(section)}; "
+                    f"{key} is not a key of {base._label}, so {never_applied(section)}; "
                     "add the key there, or rename this one"
                 )
-            elif under and under.kind == "none" and not skips.spec.adds_keys:
+            elif under and under.kind == "none" and not skips._spec.adds_keys:
                 rule = "none-extended"
                 message = (
-                    f"{key} is None in {base.label} (line {under.line}), so the runner's "
+                    f"{key} is None in {base._label} (line {under.line}), so the runner's "
                     "`+=` raises TypeError; make it () there"
                 )
             else:
@@ -41,7 +43,7 @@ def check(skips: SkipList) -> Iterator[Finding]:
 def _too_long(skips: SkipList, stacks: list[list[SkipList]]) -> Iterator[Finding]:
     """Blames the layer that takes a file's expression over the limit."""
     problems = {key: (problem, skips) for key, problem in too_long([skips]).items()}
-    for lower in {tuple(skips.under(stack)): None for stack in stacks}:
+    for lower in {tuple(layers.under(skips, stack)): None for stack in stacks}:
         if lower and (over := too_long([*lower, skips])):
             for key in over.keys() - too_long(lower).keys():
                 problems.setdefault(
@@ -52,4 +54,4 @@ def _too_long(skips: SkipList, stacks: list[list[SkipList]]) -> Iterator[Finding
             f"the -k expression of {key} has {problem}; prune it, use shorter patterns, "
             "or move the runner to the pytest plugin"
         )
-        yield found(skips, skips.files[key], "too-long", message, cause=cause)
+        yield found(skips, skips._files[key], "too-long", message, cause=cause)

@@ -9,7 +9,7 @@ from skiplist.project.lists import SkipList
 
 
 def check(skips: SkipList) -> Iterator[Finding]:
-    for entry in skips.entries if skips.document.has_reasons else ():
+    for entry in skips.entries if skips._document.has_reasons else ():
         if not entry.reason:
             message = (
                 f"nothing says why {entry.pattern!r} is skipped; add a comment above it"

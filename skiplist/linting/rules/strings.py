@@ -5,14 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from skiplist.linting.finding import Finding, found
+from skiplist.matching.kinds import KINDS
 from skiplist.model.entries import Match
 from skiplist.project.lists import SkipList
 
 
 def check(skips: SkipList) -> Iterator[Finding]:
-    for joined in skips.contents.joined:
+    for joined in skips._contents.joined:
         first, second, *_ = joined.parts
-        if _breaks_inside_a_name(joined.parts, skips.shape.match):
+        if _breaks_inside_a_name(joined.parts, skips._shape.match):
             outcome = (
                 "which looks meant; put them in parentheses of their own to say so"
             )
@@ -33,10 +34,8 @@ def check(skips: SkipList) -> Iterator[Finding]:
 
 def _breaks_inside_a_name(parts: tuple[str, ...], match: Match) -> bool:
     """Whether a part cannot stand alone, as ``tests.Case.`` before ``test_x`` cannot."""
-    # To -k, `x.py::` is a whole pattern, and an id is none.
-    joints = () if match == "keyword" else (".", "::", "/", "|")
     return any(
-        part.endswith(joints)
+        part.endswith(KINDS[match].joints)
         or any(part.count(a) > part.count(b) for a, b in ("[]", "()"))
         for part in parts[:-1]
     )

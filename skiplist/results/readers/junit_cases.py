@@ -14,7 +14,8 @@ from skiplist.model.ids import path_parts, ungrouped
 from skiplist.model.results import Outcome, Record
 from skiplist.results.merge import duration, has_begun
 from skiplist.results.readers import runners
-from skiplist.results.readers.messages import Traceback, failure, first_line
+from skiplist.results.readers.messages import Traceback, failure
+from skiplist.wording import first_line
 
 Attributes = dict[str, str]
 Element = etree._Element

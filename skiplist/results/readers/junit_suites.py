@@ -85,9 +85,8 @@ class Suite:
         if junit_cases.ends_the_run(attributes):
             self.run.cut_short = True
         elif attributes["name"]:
-            self._parts += (found := list(records(attributes, children, suite, root)))
-            test = found[-1].test
-            scope, name = (test, "") if found[-1].is_file else split(test)
+            self._parts += (found := self._read(attributes, children, suite, root))
+            scope, name = split(found[-1].test)
             self._names[scope].append(hash(name))
         elif any(child.tag != "skipped" for child in children):
             self._parts.append(suite)
@@ -137,7 +136,7 @@ class Suite:
             chosen = {i - start for i in eager.intersection(range(start, stop))}
             chosen.update(self._wanted(scope)(own) if self._wanted else ())
             read = {
-                i: list(records(*parts_of(parent[start + i]), "", root))
+                i: self._read(*parts_of(parent[start + i]), "", root)
                 for i in sorted(chosen)
             }
             if self._wanted:
@@ -149,9 +148,17 @@ class Suite:
             self._parts.append(_Class(case, *columns, own_skips, read))
         return True
 
+    def _read(
+        self, case: Attributes, children: list[Child], suite: str, root: Attributes
+    ) -> list[Record]:
+        found = list(records(case, children, suite, root))
+        if children:
+            self.run.scopes.update(record.test for record in found if record.is_file)
+        return found
+
     def close(self) -> Run:
         run = self.run
-        run.scopes = set(self._names)
+        run.scopes.update(self._names)
         run.total = sum(len(set(names)) for names in self._names.values())
         if self._declared is not None and self._declared < run.total:
             run.cut_short, run.doubt = True, "the file holds more tests than it counts"

@@ -14,10 +14,6 @@ FATAL = re.compile(r"Fatal Python error.*|Windows fatal exception.*|Segmentation
 UNEXPECTED_PASS = re.compile(r"\[XPASS\(strict\)\]|([\w.]+: )?Unexpected success")
 
 
-def first_line(text: str) -> str:
-    return text.lstrip().partition("\n")[0].rstrip()
-
-
 def failure(test: str, outcome: Outcome, seconds: float | None, message: str) -> Record:
     """A failure or an error of pytest's, which reports hangs and crashes as such."""
     if _TIMEOUT.match(message):

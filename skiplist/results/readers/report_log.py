@@ -15,8 +15,9 @@ from skiplist.model.ids import ungrouped
 from skiplist.model.results import BROKE_OFF, Outcome, Record, Run, Wanted
 from skiplist.results.files import RERUN
 from skiplist.results.merge import Tally
-from skiplist.results.readers.messages import Traceback, first_line
+from skiplist.results.readers.messages import Traceback
 from skiplist.results.readers.runners import pytest_record, pytest_skip_reason
+from skiplist.wording import first_line
 
 MAX_LINE = 256 << 20
 _FINISHED = (0, 1, 5)  # pytest's exit codes: passed, failed, nothing to run

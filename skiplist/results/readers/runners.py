@@ -6,7 +6,8 @@ import re
 
 from skiplist.model.results import Outcome, Record
 from skiplist.results.merge import Tally
-from skiplist.results.readers.messages import UNEXPECTED_PASS, failure, first_line
+from skiplist.results.readers.messages import UNEXPECTED_PASS, failure
+from skiplist.wording import first_line
 
 FIXTURES = ("setUpClass", "tearDownClass", "setUpModule", "tearDownModule")
 GTEST_PLACE = re.compile(r"(?:\S.*(?::\d+|\(\d+\))|unknown file)$")

@@ -12,9 +12,10 @@ from skiplist.judging.evidence import Evidence, Sighting, meaning
 from skiplist.judging.per_platform import Weighing
 from skiplist.judging.proof import Policy, Prover
 from skiplist.judging.verdicts import judge
-from skiplist.matching.matcher import Hit, Matcher, Rule
+from skiplist.matching.kinds.base import Hit, Rule
 from skiplist.model.entries import Entry
 from skiplist.model.results import Record, Run
+from skiplist.project.list_matcher import ListMatcher
 from skiplist.runner.verify.catalogue import Test
 
 
@@ -23,7 +24,7 @@ class Plan:
 
     def __init__(
         self,
-        matcher: Matcher,
+        matcher: ListMatcher,
         due: Mapping[Entry, Evidence],
         policy: Policy,
         platform: str,
@@ -47,7 +48,7 @@ class Plan:
         needs = [0]
         for hit in self.hits(test):
             if evidence := self.due.get(hit.rule):
-                one_more = Sighting(hit, Record(test.id, "passed"), now, "passed")
+                one_more = Sighting(hit.test, Record(test.id, "passed"), now, "passed")
                 prover = Prover(evidence, self._policy, self._platform)
                 proof = prover.prove([*self._sightings(hit), one_more])
                 # No number of passes answers a failure that nothing orders before them.
@@ -59,11 +60,11 @@ class Plan:
             by_test = self._earlier[hit.rule] = defaultdict(list)
             weighing = Weighing(self.due[hit.rule], self._policy, self._platform)
             for sighting in weighing.sightings:
-                by_test[sighting.hit.test].append(sighting)
+                by_test[sighting.test].append(sighting)
         return self._earlier[hit.rule][hit.test]
 
     def is_pass(self, record: Record) -> bool:
-        actions = [hit.rule.skips.spec.action for hit in self._hits[record.test]]
+        actions = [self._action(hit.rule) for hit in self._hits[record.test]]
         return meaning(record, max(actions, default="skip")) == "passed"
 
     @cached_property
@@ -71,14 +72,14 @@ class Plan:
         """The entries that lack nothing but passes on this platform."""
         found = set()
         for rule, evidence in self.due.items():
-            judgement = judge(evidence, self._policy)
+            ruling = judge(evidence, self._policy)
             if not evidence.doubt and all(
                 standing.state == "passed"
                 or (
-                    p not in judgement.needs
+                    p not in ruling.needs
                     and standing.state in ("no results", "unproven", "absent")
                 )
-                for p, standing in judgement.standings.items()
+                for p, standing in ruling.standings.items()
                 if p != self._platform
             ):
                 found.add(rule)
@@ -104,9 +105,12 @@ class Plan:
             test
             for test in tests
             if test.selected
-            and all(r.skips.spec.action == "xfail" for r in self._applied(test))
+            and all(self._action(r) == "xfail" for r in self._applied(test))
         ]
         return [t.id for t in running], [t.id for t in running if self._applied(t)]
+
+    def _action(self, rule: Rule) -> str:
+        return self._matcher.list_of[rule]._spec.action
 
     def _applied(self, test: Test) -> list[Rule]:
         return [hit.rule for hit in self.hits(test) if not hit.rule.entry.lost]

@@ -12,7 +12,7 @@ from collections.abc import Callable, Iterable
 
 from msgspec import Struct
 
-from skiplist.matching.matcher import Rule
+from skiplist.matching.kinds.base import Rule
 from skiplist.model.ids import file_of
 from skiplist.model.results import Record
 from skiplist.runner.verify.catalogue import Test

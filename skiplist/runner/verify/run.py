@@ -13,12 +13,13 @@ from collections.abc import Callable, Collection, Iterable, Iterator
 from pathlib import Path
 from typing import IO
 
-from skiplist.errors import ConfigError, ResultsError
+from skiplist.errors import ResultsError
 from skiplist.judging.checking import combined, evidence_of, policy_of
-from skiplist.matching.matcher import Matcher, Rule
+from skiplist.matching.kinds.base import Rule
 from skiplist.model import versions
 from skiplist.model.entries import Entry, each
-from skiplist.model.results import Record
+from skiplist.model.results import Record, Result, Run, result_of
+from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
 from skiplist.project.placement import Placer
 from skiplist.project.selection import Lists, as_lists, on_platform, project_of
@@ -35,14 +36,14 @@ from skiplist.wording import shown
 FOLDER = "skiplist-results"
 
 
-def default_path(platform: str | None) -> Path:
+def _default_path(platform: str) -> Path:
     """A new file for results, so that no run overwrites another."""
     label = re.sub(r"[^\w.-]", "_", platform or "run")
     stamp = time.strftime("%Y%m%d-%H%M%S")
     return Path(FOLDER, f"{label}-{stamp}-{os.urandom(2).hex()}.jsonl")
 
 
-def _ignore(_: object) -> None:
+def _ignore(*_: object) -> None:
     pass
 
 
@@ -64,8 +65,8 @@ def verify(
     python: str = sys.executable,
     pytest_args: str | Iterable[str] = (),
     save: str | os.PathLike[str] | None = None,
-    on_plan: Callable[[int], None] = _ignore,
-    on_record: Callable[[Record], None] = _ignore,
+    progress: Callable[[int, int], None] = _ignore,
+    on_result: Callable[[Result], None] = _ignore,
     on_note: Callable[[str], None] = _ignore,
 ) -> Results:
     """Run the tests that the entries cover on this platform. Give the results to ``check``.
@@ -75,11 +76,7 @@ def verify(
     """
     chosen = as_lists(lists)
     project = project_of(chosen)
-    here = project.platforms.here("--platform", platform)
-    if here is None:
-        raise ConfigError(
-            "this machine fits no platform's `when`; give --platform", project.path
-        )
+    here = project._platforms.require_here(platform)
     versions.checked(version)
     when = project.platforms[here].when if here in project.platforms else ""
     arguments = tuple(each(pytest_args))
@@ -89,9 +86,9 @@ def verify(
     python, environment = find_python(python, needs_xdist)
     options = Options(timeout, workers, python, arguments, when)
     if not options.has_hosts:
-        project.platforms.refuse_elsewhere(here, environment)
+        project._platforms.refuse_elsewhere(here, environment)
     earlier = combined(results, project)
-    path = Path(save) if save else default_path(here)
+    path = Path(save) if save else _default_path(here)
     _refuse_to_replace(path, earlier)
 
     policy = policy_of(project, require, min_passes, timeout, complete)
@@ -99,16 +96,32 @@ def verify(
     evidence = evidence_of(chosen, earlier, due, [here, *policy.require])
     # Whatever else applies here stays skipped when files run whole.
     layers = on_platform(chosen, here, version)
-    given = {skips.address for skips in chosen}
-    others = [skips for skips in layers if skips.address not in given]
+    given = {skips._address for skips in chosen}
+    others = [skips for skips in layers if skips._address not in given]
     applied = [entry for own in layers.values() for entry in own]
-    matcher = Matcher([*chosen, *others], [*applied, *due], Path.cwd())
-    plan = Plan(matcher, {e.rule.entry: e for e in evidence}, policy, here)
+    matcher = ListMatcher([*chosen, *others], [*applied, *due], Path.cwd())
+    plan = Plan(matcher, {e.entry: e for e in evidence}, policy, here)
     jobs = _jobs(plan.due)
     if not jobs:
         return Results()
 
     root = Path(os.path.commonpath([job.folder.resolve() for job in jobs]))
+    done, total = 0, 0
+    origin = Run(shown(path), "skiplist", platform=here, version=version)
+
+    def on_plan(more: int) -> None:
+        nonlocal total
+        total += more
+
+    def on_record(record: Record) -> None:
+        nonlocal done
+        done += not (record.caveat or record.is_file)
+        progress(done, total)
+        if record.caveat:
+            on_note(f"{record.test} stays skipped: {record.message}")
+        else:
+            on_result(result_of(record, origin))
+
     settings = Settings(repeat or 1, confirm, confirm_timeout, on_plan, on_note)
     with _opened(path) as stream, _interrupt_on_sigterm():
         writer = saved.Writer(stream, here, version, root.name, confirm)
@@ -119,7 +132,7 @@ def verify(
             Rounds(Supervisor(job, options, catalogue), plan, settings).run()
         writer.finish()
         stream.seek(0)
-        return Results(saved.read(stream, shown(path)))
+        return Results._of(saved.read(stream, shown(path)))
 
 
 def _due(
@@ -133,8 +146,8 @@ def _due(
     for skips in lists:
         place = Placer(skips, [platform])
         if (
-            versions.may_be_within(version, skips.spec.versions)
-            and not skips.shape.guessed
+            versions.may_be_within(version, skips._spec.versions)
+            and not skips._shape.guessed
         ):
             listed = (e for e in skips.entries if wanted is None or e in wanted)
             due += (e for e in listed if platform in place(e).platforms and not e.keep)
@@ -157,7 +170,7 @@ def _refuse_to_replace(path: Path, inputs: Results) -> None:
     """Only saved results are replaced, and not those that this very run weighs."""
     if not path.exists():
         return
-    for source in inputs.sources:
+    for source in {run.source for run in inputs._given}:
         with contextlib.suppress(OSError):
             if os.path.samestat(
                 os.stat(0 if source == "<stdin>" else source), path.stat()

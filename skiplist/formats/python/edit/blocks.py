@@ -13,6 +13,8 @@ from skiplist.formats.python.edit.draft import Draft
 from skiplist.formats.python.edit.rows import Lines, without_reason
 from skiplist.formats.python.read.source import Source
 
+Statement = cst.SimpleStatementLine | cst.BaseCompoundStatement
+
 
 class StatementChange(Struct):
     remove: bool = False
@@ -48,7 +50,9 @@ def apply(
     simple.sort(key=lambda node: (node.lineno, node.col_offset))
     ordered = [changes.get(node) or StatementChange() for node in simple]
     editor = _Blocks(
-        [StatementChange(), *ordered], first == 1, last + 2 == len(source.lines)
+        [StatementChange(), *ordered, StatementChange()],
+        first == 1,
+        last + 2 == len(source.lines),
     )
     draft.transform(first, last, editor)
 
@@ -61,7 +65,7 @@ class _Blocks(cst.CSTTransformer):
     ) -> None:
         self._changes = iter(changes)
         self._opens_file, self._ends_file = opens_file, ends_file
-        self._gone: dict[cst.CSTNode, cst.SimpleStatementLine] = {}
+        self._gone: set[cst.CSTNode] = set()
         """The lines to delete. Each says ``pass`` by now, in case its block needs that."""
 
     def on_visit(self, node: cst.CSTNode) -> bool:
@@ -85,20 +89,25 @@ class _Blocks(cst.CSTTransformer):
         node = node.with_changes(body=body, leading_lines=above)
         if len(body) == 1 and changes[0].remove:
             node = node.with_changes(trailing_whitespace=cst.TrailingWhitespace())
-            self._gone[node] = node
+            self._gone.add(node)
         return node
 
     def leave_IndentedBlock(
         self, _: cst.CSTNode, node: cst.IndentedBlock
     ) -> cst.BaseSuite:
         if all(line in self._gone for line in node.body):
-            del self._gone[node.body[-1]]
-        return node.with_changes(**self._close(node.body, node.footer, True, True))
+            self._gone.remove(node.body[-1])
+        body, footer = self._close(node.body, node.footer, True, True)
+        return node.with_changes(body=body, footer=footer)
 
     def leave_Module(self, _: cst.CSTNode, node: cst.Module) -> cst.Module:
-        above, *body = node.body
-        parts = self._close(body, node.footer, self._opens_file, self._ends_file)
-        return node.with_changes(body=[above, *parts["body"]], footer=parts["footer"])
+        above, *body, below = node.body
+        body, footer = self._close(
+            body, below.leading_lines, self._opens_file, self._ends_file
+        )
+        return node.with_changes(
+            body=[above, *body, below.with_changes(leading_lines=footer)]
+        )
 
     def _passes(
         self, body: Sequence[cst.BaseSmallStatement]
@@ -114,12 +123,12 @@ class _Blocks(cst.CSTTransformer):
         footer: Sequence[cst.EmptyLine],
         is_top: bool,
         is_end: bool,
-    ) -> dict[str, Sequence[cst.CSTNode]]:
+    ) -> tuple[list[Statement], Sequence[cst.EmptyLine]]:
         """A block without the lines that go. What stood above them moves down."""
-        kept: list[cst.BaseStatement] = []
+        kept: list[Statement] = []
         left: Lines | None = None
         for line in body:
-            assert isinstance(line, cst.SimpleStatementLine | cst.BaseCompoundStatement)
+            assert isinstance(line, Statement)
             above = list(line.leading_lines)
             if left is not None:
                 above = _join(left, above, is_top and not kept)
@@ -132,7 +141,7 @@ class _Blocks(cst.CSTTransformer):
             footer = [*_unpadded(left[::-1])[::-1], *footer]
         elif left is not None:
             footer = _join(left, list(footer), is_top and not kept)
-        return {"body": kept, "footer": footer}
+        return kept, footer
 
 
 def _join(upper: Lines, lower: Lines, is_top: bool) -> Lines:

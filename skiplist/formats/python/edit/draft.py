@@ -40,15 +40,18 @@ class Draft:
     def transform(self, first: int, last: int, transformer: cst.CSTTransformer) -> None:
         """Transform some whole lines at the top level of the module.
 
-        The transformer first meets a ``pass``, which stands for all that is above them.
+        The transformer finds them between two ``pass`` statements, which stand for the rest.
         """
         source = self._source
         span = source.line_end(first - 1), source.starts[last + 1]
+        is_unended = span[1] == source.line_end(last)
         head = "pass" + source.newline * (first == 1)
-        text = head + self.text(span)
-        code = text.rstrip("\r")  # libcst would drop a last line end of this kind
-        edited = self._parse(code, span).visit(transformer).code + text[len(code) :]
-        self._replace(span, edited[len(head) :])
+        tail = source.newline * is_unended + "pass"
+        module = self._parse(head + self.text(span) + tail, span)
+        code = module.visit(transformer).code[len(head) : -len("pass")]
+        self._replace(
+            span, code.removesuffix("\n").removesuffix("\r") if is_unended else code
+        )
 
     def delete_comment(self, line: int) -> None:
         """Delete the comment that ends a line, which may belong to no part that is parsed."""

@@ -1,0 +1,263 @@
+"""Gathers the evidence for each entry from the results, the disk and git."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cached_property
+
+from skiplist.judging.definitions import Definitions, stems
+from skiplist.judging.evidence import Evidence, Sighting, meaning
+from skiplist.judging.outages import Outages, is_generated
+from skiplist.judging.twins import Twins
+from skiplist.matching.keyfiles import Fit, KeyFile, distinct_files
+from skiplist.matching.kinds.base import Rule
+from skiplist.model import devices, versions
+from skiplist.model.entries import Date
+from skiplist.model.ids import Scope, split
+from skiplist.model.results import FAILURES, Record, Run
+from skiplist.project.list_matcher import ListMatcher
+from skiplist.project.lists import SkipList
+from skiplist.project.placement import Placer
+from skiplist.results.merge import wanted_among
+from skiplist.system import git
+from skiplist.wording import shown
+
+
+def gather(
+    matcher: ListMatcher, runs: Sequence[Run], labels: Sequence[str], all_dates: bool
+) -> list[Evidence]:
+    placers = {skips: Placer(skips, labels) for skips in matcher.lists}
+    found = {
+        rule: _blank(rule, skips, placers[skips])
+        for rule, skips in matcher.list_of.items()
+    }
+    files = _Files(matcher, runs)
+    records = [
+        r.records if r.read_for else wanted_among(r.records, matcher.wanted)
+        for r in runs
+    ]
+    for run, own in zip(runs, records, strict=True):
+        for record in own:
+            if record.is_file:
+                files.add_trouble(run, record)
+                continue
+            hits = matcher.match(record.test, record.keywords)
+            if record.outcome in FAILURES:
+                hits += matcher.match_loosely(record.test)
+            for hit in hits:
+                spec = matcher.list_of[hit.rule]._spec
+                twin = files.twin(run, hit.fit) if hit.fit else ""
+                if twin is not None and versions.may_be_within(
+                    run.version, spec.versions
+                ):
+                    outcome = meaning(record, spec.action)
+                    seen = Sighting(
+                        hit.test, record, run, outcome, hit.is_whole, hit.is_exact, twin
+                    )
+                    found[hit.rule].sightings.append(seen)
+    for rule, evidence in found.items():
+        files.describe(rule, evidence)
+    # The rest takes time, and matters only for entries that might go.
+    hopeful = {
+        rule: e
+        for rule, e in found.items()
+        if e.inventories or any(s.outcome == "passed" for s in e.sightings)
+    }
+    _add_definitions(files, hopeful)
+    outages = Outages(matcher, runs, records)
+    for rule, evidence in hopeful.items():
+        _add_outages(files, outages, rule, evidence)
+    _add_dates(matcher, found if all_dates else hopeful)
+    return list(found.values())
+
+
+def _blank(rule: Rule, skips: SkipList, place: Placer) -> Evidence:
+    """What the list and the configuration say of an entry."""
+    project, placement = skips.project, place(rule.entry)
+    if project.draft:
+        doubt = "skiplist.yaml is a draft"
+    elif skips._shape.guessed:
+        doubt = (
+            "the meaning of this list is only a guess; if it is right, put this in "
+            f"skiplist.yaml: {skips._needed_configuration()}"
+        )
+    elif line := skips._contents.pinned.get(rule.entry.pattern):
+        doubt = f"line {line} deletes it from the list, and would fail if it were gone"
+    else:
+        doubt = rule.kind.doubt(rule.text) or placement.doubt
+    return Evidence(
+        rule.entry,
+        placement.platforms,
+        doubt,
+        is_draft=bool(project.draft),
+        has_platforms=bool(project._config.platforms),
+        versions=skips._spec.versions,
+        is_anywhere=not (rule.file or rule.kind.is_path),
+    )
+
+
+class _Files:
+    """What the results and the disk say about whole files."""
+
+    def __init__(self, matcher: ListMatcher, runs: Sequence[Run]) -> None:
+        self.matcher, self.runs = matcher, runs
+        self.modules: dict[KeyFile, set[tuple[str, ...]]] = defaultdict(set)
+        self.inventories: dict[KeyFile, dict[Run, None]] = defaultdict(dict)
+        self.troubles: dict[KeyFile | None, list[tuple[Run, Record]]] = defaultdict(
+            list
+        )
+        self.rivals: dict[KeyFile, list[str]] = {}
+        self.listed_classes: dict[KeyFile, set[str]] = defaultdict(set)
+        self._twins = Twins()
+        self._twin: dict[tuple[Run, Fit], str | None] = {}
+        self._sources: dict[KeyFile, Definitions] = {}
+        for run in runs:
+            for scope in run.scopes:
+                for fit in matcher.fits(scope):
+                    self.modules[fit.file].add(fit.module)
+                    if run.inventory and self.twin(run, fit) == "":
+                        self.inventories[fit.file][run] = None
+                        classes = Scope.parse(scope).parts[len(fit.module) :]
+                        self.listed_classes[fit.file].add(".".join(classes))
+        for file, modules in self.modules.items():
+            if len(distinct := distinct_files(file, modules)) > 1:
+                self.rivals[file] = distinct
+
+    def twin(self, run: Run, fit: Fit) -> str | None:
+        """Another file that a result may be from. None if it is surely from another."""
+        unnamed = "another file of that name" * fit.doubtful
+        if not fit.file.path:
+            return unnamed
+        if (run, fit) not in self._twin:
+            homes = self._twins.homes(run, fit)
+            other = shown(homes[1]) if homes[1:] else unnamed
+            self._twin[run, fit] = other if fit.file.path in homes else None
+        return self._twin[run, fit]
+
+    def source(self, file: KeyFile | None) -> Definitions | None:
+        if file and file.path and file not in self._sources:
+            self._sources[file] = Definitions(file.path)
+        return self._sources.get(file) if file else None
+
+    def add_trouble(self, run: Run, record: Record) -> None:
+        for file in (None, *(fit.file for fit in self.matcher.fits(record.test))):
+            self.troubles[file].append((run, record))
+
+    def describe(self, rule: Rule, evidence: Evidence) -> None:
+        evidence.troubles = self.troubles[rule.file]
+        if rule.file:
+            listing = list(self.inventories[rule.file])
+            evidence.rivals = self.rivals.get(rule.file, ())
+        elif evidence.sightings:
+            listing = [
+                run for run, _ in self.containers if run.all_files or rule.kind.is_path
+            ]
+        else:
+            # With no file to go by, only the class or suite in its id places an entry.
+            home = rule.text.rpartition(".")[0] if rule.kind.is_path else None
+            listing = [run for run, homes in self.containers if home in homes]
+        if listing:
+            evidence.may_be_marker = rule.kind.may_be_marker(rule.text)
+            broken = {run for run, _ in evidence.troubles}
+            evidence.inventories = [
+                run
+                for run in listing
+                if run not in broken and versions.within(run.version, evidence.versions)
+            ]
+
+    @cached_property
+    def containers(self) -> list[tuple[Run, set[str]]]:
+        """Each inventory, with the dotted names of its classes and modules."""
+        found = []
+        for run in self.runs:
+            if run.inventory:
+                every = [Scope.parse(scope).parts for scope in run.scopes]
+                names = {".".join(p[i:j]) for p in every for i, j in _ends(len(p))}
+                found.append((run, names))
+        return found
+
+
+def _ends(size: int) -> list[tuple[int, int]]:
+    return [(i, j) for i in range(size) for j in (size - 1, size) if i < j]
+
+
+def _add_definitions(files: _Files, found: dict[Rule, Evidence]) -> None:
+    """Look in the test files for what entries cover besides the tests in the results."""
+    by_file: dict[KeyFile, dict[Rule, Evidence]] = defaultdict(dict)
+    for rule, evidence in found.items():
+        if rule.file and (source := files.source(rule.file)):
+            by_file[rule.file][rule] = evidence
+            if rule.kind.is_substring:
+                matched = (
+                    m for m in sorted(source.markers) if rule.text.lower() in m.lower()
+                )
+                evidence.marker = next(matched, "")
+    for file, own in by_file.items():
+        source = files.source(file)
+        assert source
+        listed = {
+            r: e
+            for r, e in own.items()
+            if any(x.inventory == "names" for x in e.inventories)
+        }
+        if not listed and source.kind != "plain":
+            continue
+        covered: dict[Rule, list[str]] = defaultdict(list)
+        for test in source.tests:
+            for hit in files.matcher.match(f"{file.key}::{test}", path=str(file.path)):
+                covered[hit.rule].append(test)
+        for rule, evidence in own.items() if source.kind == "plain" else ():
+            evidence.defined = {test.replace("::", "."): test for test in covered[rule]}
+        if listed:
+            _add_unlisted(source.outside(files.listed_classes[file]), covered, listed)
+
+
+def _add_unlisted(
+    outside: set[str], covered: dict[Rule, list[str]], found: dict[Rule, Evidence]
+) -> None:
+    """A listing of ``FILE::Class`` looks whole; only the file shows that it is not."""
+    by_name = defaultdict(list)
+    for test in sorted(outside):
+        by_name[split(test)[1]].append(test)
+    for rule, evidence in found.items():
+        made = (
+            test
+            for stem in stems(split(rule.text)[1])
+            for test in by_name.get(stem, ())
+        )
+        own = (
+            test for test in covered[rule] if test in outside or not evidence.sightings
+        )
+        evidence.unlisted = list(dict.fromkeys([*own, *made]))
+
+
+def _add_outages(
+    files: _Files, outages: Outages, rule: Rule, evidence: Evidence
+) -> None:
+    """Find the runs of generated tests that lack the device of a platform."""
+    seen = evidence.sightings
+    runs = {*evidence.inventories, *(s.run for s in evidence.sightings)}
+    modules = files.modules[rule.file] if rule.file else ()
+    for platform in evidence.platforms:
+        due = outages.devices_of(platform, rule, seen) - {devices.CPU}
+        for run in runs if due else ():
+            if run.platform in ("", platform) and not due & (
+                there := outages.shown(run, modules)
+            ):
+                if is_generated(rule, seen, files.source(rule.file), there, due):
+                    evidence.no_device[run, platform] = min(due)
+
+
+def _add_dates(matcher: ListMatcher, found: dict[Rule, Evidence]) -> None:
+    dates: dict[SkipList, dict[int, Date]] = {}
+    for rule, evidence in found.items():
+        skips = matcher.list_of[rule]
+        if skips not in dates:
+            document = skips._document
+            dates[skips] = (
+                git.line_dates(skips.path, document.data)
+                if document.has_history
+                else {}
+            )
+        evidence.date = dates[skips].get(rule.entry.line)

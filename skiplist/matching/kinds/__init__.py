@@ -1,0 +1,23 @@
+"""The table of what ``match`` can be. ``base.Kind`` says what each class answers for."""
+
+from __future__ import annotations
+
+from skiplist.matching.kinds.base import Kind
+from skiplist.matching.kinds.ids import File, Id
+from skiplist.matching.kinds.keyword import Keyword
+from skiplist.matching.kinds.wildcards import Glob, Regex
+from skiplist.model.entries import Match
+from skiplist.model.shapes import Shape
+
+KINDS: dict[Match, type[Kind]] = {
+    "keyword": Keyword,
+    "id": Id,
+    "file": File,
+    "glob": Glob,
+    "regex": Regex,
+}
+
+
+def fault(pattern: str, shape: Shape) -> str | None:
+    """What is wrong with a pattern. It is not held to a ``match`` that is only guessed."""
+    return (Kind if "match" in shape.guessed else KINDS[shape.match]).fault(pattern)

@@ -1,0 +1,66 @@
+"""A matcher for the entries of some lists."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable
+from functools import cache, partial
+from pathlib import Path
+
+from skiplist.errors import ResultsError
+from skiplist.matching.kinds import KINDS
+from skiplist.matching.kinds.base import Rule
+from skiplist.matching.matcher import Matcher
+from skiplist.model.entries import Entry, each
+from skiplist.model.results import Run
+from skiplist.project import layers
+from skiplist.project.lists import SkipList
+
+
+class ListMatcher(Matcher):
+    """The keys of the lists' neighbours take part too, since the longest key wins."""
+
+    def __init__(
+        self,
+        lists: Iterable[SkipList],
+        entries: Collection[Entry] | None = None,
+        root: Path | None = None,
+    ) -> None:
+        self.lists = tuple(lists)
+        super().__init__(
+            root, (p.device for s in self.lists for p in s.project.platforms.values())
+        )
+        self.list_of: dict[Rule, SkipList] = {}
+        chosen = None if entries is None else set(each(entries))
+        for skips in self.lists:
+            for other in (skips, *layers.neighbours(skips)) if skips._files else ():
+                for key in other._files:
+                    self.file(other.path.parent, key)
+            shape, locate = skips._shape, cache(partial(self.file, skips.path.parent))
+            kind, key_of = KINDS[shape.match], cache(shape.key)
+            for entry in skips.entries:
+                name = key_of(entry.keys, "file")
+                file = None if name is None else locate(name)
+                rule = Rule(
+                    entry, kind, entry.pattern, file, key_of(entry.keys, "class")
+                )
+                kind.parse(rule, locate)
+                if chosen is None or entry in chosen:
+                    self.add(rule)
+                    self.list_of[rule] = skips
+
+    @property
+    def identities(self) -> frozenset[object]:
+        return frozenset(
+            (rule.entry.address, rule.entry.identity) for rule in self.rules
+        )
+
+    def refuse_lacking(self, runs: Iterable[Run]) -> None:
+        """Raise if reading a run left out tests that one of these entries may cover."""
+        for known in {run.read_for for run in runs} - {None}:
+            for entry in (rule.entry for rule in self.rules):
+                if (entry.address, entry.identity) not in (known or ()):
+                    cause = (
+                        f"{entry.pattern!r} is not in the lists that the results were read "
+                        "for; read them again with it in only="
+                    )
+                    raise ResultsError(cause, entry.file, entry.line)

@@ -1,0 +1,74 @@
+"""From what a user names, such as ``FILE:VARIABLE`` or a folder, to lists."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable
+from pathlib import Path
+
+from skiplist.errors import ConfigError
+from skiplist.model.entries import each
+from skiplist.project import config as configuration
+from skiplist.project.lists import SkipList
+from skiplist.project.project import PathLike, Project, split_reference
+from skiplist.system import storage
+
+
+def load(
+    path: PathLike, variable: str | None = None, *, config: PathLike | None = None
+) -> SkipList:
+    """Read a list. ``path`` may be ``FILE:VARIABLE``. The module is never executed."""
+    reference = f"{os.fspath(path)}:{variable}" if variable else os.fspath(path)
+    return _project(config or _nearest(reference))._open(reference)
+
+
+def load_all(
+    references: PathLike | Iterable[PathLike] = (),
+    *,
+    config: PathLike | None = None,
+    every: bool = False,
+    lenient: bool = False,
+) -> list[SkipList]:
+    """The lists named, as commands take them. With none, all that are configured.
+
+    With ``every``, a module stands for all its lists even if they are not configured.
+    With ``lenient``, a module that holds no list is passed over.
+    """
+    given: list[PathLike] = each(references)
+    if not given:
+        project = Project.load(config)
+        if not project.lists:
+            project._refuse_draft()
+            raise ConfigError(
+                "it names no lists; add them under `lists:`", project.path
+            )
+        return list(project.lists.values())
+    projects: dict[PathLike | None, Project] = {}
+    found: list[SkipList] = []
+    for reference in (os.fspath(name) for name in given):
+        if names_project(reference):
+            found += Project.load(reference).lists.values()
+            continue
+        if (place := config or _nearest(reference)) not in projects:
+            projects[place] = _project(place)
+        may_pass = lenient and reference.endswith(".py")
+        if (
+            not may_pass
+            or projects[place]._document(storage.absolute(reference)).variables()
+        ):
+            found += projects[place]._open_all(reference, every)
+    return list({skips._address: skips for skips in found}.values())
+
+
+def names_project(reference: str) -> bool:
+    """Whether it is a configuration or the folder of one, rather than a list."""
+    is_folder = os.path.isfile(os.path.join(reference, configuration.NAME))
+    return is_folder or reference.endswith((".yaml", ".yml"))
+
+
+def _nearest(reference: str) -> Path | None:
+    return configuration.find(storage.absolute(split_reference(reference)[0]).parent)
+
+
+def _project(config: PathLike | None) -> Project:
+    return Project.load(config) if config else Project()
