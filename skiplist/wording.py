@@ -1,7 +1,5 @@
 """The parts that messages are made of: paths, counts and suggestions."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 

@@ -1,30 +1,22 @@
 """The command line: argument parsing over the public API, and exit codes."""
 
-from __future__ import annotations
-
 import gc
 import io
 import os
 import sys
 from importlib import import_module
+from typing import Any
 
-# Start-up and reading make many objects and next to no cycles: collecting only costs.
+# A command makes many objects that live to its end, so the garbage collector is held back.
 COLLECT_AFTER = 1_000_000
 
-COMMANDS = {
-    "list": "inspect",
-    "why": "inspect",
-    "export": "inspect",
-    "outcomes": "inspect",
-    "add": "edit",
-    "remove": "edit",
-    "rename": "edit",
-    "init": "edit",
+_MODULES = {
+    "inspect": "list why export outcomes",
+    "edit": "add remove rename init",
     "lint": "lint",
-    "check": "judge",
-    "prune": "judge",
-    "verify": "judge",
+    "judge": "check prune verify",
 }
+COMMANDS = {name: home for home, names in _MODULES.items() for name in names.split()}
 
 
 def run() -> None:
@@ -37,15 +29,12 @@ def run() -> None:
         status = main(sys.argv[1:])
     except KeyboardInterrupt:
         status = 130
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 141
     except OSError as error:
-        print(
-            f"skiplist: {error.filename or 'output'}: {error.strerror}", file=sys.stderr
-        )
+        status = 141 if isinstance(error, BrokenPipeError) else 2
+        if status == 2:
+            place = error.filename or "output"
+            print(f"skiplist: {place}: {error.strerror}", file=sys.stderr)
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        status = 2
     gc.freeze()  # spares the collection at exit
     sys.exit(status)
 
@@ -55,6 +44,7 @@ def main(arguments: list[str]) -> int:
 
     from skiplist.errors import SkipListError
     from skiplist.system.storage import undone_on_error
+    from skiplist.wording import printable
 
     class Commands(click.Group):
         """Imports only the command that is run."""
@@ -62,14 +52,11 @@ def main(arguments: list[str]) -> int:
         def list_commands(self, ctx: click.Context) -> list[str]:
             return list(COMMANDS)
 
-        def get_command(
-            self, ctx: click.Context, cmd_name: str
-        ) -> click.Command | None:
-            if cmd_name not in COMMANDS:
-                return None
-            module = import_module(f"{__name__}.{COMMANDS[cmd_name]}")
-            command: click.Command = getattr(module, f"{cmd_name}_command")
-            return command
+        def get_command(self, ctx: click.Context, cmd_name: str) -> Any:
+            if home := COMMANDS.get(cmd_name):
+                module = import_module(f"{__name__}.{home}")
+                return getattr(module, f"{cmd_name}_command")
+            return None
 
     @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
     @click.version_option(package_name="skiplist")
@@ -93,7 +80,5 @@ def main(arguments: list[str]) -> int:
         error.show()
         return 2
     except SkipListError as error:
-        from skiplist.wording import printable
-
         click.echo(f"skiplist: {printable(str(error))}", err=True)
         return 2

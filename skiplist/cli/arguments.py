@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from functools import partial, reduce, wraps
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
@@ -14,16 +15,14 @@ if TYPE_CHECKING:
     from skiplist import Entry, Results, SkipList
 
 
+Options = dict[str, Any]
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
-    def apply(function: F) -> F:
-        for decorator in reversed(decorators):
-            function = decorator(function)
-        return function
-
-    return apply
+    return lambda function: reduce(
+        lambda f, apply: apply(f), decorators[::-1], function
+    )
 
 
 def formats(*names: str) -> Callable[[F], F]:
@@ -33,21 +32,27 @@ def formats(*names: str) -> Callable[[F], F]:
 config = click.option(
     "--config", metavar="FILE", help="A skiplist.yaml other than the nearest."
 )
-lists = together(click.argument("references", metavar="[LIST]...", nargs=-1), config)
-diff = click.option("--diff", is_flag=True, help="Print a patch, and write nothing.")
-selectors = together(
-    click.option("--key", "keys", metavar="KEY", multiple=True, help="Only this key."),
-    click.option(
-        "--pattern", "globs", metavar="GLOB", multiple=True, help="Only such patterns."
-    ),
-    click.option(
-        "--issue",
-        "cited",
-        metavar="REF",
-        multiple=True,
-        help="Only entries that cite this.",
-    ),
+references = together(
+    click.argument("references", metavar="[LIST]...", nargs=-1), config
 )
+diff = click.option("--diff", is_flag=True, help="Print a patch, and write nothing.")
+many = partial(click.option, multiple=True)
+selectors = together(
+    many("--key", "keys", metavar="KEY", help="Only this key."),
+    many("--pattern", "patterns", metavar="GLOB", help="Only such patterns."),
+    many("--issue", "issues", metavar="REF", help="Only entries that cite this."),
+)
+
+
+def lists(command: Callable[..., Any]) -> Callable[..., Any]:
+    """Give a command the lists that are named, as its first argument."""
+
+    @references
+    @wraps(command)
+    def loading(references: list[str], config: str | None, **options: Any) -> Any:
+        return command(skiplist.load_all(references, config=config), **options)
+
+    return loading
 
 
 def results(required: bool = False) -> Callable[[F], F]:
@@ -62,12 +67,15 @@ def results(required: bool = False) -> Callable[[F], F]:
     )
 
 
-def selected(chosen: Sequence[SkipList], options: dict[str, Any]) -> list[Entry] | None:
+def selected(chosen: Sequence[SkipList], options: Options) -> list[Entry] | None:
     """The entries that the selectors pick; None if none was given."""
-    keys, globs, cited = options["keys"], options["globs"], options["cited"]
-    if not (keys or globs or cited):
-        return None
-    return skiplist.select(chosen, keys=keys, patterns=globs, issues=cited)
+    given = pick(options, "keys patterns issues")
+    return skiplist.select(chosen, **given) if any(given.values()) else None
+
+
+def pick(options: Options, names: str) -> Options:
+    """The options that go straight to the API, whose arguments have the same names."""
+    return {name: options[name] for name in names.split()}
 
 
 def read(sources: Sequence[str], only: Sequence[SkipList] | None = None) -> Results:

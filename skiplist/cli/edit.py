@@ -8,11 +8,12 @@ import click
 
 import skiplist
 from skiplist.cli import arguments, terminal
+from skiplist.cli.arguments import many
 from skiplist.reports import text
 from skiplist.wording import shown
 
 if TYPE_CHECKING:
-    from skiplist import Changes
+    from skiplist import Changes, SkipList
 
 
 editing = arguments.together(arguments.diff, arguments.formats("text", "json"))
@@ -30,23 +31,15 @@ def _finish(changes: Changes, diff: bool, form: str) -> None:
 @click.option("--reason", default="", help="Why the tests are skipped.")
 @click.option("--issue", metavar="URL", default="", help="The issue that tracks it.")
 @arguments.results()
-@click.option(
+@many(
     "--except",
     "excepted",
     metavar="LIST",
-    multiple=True,
     help="With -r: leave out what this list or skip issue covers. Repeats.",
 )
 @editing
 def add_command(
-    words: tuple[str, ...],
-    config: str | None,
-    reason: str,
-    issue: str,
-    sources: tuple[str, ...],
-    excepted: tuple[str, ...],
-    diff: bool,
-    form: str,
+    words: list[str], config: str | None, diff: bool, form: str, **options: Any
 ) -> None:
     """Add entries, or with -r the tests that failed.
 
@@ -58,39 +51,35 @@ def add_command(
       skiplist add skip_list_common.py test_nn.py test_conv_float16 --reason "Hangs on BMG"
       skiplist add -r bmg=junit.xml --issue https://github.com/org/repo/issues/12
     """
+    sources, excepted = options.pop("sources"), options.pop("excepted")
+    if sources and len(words) > 1:
+        raise click.UsageError("with -r, name at most a LIST")
     if sources:
-        if len(words) > 1:
-            raise click.UsageError("with -r, name at most a LIST")
         lists = skiplist.load_all(words, config=config)
-        others = skiplist.load_all(excepted, config=config) if excepted else []
-        results = arguments.read(sources)
-        changes = skiplist.add_failures(
-            lists, results, reason=reason, issue=issue, excepting=others
-        )
-        return _finish(changes, diff, form)
-    if len(words) < 2 or excepted:
-        raise click.UsageError(
-            "give LIST KEY [PATTERN...], or -r RESULTS (which --except needs)"
-        )
-    skips = skiplist.load(words[0], config=config)
-    return _finish(
-        skiplist.add(skips, *words[1:], reason=reason, issue=issue), diff, form
-    )
+        options["excepting"] = excepted and skiplist.load_all(excepted, config=config)
+        changes = skiplist.add_failures(lists, arguments.read(sources), **options)
+    elif len(words) > 1 and not excepted:
+        skips = skiplist.load(words[0], config=config)
+        changes = skiplist.add(skips, *words[1:], **options)
+    else:
+        usage = "give LIST KEY [PATTERN...], or -r RESULTS (which --except needs)"
+        raise click.UsageError(usage)
+    _finish(changes, diff, form)
 
 
 @click.command("remove")
 @click.argument("reference", metavar="LIST")
-@click.argument("patterns", metavar="[PATTERN]...", nargs=-1)
+@click.argument("exact", metavar="[PATTERN]...", nargs=-1)
 @arguments.config
 @arguments.selectors
 @editing
 def remove_command(
     reference: str,
-    patterns: tuple[str, ...],
+    exact: list[str],
     config: str | None,
     diff: bool,
     form: str,
-    **options: Any,
+    **selectors: Any,
 ) -> None:
     """Remove entries by exact pattern or by selector.
 
@@ -102,14 +91,7 @@ def remove_command(
       skiplist remove skip_list_common.py --issue 4947 --diff
     """
     skips = skiplist.load(reference, config=config)
-    changes = skiplist.remove(
-        skips,
-        *patterns,
-        keys=options["keys"],
-        patterns=options["globs"],
-        issues=options["cited"],
-    )
-    _finish(changes, diff, form)
+    _finish(skiplist.remove(skips, *exact, **selectors), diff, form)
     terminal.warn_unread([skips])
 
 
@@ -119,12 +101,7 @@ def remove_command(
 @arguments.lists
 @editing
 def rename_command(
-    old: str,
-    new: str,
-    references: tuple[str, ...],
-    config: str | None,
-    diff: bool,
-    form: str,
+    lists: list[SkipList], old: str, new: str, diff: bool, form: str
 ) -> None:
     """Rename a key in every list that has it. If NEW is there, the sections merge.
 
@@ -132,7 +109,6 @@ def rename_command(
     Example:
       skiplist rename test_nn.py nn/test_nn.py
     """
-    lists = skiplist.load_all(references, config=config)
     _finish(skiplist.rename(lists, old, new), diff, form)
 
 
@@ -150,13 +126,9 @@ def init_command(places: tuple[str, ...]) -> None:
     """
     proposal = skiplist.propose(*places)
     proposal.save()
-    lines = [
-        f"Wrote {shown(proposal.path)}:",
-        "",
-        *(f"  {x}" for x in proposal.text.splitlines()),
-    ]
+    lines = [f"Wrote {shown(proposal.path)}:", ""]
+    lines += [f"  {line}" for line in proposal.text.splitlines()]
     lines += ["", *(f"Guessed {guess}" for guess in proposal.guesses)]
-    first = "correct the guesses, delete the line `draft: true`, and " * bool(
-        proposal.guesses
-    )
-    terminal.say(text.joined([*lines, f"Next: {first}run `skiplist lint`."]))
+    first = "correct the guesses, delete the line `draft: true`, and "
+    lines.append(f"Next: {first if proposal.guesses else ''}run `skiplist lint`.")
+    terminal.say(text.joined(lines))

@@ -9,6 +9,7 @@ import click
 
 import skiplist
 from skiplist.cli import arguments, terminal
+from skiplist.cli.arguments import Options
 from skiplist.model.versions import split_label
 from skiplist.reports import json, text
 from skiplist.wording import count
@@ -23,21 +24,20 @@ platform_option = click.option(
 
 
 def _layers(
-    lists: list[SkipList], platform: str | None
+    lists: list[SkipList], platform: str | None, options: Options
 ) -> tuple[list[SkipList], list[Entry]]:
-    if not platform:
-        return lists, [entry for skips in lists for entry in skips.entries]
-    layers = skiplist.on_platform(lists, *split_label(platform))
-    return list(layers), [entry for entries in layers.values() for entry in entries]
-
-
-def _narrowed(
-    lists: list[SkipList], entries: list[Entry], options: dict[str, Any]
-) -> list[Entry]:
-    picked = arguments.selected(lists, options)
-    return (
-        entries if picked is None else list(filter(set(picked).__contains__, entries))
-    )
+    """The lists that a platform uses, and those of their entries that are selected."""
+    layers = {skips: list(skips.entries) for skips in lists}
+    if platform:
+        layers = skiplist.on_platform(lists, *split_label(platform))
+    entries = [entry for own in layers.values() for entry in own]
+    # The selectors see the given lists too: a key that only other platforms have is no mistake.
+    if (
+        options
+        and (picked := arguments.selected([*lists, *layers], options)) is not None
+    ):
+        entries = list(filter(set(picked).__contains__, entries))
+    return list(layers), entries
 
 
 def _show(entries: Sequence[Entry], form: str, closing: str) -> None:
@@ -53,11 +53,7 @@ def _show(entries: Sequence[Entry], form: str, closing: str) -> None:
 @arguments.selectors
 @arguments.formats("text", "json")
 def list_command(
-    references: tuple[str, ...],
-    config: str | None,
-    platform: str | None,
-    form: str,
-    **options: Any,
+    lists: list[SkipList], platform: str | None, form: str, **options: Any
 ) -> None:
     """Print entries, with their reasons.
 
@@ -65,11 +61,9 @@ def list_command(
     Example:
       skiplist list skip_list_common.py --issue 4947
     """
-    lists, entries = _layers(skiplist.load_all(references, config=config), platform)
-    entries = _narrowed(lists, entries, options)
-    _show(
-        entries, form, f"{count(len(entries), 'entry')} in {count(len(lists), 'list')}"
-    )
+    lists, entries = _layers(lists, platform, options)
+    closing = f"{count(len(entries), 'entry')} in {count(len(lists), 'list')}"
+    _show(entries, form, closing)
     terminal.warn_unread(lists)
 
 
@@ -79,11 +73,7 @@ def list_command(
 @platform_option
 @arguments.formats("text", "json")
 def why_command(
-    test: str,
-    references: tuple[str, ...],
-    config: str | None,
-    platform: str | None,
-    form: str,
+    lists: list[SkipList], test: str, platform: str | None, form: str
 ) -> int:
     """Say which entries skip a test, where and why.
 
@@ -94,19 +84,12 @@ def why_command(
       skiplist why test_sparse_xpu.py::TestSparseXPU::test_to_sparse_xpu_float64
     """
 
-    lists, entries = _layers(skiplist.load_all(references, config=config), platform)
+    lists, entries = _layers(lists, platform, {})
     found = list(filter(set(entries).__contains__, skiplist.why(lists, test)))
     on = skiplist.platforms_of(lists, found)
-    closing = (
-        f"Skipped by {count(len(found), 'entry')}"
-        if found
-        else f"No entry skips {test}"
-    )
-    _show(
-        found,
-        form,
-        closing + (f", on {', '.join(on)}." if on and not platform else "."),
-    )
+    where = f", on {', '.join(on)}" if on and not platform else ""
+    closing = f"Skipped by {count(len(found), 'entry')}{where}."
+    _show(found, form, closing if found else f"No entry skips {test}.")
     return 0 if found else 1
 
 
@@ -122,11 +105,10 @@ def why_command(
 @arguments.selectors
 @arguments.results()
 def export_command(
-    references: tuple[str, ...],
-    config: str | None,
+    lists: list[SkipList],
     form: str,
     platform: str | None,
-    sources: tuple[str, ...],
+    sources: list[str],
     **options: Any,
 ) -> None:
     """Print the skips in the form that a runner takes.
@@ -139,18 +121,14 @@ def export_command(
       pytest test_nn.py -k "$(skiplist export --platform bmg --key test_nn.py --as k)"
       ctest -E "$(skiplist export --platform cuda12.4 --as ctest)"
     """
-    lists = skiplist.load_all(references, config=config)
+    are_named = click.get_current_context().params["references"]
     platform = platform or skiplist.this_platform(
-        lists if references else lists[0].project
+        lists if are_named else lists[0].project
     )
-    layers, entries = _layers(lists, platform)
-    # A key that only other platforms have is no mistake.
-    entries = _narrowed(list(dict.fromkeys([*lists, *layers])), entries, options)
+    layers, entries = _layers(lists, platform, options)
     results = arguments.read(sources, layers) if sources else None
-    keys = options["keys"]
-    terminal.emit(
-        skiplist.export(layers, form, entries=entries, keys=keys, results=results)
-    )
+    given = {"entries": entries, "keys": options["keys"], "results": results}
+    terminal.emit(skiplist.export(layers, form, **given))
     terminal.warn_unread(layers)
 
 
@@ -160,7 +138,7 @@ def export_command(
 )
 @arguments.config
 @arguments.formats("text", "json")
-def outcomes_command(sources: tuple[str, ...], config: str | None, form: str) -> None:
+def outcomes_command(sources: list[str], config: str | None, form: str) -> None:
     """Print result files as they were understood.
 
     Files that were ignored are named too.

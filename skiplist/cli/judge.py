@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
 
 import click
 
 import skiplist
 from skiplist.cli import arguments, terminal
+from skiplist.cli.arguments import Options, many
 from skiplist.cli.retyping import retype
 from skiplist.model.versions import split_label
 from skiplist.reports import FORMATS
@@ -19,14 +19,10 @@ if TYPE_CHECKING:
     from skiplist import Report, Result, Results, SkipList
 
 
+_SECONDS = click.FloatRange(0, min_open=True)
 judging = arguments.together(
     arguments.selectors,
-    click.option(
-        "--require",
-        metavar="P",
-        multiple=True,
-        help="Need passes only on this platform. Repeats.",
-    ),
+    many("--require", metavar="P", help="Need passes only on this platform. Repeats."),
     click.option(
         "--min-passes",
         type=click.IntRange(1),
@@ -35,7 +31,7 @@ judging = arguments.together(
     ),
     click.option(
         "--timeout",
-        type=click.FloatRange(0, min_open=True),
+        type=_SECONDS,
         metavar="SECONDS",
         default=600,
         help="A test's time limit; a pass over half of it does not count.  [default: 600]",
@@ -59,24 +55,20 @@ judging = arguments.together(
 )
 
 
-def _check(
-    lists: Sequence[SkipList], results: Results, options: dict[str, Any]
-) -> Report:
-    report = skiplist.check(
-        lists,
-        results,
-        entries=arguments.selected(lists, options),
-        require=options["require"],
-        min_passes=options["min_passes"],
-        timeout=options["timeout"],
-        complete=options["complete"],
-        ages=options["form"] == "html",
-    )
+def _policy(lists: list[SkipList], options: Options) -> Options:
+    """The arguments that ``check`` and ``verify`` share."""
+    shared = arguments.pick(options, "require min_passes timeout complete")
+    return shared | {"entries": arguments.selected(lists, options)}
+
+
+def _check(lists: list[SkipList], results: Results, options: Options) -> Report:
+    ages = options["form"] == "html"
+    report = skiplist.check(lists, results, ages=ages, **_policy(lists, options))
     terminal.warn_unread(lists)
     return report
 
 
-def _render(report: Report, options: dict[str, Any], **more: Any) -> str:
+def _render(report: Report, options: Options, **more: Any) -> str:
     context = click.get_current_context()
     prunes = context.info_name == "prune" or options.get("prune") or options.get("diff")
 
@@ -97,23 +89,21 @@ def _render(report: Report, options: dict[str, Any], **more: Any) -> str:
     )
 
 
-def _refuse_draft(lists: Sequence[SkipList]) -> None:
+def _refuse_draft(lists: list[SkipList]) -> None:
     """``prune`` would refuse it too, but only after the results are read or the tests run."""
     if draft := lists[0].project.draft:
         raise skiplist.ConfigError(draft)
 
 
-def _show(report: Report, options: dict[str, Any]) -> int:
+def _show(report: Report, options: Options) -> int:
     text = _render(report, options, verbose=options["verbose"])
     terminal.show(text, options["form"])
     return int(bool(report.stale or report.dead))
 
 
-def _prune(report: Report, options: dict[str, Any], verbose: bool) -> None:
+def _prune(report: Report, options: Options, verbose: bool, **kinds: bool) -> None:
     diff = options["diff"]
-    changes = skiplist.prune(
-        report, dead=options.get("dead", False), narrow=options.get("narrow", False)
-    )
+    changes = skiplist.prune(report, **kinds)
     text = _render(report, options, changes=changes, verbose=verbose, applied=not diff)
     terminal.apply(changes, diff, options["form"], text)
 
@@ -122,12 +112,7 @@ def _prune(report: Report, options: dict[str, Any], verbose: bool) -> None:
 @arguments.lists
 @arguments.results(required=True)
 @judging
-def check_command(
-    references: tuple[str, ...],
-    config: str | None,
-    sources: tuple[str, ...],
-    **options: Any,
-) -> int:
+def check_command(lists: list[SkipList], sources: list[str], **options: Any) -> int:
     """Give each entry a verdict from test results. Exits 1 if one is stale or dead.
 
     \b
@@ -135,7 +120,6 @@ def check_command(
       skiplist check skip_list_common.py -r bmg=junit.xml
       skiplist check -r artifacts/ --format html > report.html
     """
-    lists = skiplist.load_all(references, config=config)
     return _show(_check(lists, arguments.read(sources, lists), options), options)
 
 
@@ -150,12 +134,7 @@ def check_command(
 )
 @arguments.diff
 @judging
-def prune_command(
-    references: tuple[str, ...],
-    config: str | None,
-    sources: tuple[str, ...],
-    **options: Any,
-) -> None:
+def prune_command(lists: list[SkipList], sources: list[str], **options: Any) -> None:
     """Remove the entries whose tests pass again.
 
     \b
@@ -163,12 +142,11 @@ def prune_command(
       skiplist prune skip_list_common.py -r bmg=junit.xml --diff
       skiplist prune -r artifacts/ --dead --narrow --format markdown > body.md
     """
-    lists = skiplist.load_all(references, config=config)
     _refuse_draft(lists)
     # Narrowing has to see the other tests, so as not to start skipping them.
     results = arguments.read(sources, None if options["narrow"] else lists)
     report = _check(lists, results, options)
-    _prune(report, options, options["verbose"])
+    _prune(report, options, **arguments.pick(options, "verbose dead narrow"))
 
 
 class _PassesOn(click.Command):
@@ -221,7 +199,7 @@ class _PassesOn(click.Command):
 )
 @click.option(
     "--confirm-timeout",
-    type=click.FloatRange(0, min_open=True),
+    type=_SECONDS,
     metavar="SECONDS",
     default=1800,
     help="The time for confirming one file.  [default: 1800]",
@@ -230,12 +208,7 @@ class _PassesOn(click.Command):
 @arguments.diff
 @arguments.results()
 @judging
-def verify_command(
-    references: tuple[str, ...],
-    config: str | None,
-    sources: tuple[str, ...],
-    **options: Any,
-) -> int:
+def verify_command(lists: list[SkipList], sources: list[str], **options: Any) -> int:
     """Run the skipped tests here, then check.
 
     A test that hangs or crashes costs only its own result. Each file with entries that
@@ -246,7 +219,6 @@ def verify_command(
       skiplist verify skip_list_common.py --issue 4947 --timeout 120
       skiplist verify --platform bmg -n 4 --prune -- -p no:randomly
     """
-    lists = skiplist.load_all(references, config=config)
     prunes = options["prune"] or options["diff"]
     if prunes:
         _refuse_draft(lists)
@@ -260,8 +232,7 @@ def verify_command(
     return int(bool(report.dead or (options["diff"] and report.stale)))
 
 
-def _run(lists: list[SkipList], others: Results, options: dict[str, Any]) -> Results:
-    platform, version = split_label(options["platform"])
+def _run(lists: list[SkipList], others: Results, options: Options) -> Results:
     counter, saved_in = "[0/0]", ""
 
     def progress(done: int, total: int) -> None:
@@ -278,29 +249,14 @@ def _run(lists: list[SkipList], others: Results, options: dict[str, Any]) -> Res
         if not sys.stderr.isatty() or result.outcome != "passed":
             on_note(f"{result.outcome} {result.test}")
 
+    own = "confirm_timeout repeat workers python pytest_args save"
+    given = _policy(lists, options) | arguments.pick(options, own)
+    given |= {"progress": progress, "on_result": on_result, "on_note": on_note}
+    given["platform"], given["version"] = split_label(options["platform"])
     with terminal.bar("tests") as show:
         try:
-            return skiplist.verify(
-                lists,
-                entries=arguments.selected(lists, options),
-                platform=platform,
-                version=version,
-                results=others,
-                require=options["require"],
-                complete=options["complete"],
-                confirm=not options["no_confirm"],
-                confirm_timeout=options["confirm_timeout"],
-                timeout=options["timeout"],
-                repeat=options["repeat"],
-                min_passes=options["min_passes"],
-                workers=options["workers"],
-                python=options["python"],
-                pytest_args=options["pytest_args"],
-                save=options["save"],
-                progress=progress,
-                on_result=on_result,
-                on_note=on_note,
-            )
+            confirm = not options["no_confirm"]
+            return skiplist.verify(lists, results=others, confirm=confirm, **given)
         finally:
             if saved_in:
                 print(f"Results are in {saved_in}; -r reads them.", file=sys.stderr)

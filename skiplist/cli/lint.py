@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 import skiplist
 from skiplist.cli import arguments, terminal
+from skiplist.cli.arguments import many
 from skiplist.reports import FORMATS
 from skiplist.system import storage
 from skiplist.wording import count, shown
@@ -22,23 +24,17 @@ def _expand(references: Sequence[str]) -> Iterator[str]:
     for reference in references:
         if reference.startswith("@") and not storage.absolute(reference).exists():
             paths = storage.read(storage.absolute(reference[1:]), 64 * storage.MIB)
-            yield from filter(
-                None, paths.decode("utf-8", "surrogateescape").splitlines()
-            )
+            yield from filter(None, os.fsdecode(paths).splitlines())
         else:
             yield reference
 
 
-def _names(values: Sequence[str]) -> list[str]:
-    return [name.strip() for value in values for name in value.split(",")]
-
-
 @click.command("lint")
-@arguments.lists
+@arguments.references
 @click.option("--fix", is_flag=True, help="Mend the findings marked [*].")
 @arguments.diff
-@click.option("--select", metavar="RULE", multiple=True, help="Turn a rule on.")
-@click.option("--ignore", metavar="RULE", multiple=True, help="Turn a rule off.")
+@many("--select", metavar="RULE", help="Turn a rule on.")
+@many("--ignore", metavar="RULE", help="Turn a rule off.")
 @click.option(
     "--accept",
     is_flag=True,
@@ -52,16 +48,7 @@ def _names(values: Sequence[str]) -> list[str]:
 )
 @arguments.formats(*FORMATS["findings"])
 def lint_command(
-    references: tuple[str, ...],
-    config: str | None,
-    fix: bool,
-    diff: bool,
-    select: tuple[str, ...],
-    ignore: tuple[str, ...],
-    accept: bool,
-    show_all: bool,
-    changed: bool,
-    form: str,
+    references: list[str], config: str | None, form: str, **options: Any
 ) -> int:
     """Find mistakes in the lists. Exits 1 if one remains, or a file was fixed.
 
@@ -71,7 +58,11 @@ def lint_command(
       skiplist lint --accept     # adopt the hook in a project with old findings
     """
     named = list(_expand(references))
-    rules = {"select": _names(select), "ignore": _names(ignore)}
+    diff, accept, changed = options["diff"], options["accept"], options["changed"]
+    rules = {
+        kind: [name.strip() for value in options[kind] for name in value.split(",")]
+        for kind in ("select", "ignore")
+    }
 
     def load() -> list[SkipList]:
         if references and not named:
@@ -79,7 +70,7 @@ def lint_command(
         return skiplist.load_all(named, config=config, every=True, lenient=changed)
 
     lists = load()
-    fixed = (fix or diff) and _fix(lists, rules, diff, quiet=form != "text")
+    fixed = (options["fix"] or diff) and _fix(lists, rules, diff, quiet=form != "text")
     if diff and form == "text":
         return int(fixed)
     if fixed:
@@ -91,7 +82,7 @@ def lint_command(
             f"Accepted {count(len(findings), 'finding')} in {files}.",
             err=form != "text",
         )
-    new = findings if show_all else skiplist.unaccepted(findings)
+    new = findings if options["show_all"] else skiplist.unaccepted(findings)
     terminal.show(skiplist.render(new, form), form)
     if form == "text" and not accept:
         terminal.say(_summary(len(lists), new, len(findings) - len(new)))
@@ -121,6 +112,5 @@ def _summary(lists: int, findings: Sequence[skiplist.Finding], accepted: int) ->
     summary += count(lists, "list")
     if fixable := sum(finding.fixable for finding in findings):
         summary += f"; --fix mends the {fixable:,} marked [*]"
-    return summary + (
-        f" ({accepted:,} accepted; --all shows them)." if accepted else "."
-    )
+    hidden = f" ({accepted:,} accepted; --all shows them)" if accepted else ""
+    return f"{summary}{hidden}."

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 import sys
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
@@ -12,6 +13,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from skiplist.reports.text import joined
 from skiplist.wording import shown
 
 if TYPE_CHECKING:
@@ -35,9 +37,7 @@ def say(text: str, err: bool = False) -> None:
     """Print a report for people."""
     if text and (sys.stderr if err else sys.stdout).isatty():
         for pattern, colour in _COLOURS.items():
-            text = re.sub(
-                pattern, click.style(r"\g<0>", fg=colour), text, flags=re.MULTILINE
-            )
+            text = re.sub(f"(?m){pattern}", click.style(r"\g<0>", fg=colour), text)
     if text:
         click.echo(text, err=err)
 
@@ -54,8 +54,6 @@ def show(text: str, form: str) -> None:
 
 
 def warn(lines: Iterable[str]) -> None:
-    from skiplist.reports.text import joined
-
     say(joined(f"Warning: {line}" for line in lines), err=True)
 
 
@@ -79,11 +77,9 @@ def apply(changes: Changes, diff: bool, form: str, text: str) -> None:
     else:
         emit(changes.diff() if diff else "")
         say(text, err=diff)
-    by_rule: dict[str, list[str]] = {}
+    by_rule = defaultdict(list)
     for f in findings:
-        by_rule.setdefault(f.rule, []).append(
-            f"{shown(f.file)}:{f.line}: {f.rule} {f.message}"
-        )
+        by_rule[f.rule].append(f"{shown(f.file)}:{f.line}: {f.rule} {f.message}")
     for rule, lines in by_rule.items():
         rest = f"and {len(lines) - SHOWN:,} more of {rule}; `skiplist lint` shows all"
         warn(lines[:SHOWN] + [rest] * (len(lines) > SHOWN))

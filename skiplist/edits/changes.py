@@ -1,22 +1,17 @@
 """``Changes``: what an edit to a project did, before anything is written."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from skiplist.model.entries import (
-    Entry,
-)
+from skiplist.linting.finding import Finding
+from skiplist.linting.lint import lint
+from skiplist.model.entries import Entry
+from skiplist.model.issues import uncited
 from skiplist.project import layers
 from skiplist.project.lists import SkipList
 from skiplist.project.project import Project
-
-if TYPE_CHECKING:
-    from skiplist.linting.finding import Finding
 
 
 class Changes:
@@ -77,8 +72,6 @@ class Changes:
     @cached_property
     def uncited_issues(self) -> list[str]:
         """The issues of removed entries that no entry of any related list cites any more."""
-        from skiplist.model.issues import uncited
-
         if not any(entry.issues for entry in self.removed):
             return []
         lists = [self.after._current(skips) for skips in self._lists]
@@ -93,8 +86,6 @@ class Changes:
     @cached_property
     def findings(self) -> list[Finding]:
         """The lint findings that the edit brings. Removing entries brings none."""
-        from skiplist.linting.lint import lint
-
         if not self._pairs or (self.removed and not self.added):
             return []
         old, new = zip(*self._pairs, strict=True)

@@ -1,7 +1,5 @@
 """Edits that ask for no evidence: ``add``, ``remove`` and ``rename``."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 
 from skiplist.edits.changes import Changes

@@ -1,7 +1,5 @@
 """Turning failed tests into entries."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

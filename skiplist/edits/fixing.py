@@ -1,15 +1,11 @@
 """Mending what lint finds."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 
 from skiplist.edits.changes import Changes
 from skiplist.linting.finding import Finding
 from skiplist.linting.lint import lint_one
-from skiplist.linting.rules import (
-    RULES,
-)
+from skiplist.linting.rules import RULES
 from skiplist.model.entries import Entry, each
 from skiplist.project.lists import SkipList
 from skiplist.project.selection import Lists, as_lists, project_of
@@ -39,24 +35,15 @@ def _fix(skips: SkipList, rule: str, findings: list[Finding]) -> SkipList:
     if rule == "duplicate-entry":
         return skips._remove_at(_spare_copies(skips, entries))
     keys = {finding.keys for finding in findings}
-    return skips._edited(
-        skips._document.mend(skips.variable, skips._spec.keys, rule, keys, entries)
-    )
+    return skips._edited(skips._document.mend(skips._place, rule, keys, entries))
 
 
-def _spare_copies(skips: SkipList, doubles: set[Entry]) -> list[int]:
+def _spare_copies(skips: SkipList, doubles: set[Entry]) -> set[int]:
     """The positions of the duplicates to remove, leaving the copy that says most."""
     doubled = {(entry.keys, entry.pattern) for entry in doubles}
-    copies: dict[object, list[int]] = {}
-    for index, entry in enumerate(entries := skips.entries):
-        if (entry.keys, entry.pattern) in doubled and not entry.lost:
-            copies.setdefault(entry.identity, []).append(index)
     # In a dict, Python keeps the last value.
     order = -1 if "entry" in skips._shape.roles else 1
-    return [
-        index
-        for indexes in copies.values()
-        for index in sorted(
-            indexes[::order], key=lambda i: (not entries[i].keep, not entries[i].reason)
-        )[1:]
-    ]
+    copies = [(n, e) for n, e in enumerate(skips.entries) if not e.lost][::order]
+    copies.sort(key=lambda pair: (not pair[1].keep, not pair[1].reason))
+    best = {entry.identity: n for n, entry in reversed(copies)}
+    return {n for n, e in copies if (e.keys, e.pattern) in doubled} - {*best.values()}

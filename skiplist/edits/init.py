@@ -1,7 +1,5 @@
 """A first ``skiplist.yaml``, guessed from the names and shapes of lists."""
 
-from __future__ import annotations
-
 import json
 import os
 import re

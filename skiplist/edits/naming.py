@@ -1,7 +1,5 @@
 """How a list would write the entry for one test."""
 
-from __future__ import annotations
-
 import os
 
 from skiplist.matching.kinds import KINDS

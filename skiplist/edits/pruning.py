@@ -1,7 +1,5 @@
 """Turning verdicts into edits: removing stale entries, and narrowing partial ones."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from functools import cached_property
 

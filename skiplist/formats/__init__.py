@@ -1,7 +1,5 @@
 """The table of list formats. Each is a ``Document``: text to entries, and edits back to text."""
 
-from __future__ import annotations
-
 from pathlib import Path
 
 from skiplist.formats.document import Document

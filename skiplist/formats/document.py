@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Callable, Collection, Sequence
 from operator import attrgetter
 from pathlib import Path
-from typing import ClassVar, Literal, TypeVar
+from typing import ClassVar, Literal, NamedTuple, TypeVar
 
 from msgspec import Struct
 
@@ -16,12 +16,19 @@ from skiplist.errors import EditError, ReadError
 from skiplist.model.entries import Addition, Contents, Entry, Guard, Keys, Role
 from skiplist.model.shapes import Shape
 
-Roles = tuple[Role, ...] | None
 Fate = Literal["none", "empty", "drop"]
 """What an emptied section may become."""
+Fates = Callable[[Keys], Fate]
 _FACTS = attrgetter("keys", "pattern", "guard", "reason", "keep")
 """An entry's identity, and then what its comments say."""
 _Self = TypeVar("_Self", bound="Document")
+
+
+class Variable(NamedTuple):
+    """Which list of a file is meant, and the roles of its keys if they are configured."""
+
+    name: str
+    roles: tuple[Role, ...] | None = None
 
 
 class Intent(Struct):
@@ -64,7 +71,7 @@ class Document(ABC):
         """The names of the lists in it."""
 
     @abstractmethod
-    def contents(self, variable: str, roles: Roles) -> Contents: ...
+    def contents(self, variable: Variable) -> Contents: ...
 
     def names(self) -> Collection[str]:
         """Every variable that it sets or changes, be it a list or not."""
@@ -84,7 +91,7 @@ class Document(ABC):
 
     def identities(self, variable: str) -> list[object]:
         """A variable's entries, without what an edit elsewhere in the file changes."""
-        return [entry.identity for entry in self.contents(variable, None).entries]
+        return [entry.identity for entry in self.contents(Variable(variable)).entries]
 
     @property
     def text(self) -> str:
@@ -104,56 +111,39 @@ class Document(ABC):
 
     @abstractmethod
     def _without(
-        self,
-        variable: str,
-        roles: Roles,
-        indexes: set[int],
-        fate: Callable[[Keys], Fate],
+        self, variable: Variable, indexes: set[int], fate: Fates
     ) -> tuple[bytes, set[Keys]]:
         """The file without the entries at these indexes, and the keys that went with them."""
 
     @abstractmethod
-    def _with(self, variable: str, roles: Roles, additions: list[Addition]) -> bytes:
+    def _with(self, variable: Variable, additions: list[Addition]) -> bytes:
         """The file with more entries."""
 
     def remove(
-        self: _Self,
-        variable: str,
-        roles: Roles,
-        indexes: set[int],
-        fate: Callable[[Keys], Fate],
+        self: _Self, variable: Variable, indexes: set[int], fate: Fates
     ) -> _Self:
-        data, dropped = self._without(variable, roles, indexes, fate)
-        return self._read_back(data, variable, roles, Intent(indexes, dropped=dropped))
+        data, dropped = self._without(variable, indexes, fate)
+        return self._read_back(data, variable, Intent(indexes, dropped=dropped))
 
-    def add(
-        self: _Self, variable: str, roles: Roles, additions: list[Addition]
-    ) -> _Self:
-        data = self._with(variable, roles, additions)
-        return self._read_back(data, variable, roles, Intent(added=additions))
+    def add(self: _Self, variable: Variable, additions: list[Addition]) -> _Self:
+        data = self._with(variable, additions)
+        return self._read_back(data, variable, Intent(added=additions))
 
-    def rename(self, variable: str, roles: Roles, old: Keys, new: str) -> Document:
+    def rename(self, variable: Variable, old: Keys, new: str) -> Document:
         raise EditError("this kind of list has no keys to rename", self.path)
 
-    def replace_none(
-        self, variable: str, roles: Roles, kinds: dict[Keys, str]
-    ) -> Document:
+    def replace_none(self, variable: Variable, kinds: dict[Keys, str]) -> Document:
         """Where one of these keys is ``None``, write an empty collection of its kind."""
         return self
 
     def mend(
-        self,
-        variable: str,
-        roles: Roles,
-        rule: str,
-        keys: set[Keys],
-        entries: set[Entry],
+        self, variable: Variable, rule: str, keys: set[Keys], entries: set[Entry]
     ) -> Document:
         """Mend a slip of the format's syntax, which a lint rule found at these places."""
         return self
 
     def _read_back(
-        self: _Self, data: bytes, variable: str, roles: Roles, intent: Intent
+        self: _Self, data: bytes, variable: Variable, intent: Intent
     ) -> _Self:
         """The edited document, if it differs from this one just as intended."""
         if data == self.data and intent == Intent():
@@ -163,7 +153,7 @@ class Document(ABC):
         except ReadError as error:
             raise self._refusal(error.cause) from None
 
-        before, after = self.contents(variable, roles), edited.contents(variable, roles)
+        before, after = self.contents(variable), edited.contents(variable)
         kept = (
             e for index, e in enumerate(before.entries) if index not in intent.removed
         )
@@ -180,7 +170,7 @@ class Document(ABC):
         keys = {s.keys for s in before.sections} - intent.dropped
         if gone := keys - {s.keys for s in after.sections}:
             raise self._refusal(f"the key {':'.join(min(gone))!r} would be lost")
-        for other in set(self.names()) - {variable}:
+        for other in set(self.names()) - {variable.name}:
             if self.identities(other) != edited.identities(other):
                 raise self._refusal(f"{other} would change too")
         return edited

@@ -1,16 +1,14 @@
 """A skip issue as a document: rows of ``category,dotted.Class,test`` under ``Cases:``."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Literal
 
 from skiplist.errors import EditError, ReadError
 from skiplist.formats.comments import marks_keep
-from skiplist.formats.document import Document, Fate, Roles
+from skiplist.formats.document import Document, Fates, Variable
 from skiplist.model.entries import Addition, Contents, Entry, Keys, Unread
 from skiplist.model.ids import Scope, split
 from skiplist.model.shapes import Shape
@@ -87,7 +85,7 @@ class SkipIssue(Document):
     def variables(self) -> list[str]:
         return [VARIABLE]
 
-    def contents(self, variable: str, roles: Roles) -> Contents:
+    def contents(self, variable: Variable) -> Contents:
         return self._contents
 
     def spell(self, addition: Addition) -> Addition:
@@ -108,11 +106,7 @@ class SkipIssue(Document):
         return len(words) > 1 and not is_test
 
     def _without(
-        self,
-        variable: str,
-        roles: Roles,
-        indexes: set[int],
-        fate: Callable[[Keys], Fate],
+        self, variable: Variable, indexes: set[int], fate: Fates
     ) -> tuple[bytes, set[Keys]]:
         lines = list(self._lines)
         for index in indexes:
@@ -121,7 +115,7 @@ class SkipIssue(Document):
             lines[at] = lines[at].replace(text, b"~~" + text + b"~~", 1)
         return b"".join(lines), set()
 
-    def _with(self, variable: str, roles: Roles, additions: list[Addition]) -> bytes:
+    def _with(self, variable: Variable, additions: list[Addition]) -> bytes:
         lines, at = list(self._lines), (self._last or 1) - 1
         newline = b"\r\n" if lines[0].endswith(b"\r\n") else b"\n"
         rows = [row(a.keys[0], a.pattern or "") for a in additions]

@@ -1,7 +1,5 @@
 """All that a verdict rests on, as plain values. ``gathering`` fills them in."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from msgspec import Struct

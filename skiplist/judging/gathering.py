@@ -1,7 +1,5 @@
 """Gathers the evidence for each entry from the results, the disk and git."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Finding the runs whose machine had no device, and so collected only the CPU's variants."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property

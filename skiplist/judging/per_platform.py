@@ -1,7 +1,5 @@
 """How one entry stands on one platform: whether all its tests are in sight, and proven."""
 
-from __future__ import annotations
-
 import re
 from fnmatch import fnmatchcase
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """Whether the results of one test on one platform prove that it passes."""
 
-from __future__ import annotations
-
 import re
 import time
 from collections import Counter, defaultdict

@@ -1,7 +1,5 @@
 """Reading results, perhaps only those that bear on some lists."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Callable, Iterable

@@ -1,7 +1,5 @@
 """``Report``: the verdicts of a check, as scripts see them."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Sequence
 from functools import cached_property

@@ -1,7 +1,5 @@
 """What lifts each kind of refusal. The first in the table is the first to take."""
 
-from __future__ import annotations
-
 from typing import Literal
 
 Step = Literal[

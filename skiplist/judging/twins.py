@@ -3,8 +3,6 @@
 pytest starts its ids from wherever its root was, so ``test_ops.py::test_x`` fits both.
 """
 
-from __future__ import annotations
-
 import os
 import re
 from collections import defaultdict

@@ -1,7 +1,5 @@
 """From evidence to a verdict. Nothing here touches the disk."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
 from typing import Literal
 

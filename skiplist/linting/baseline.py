@@ -1,7 +1,5 @@
 """Findings that a project has accepted for now, kept beside its lists."""
 
-from __future__ import annotations
-
 from collections import Counter
 from collections.abc import Iterable
 from pathlib import Path

@@ -8,10 +8,7 @@ from typing import TYPE_CHECKING
 from skiplist.errors import ConfigError
 from skiplist.formats.comments import ignored_rules
 from skiplist.linting.finding import Finding
-from skiplist.linting.rules import (
-    OFF_BY_DEFAULT,
-    RULES,
-)
+from skiplist.linting.rules import OFF_BY_DEFAULT, RULES
 from skiplist.model.entries import each
 from skiplist.project import layers
 from skiplist.project.lists import SkipList

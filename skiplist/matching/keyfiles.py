@@ -1,7 +1,5 @@
 """Which of the files that lists name a result comes from."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from pathlib import Path

@@ -1,7 +1,5 @@
 """The language of ``pytest -k``, as ``_pytest/mark/expression.py`` defines it."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Callable, Sequence

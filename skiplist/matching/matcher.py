@@ -1,7 +1,5 @@
 """Which entries cover a test. ``check``, ``why``, ``verify`` and the plugin all ask here."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence

@@ -1,7 +1,5 @@
 """Many needles, found in one pass over a text."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from typing import Generic, TypeVar
 

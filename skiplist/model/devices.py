@@ -1,7 +1,5 @@
 """The devices in tests' names, as in ``TestOpsXPU::test_add_xpu_float32``."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence

@@ -1,7 +1,5 @@
 """What a skip list holds, as plain values."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from pathlib import Path

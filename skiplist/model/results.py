@@ -29,9 +29,6 @@ FAILURES = frozenset({"failed", "error", "crashed", "timeout", "flaky"})
 EARLIEST_ZONE = 14 * 3600
 """A local time is at most this many seconds ahead of UTC."""
 LATEST_ZONE = -12 * 3600
-BROKE_OFF = "the log ends during this test"
-UNFINISHED = "its log does not show that the run finished"
-DISAGREES = "the lines of its log do not agree with the summary"
 
 Wanted = Callable[[str], Callable[[Sequence[str]], Iterable[int]]]
 """Which tests to keep: scope -> a function from names to indexes.

@@ -1,7 +1,5 @@
 """What a list's keys and patterns mean."""
 
-from __future__ import annotations
-
 from msgspec import Struct
 
 from skiplist.model.entries import Keys, Match, Role

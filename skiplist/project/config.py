@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -21,79 +21,69 @@ if TYPE_CHECKING:
 NAME = "skiplist.yaml"
 MAX_DEPTH = 20
 
+
+def _doc(text: str) -> Meta:
+    return Meta(description=text)
+
+
 Guards = Annotated[
     dict[str, list[str]],
-    Meta(
-        description="For each `if` or `except` condition, the platforms where it holds."
-    ),
+    _doc("For each `if` or `except` condition, the platforms where it holds."),
 ]
 
 
 class ListConfig(Struct, forbid_unknown_fields=True, frozen=True):
     """One list."""
 
-    path: Annotated[str, Meta(description="The module, from this file's folder.")]
-    variable: Annotated[str, Meta(description="Needed if the module has several.")] = ""
-    match: Annotated[Match | None, Meta(description="What a pattern is.")] = None
-    keys: Annotated[
-        tuple[Role, ...] | None, Meta(description="The role of each dict level.")
-    ] = None
+    path: Annotated[str, _doc("The module, from this file's folder.")]
+    variable: Annotated[str, _doc("Needed if the module has several.")] = ""
+    match: Annotated[Match | None, _doc("What a pattern is.")] = None
+    keys: Annotated[tuple[Role, ...] | None, _doc("The role of each dict level.")] = (
+        None
+    )
     guards: Guards = {}
     action: Annotated[
-        Literal["skip", "xfail"],
-        Meta(description="xfail: a list of expected failures."),
+        Literal["skip", "xfail"], _doc("xfail: a list of expected failures.")
     ] = "skip"
     versions: Annotated[
-        str, Meta(description="The versions whose results count, such as '<2.15'.")
+        str, _doc("The versions whose results count, such as '<2.15'.")
     ] = ""
     adds_keys: Annotated[
-        bool,
-        Meta(
-            description="The runner also runs this overlay's keys that the base lacks."
-        ),
+        bool, _doc("The runner also runs this overlay's keys that the base lacks.")
     ] = False
 
 
 class PlatformConfig(Struct, forbid_unknown_fields=True, frozen=True):
     """One platform."""
 
-    lists: Annotated[
-        list[str], Meta(description="The base list, then its overlays.")
-    ] = []
+    lists: Annotated[list[str], _doc("The base list, then its overlays.")] = []
     jobs: Annotated[
-        list[str],
-        Meta(description="Globs for the names of result folders and archives."),
+        list[str], _doc("Globs for the names of result folders and archives.")
     ] = []
-    when: Annotated[
-        str, Meta(description="An environment marker that holds there.")
-    ] = ""
+    when: Annotated[str, _doc("An environment marker that holds there.")] = ""
     device: Annotated[
-        str, Meta(description="What its generated tests run on, such as xpu, or cpu.")
+        str, _doc("What its generated tests run on, such as xpu, or cpu.")
     ] = ""
 
 
 class LintConfig(Struct, forbid_unknown_fields=True, frozen=True):
     """Which lint rules run."""
 
-    select: Annotated[
-        list[str], Meta(description="Rules to add to the default ones.")
-    ] = []
-    ignore: Annotated[list[str], Meta(description="Rules to turn off.")] = []
+    select: Annotated[list[str], _doc("Rules to add to the default ones.")] = []
+    ignore: Annotated[list[str], _doc("Rules to turn off.")] = []
 
 
 class Config(Struct, forbid_unknown_fields=True, frozen=True):
     """The skip lists of a project, and the platforms that use them."""
 
     draft: Annotated[
-        bool,
-        Meta(description="It holds guesses that nobody has checked, so none acts."),
+        bool, _doc("It holds guesses that nobody has checked, so none acts.")
     ] = False
     lists: dict[str, str | ListConfig] = {}
     platforms: dict[str, list[str] | PlatformConfig] = {}
-    require: Annotated[list[str], Meta(description="The default for --require.")] = []
+    require: Annotated[list[str], _doc("The default for --require.")] = []
     complete: Annotated[
-        list[str],
-        Meta(description="Globs for the result files for which --complete holds."),
+        list[str], _doc("Globs for the result files for which --complete holds.")
     ] = []
     guards: Guards = {}
     lint: LintConfig = LintConfig()
@@ -119,18 +109,15 @@ def schema() -> dict[str, Any]:
 
 def find(folder: Path) -> Path | None:
     """The nearest configuration, at or above a folder."""
-    return next(
-        (p / NAME for p in (folder, *folder.parents) if (p / NAME).is_file()), None
-    )
+    paths = (place / NAME for place in (folder, *folder.parents))
+    return next(filter(Path.is_file, paths), None)
 
 
 def read(path: Path) -> Config:
     data, lines = _parse(path)
 
-    def fail(cause: str, *names: str) -> ConfigError:
-        return ConfigError(
-            cause, path, next((lines[n] for n in names if n in lines), None)
-        )
+    def fail(cause: str, *words: str) -> ConfigError:
+        return ConfigError(cause, path, next(filter(None, map(lines.get, words)), None))
 
     try:
         config = msgspec.convert(data or {}, Config, strict=False)
@@ -148,12 +135,18 @@ def read(path: Path) -> Config:
         for name in platform.lists:
             if name not in lists:
                 raise fail(unknown("list", name, lists), name)
-    for text, kind in (
-        *((platform.when, "when") for platform in platforms.values()),
-        *((spec.versions, "versions") for spec in lists.values()),
-    ):
-        if text and (problem := _invalid(kind, text)):
-            raise fail(f"`{kind}: {text}` is not {problem}", text)
+    for when in filter(None, (platform.when for platform in platforms.values())):
+        from packaging.markers import Marker
+
+        if not _parses(Marker, when):
+            example = 'an environment marker such as platform_machine == "riscv64"'
+            raise fail(f"`when: {when}` is not {example}", when)
+    for span in filter(None, (spec.versions for spec in lists.values())):
+        from packaging.specifiers import SpecifierSet
+
+        if not _parses(SpecifierSet, span):
+            cause = f'`versions: {span}` is not a version range such as "<2.15"'
+            raise fail(cause, span)
     return config
 
 
@@ -168,28 +161,20 @@ def unknown_platform(name: str, known: Collection[str]) -> str:
     return f"unknown platform {name!r}{hint or add}"
 
 
-def _invalid(kind: str, text: str) -> str | None:
-    from packaging.markers import Marker
-    from packaging.specifiers import SpecifierSet
-
+def _parses(parse: Callable[[str], object], text: str) -> bool:
     try:
-        Marker(text) if kind == "when" else SpecifierSet(text)
+        parse(text)
     except (ValueError, RecursionError):
-        if kind == "when":
-            return 'an environment marker such as platform_machine == "riscv64"'
-        return 'a version range such as "<2.15"'
-    return None
+        return False
+    return True
 
 
 def _explain(message: str) -> tuple[str, list[str]]:
     """msgspec's complaint in the terms of the file, and the words to point at."""
     cause, _, where = message.partition(" - at ")
     steps = re.findall(r"\w+", where)
-    at = (
-        f" in `{'.'.join(step for step in steps if not step.isdigit())}`"
-        if steps
-        else ""
-    )
+    field = ".".join(step for step in steps if not step.isdigit())
+    at = f" in `{field}`" if steps else ""
     if found := re.search(r"unknown field `(.*)`", cause):
         structs = {"lists": ListConfig, "platforms": PlatformConfig, "lint": LintConfig}
         fields = (structs[steps[0]] if steps else Config).__struct_fields__
@@ -225,9 +210,8 @@ def _parse(path: Path) -> tuple[Any, dict[str, int]]:
     except yaml.YAMLError as error:
         mark = getattr(error, "problem_mark", None)
         problem = getattr(error, "problem", None) or getattr(error, "reason", error)
-        raise ConfigError(
-            f"invalid YAML: {problem}", path, mark and mark.line + 1
-        ) from None
+        cause = f"invalid YAML: {problem}"
+        raise ConfigError(cause, path, mark and mark.line + 1) from None
 
 
 def _build(node: yaml.Node | None, path: Path, built: dict[int, Any]) -> Any:
@@ -242,10 +226,10 @@ def _build(node: yaml.Node | None, path: Path, built: dict[int, Any]) -> Any:
         return built[id(node)]
     mapping: dict[str, Any] = {}
     for key, child in node.value:
-        if not isinstance(key.value, str) or key.value in mapping:
-            cause = (
-                f"{key.value!r} is given twice" if key.id == "scalar" else "invalid key"
-            )
+        if key.id != "scalar":
+            raise ConfigError("invalid key", path, key.start_mark.line + 1)
+        if key.value in mapping:
+            cause = f"{key.value!r} is given twice"
             raise ConfigError(cause, path, key.start_mark.line + 1)
         mapping[key.value] = _build(child, path, built)
     merged = mapping.pop("<<", None)

@@ -1,7 +1,5 @@
 """A matcher for the entries of some lists."""
 
-from __future__ import annotations
-
 from collections.abc import Collection, Iterable
 from functools import cache, partial
 from pathlib import Path

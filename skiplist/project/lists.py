@@ -6,13 +6,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from functools import cached_property
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
 from skiplist.errors import EditError
-from skiplist.formats.document import Document
+from skiplist.formats.document import Document, Variable
 from skiplist.matching.kinds import KINDS, fault
 from skiplist.model.entries import (
     Addition,
@@ -45,23 +44,13 @@ class SkipList:
         project: Project,
         name: str = "",
     ) -> None:
-        self._document = document
-        self.variable = variable
-        self._spec = spec
-        self.name = name
-        """Its name in ``skiplist.yaml``, if it is there."""
-        self._home = project
+        self.path, self.variable, self.name = document.path, variable, name
+        self._document, self._spec, self._home = document, spec, project
+        self._address = self.path, variable
+        self._place = Variable(variable, spec.keys)
 
     def __repr__(self) -> str:
         return f"<SkipList {self._label}: {len(self.entries)} entries>"
-
-    @property
-    def path(self) -> Path:
-        return self._document.path
-
-    @property
-    def _address(self) -> tuple[Path, str]:
-        return self.path, self.variable
 
     @property
     def _label(self) -> str:
@@ -74,7 +63,7 @@ class SkipList:
 
     @property
     def _contents(self) -> Contents:
-        return self._document.contents(self.variable, self._spec.keys)
+        return self._document.contents(self._place)
 
     @property
     def entries(self) -> tuple[Entry, ...]:
@@ -97,22 +86,16 @@ class SkipList:
         return self._document.shape or shape_of(self._contents, self._spec)
 
     @cached_property
-    def _is_plain(self) -> bool:
-        """Whether it is plainly a list of tests, whatever its name."""
-        return bool(self._document.shape) or names_tests(self._contents)
-
-    @property
     def _is_vouched_for(self) -> bool:
-        """Whether it is known to be a skip list: it is plain, or a person chose it."""
+        """Whether it is known to be a skip list: a person chose it, or it plainly is one."""
         is_chosen = not self._home._config.draft if self.name else self._spec.variable
-        return bool(is_chosen) or self._is_plain
+        return bool(is_chosen or self._document.shape) or names_tests(self._contents)
 
     @cached_property
     def _files(self) -> dict[str, Section]:
         """The section that counts for each test file among the keys."""
-        level = (
-            self._shape.roles.index("file") + 1 if "file" in self._shape.roles else -1
-        )
+        roles = self._shape.roles
+        level = roles.index("file") + 1 if "file" in roles else -1
         return {s.keys[-1]: s for s in self.sections if len(s.keys) == level}
 
     @cached_property
@@ -132,10 +115,9 @@ class SkipList:
         """The line of ``skiplist.yaml`` that would confirm a guessed shape."""
         folder = self._home._folder if self._home.path else self.path.parent
         path = self._spec.path if self.name else storage.relative(self.path, folder)
-        fields = (
-            f"path: {path}, variable: {self.variable}, {', '.join(self._shape.guesses)}"
-        )
-        return f"lists: {{{self.name or self.variable.lower()}: {{{fields}}}}}"
+        fields = f"path: {path}", f"variable: {self.variable}", *self._shape.guesses
+        name = self.name or self.variable.lower()
+        return f"lists: {{{name}: {{{', '.join(fields)}}}}}"
 
     def add(
         self,
@@ -170,7 +152,7 @@ class SkipList:
                 new.append(addition)
         if not new:
             return self
-        edited = self._edited(self._document.add(self.variable, self._spec.keys, new))
+        edited = self._edited(self._document.add(self._place, new))
         applied = {entry.identity for entry in edited.entries if not entry.lost}
         for a in new:
             if a.pattern and a.identity not in applied:
@@ -200,12 +182,8 @@ class SkipList:
         fits = section is not None and (pattern is None or section.kind != "dict")
         if len(keys) != len(levels) and not fits:
             form = ":".join(levels).upper()
-            cause = (
-                f"an entry here needs a key, as {form}"
-                if form
-                else "this list has no keys"
-            )
-            raise EditError(cause, self.path)
+            cause = f"an entry here needs a key, as {form}"
+            raise EditError(cause if form else "this list has no keys", self.path)
         if pattern and self.entries:
             pattern = KINDS[self._shape.match].like(pattern, self.entries[0].pattern)
         guard = self._guard if addition.guard is None else addition.guard
@@ -213,12 +191,8 @@ class SkipList:
 
     def _shape_for(self, keys: Keys) -> Shape:
         """An empty dict takes the shape of its first entry."""
-        if (
-            self.entries
-            or self.sections
-            or self._spec.keys
-            or not self._contents.is_dict
-        ):
+        is_empty = not (self.entries or self.sections)
+        if self._spec.keys or not (is_empty and self._contents.is_dict):
             return self._shape
         if keys:
             return replace(self._shape, roles=("file",) * len(keys))
@@ -239,24 +213,14 @@ class SkipList:
         Entries that are not here, such as those of other lists, are passed over.
         """
         given: list[Entry | str] = each(entries)
-        found = self._find(
-            [item for item in given if isinstance(item, str)], self.entries
-        )
-        found += (item for item in given if isinstance(item, Entry))
-        identities = {
-            entry.identity for entry in found if entry.address == self._address
-        }
-        return self._remove_at(
-            index
-            for index, entry in enumerate(self.entries)
-            if entry.identity in identities
-        )
+        found = self._find([x for x in given if isinstance(x, str)], self.entries)
+        found += (x for x in given if isinstance(x, Entry))
+        doomed = {entry.identity for entry in found if entry.address == self._address}
+        numbered = enumerate(self.entries)
+        return self._remove_at({n for n, e in numbered if e.identity in doomed})
 
     def _find(
-        self,
-        patterns: Sequence[str],
-        among: Iterable[Entry],
-        any_keys: bool = False,
+        self, patterns: Sequence[str], among: Iterable[Entry], any_keys: bool = False
     ) -> list[Entry]:
         """The entries with these very patterns. Each must be there, and under one key."""
         by_pattern: dict[str, list[Entry]] = defaultdict(list)
@@ -268,22 +232,18 @@ class SkipList:
                 with suppress(EditError):
                     spelled = self._document.spell(Addition((), pattern))
                     pattern = (spelled and spelled.pattern) or pattern
-            if pattern not in by_pattern:
-                raise EditError(
-                    unknown("entry", pattern, by_pattern, listed=False), self.path
-                )
-            keys = {
-                ":".join(self._shape.place(e.keys)): None for e in by_pattern[pattern]
-            }
+            if not (own := by_pattern.get(pattern)):
+                cause = unknown("entry", pattern, by_pattern, listed=False)
+                raise EditError(cause, self.path)
+            keys = {":".join(self._shape.place(entry.keys)): None for entry in own}
             if len(keys) > 1 and not any_keys:
                 cause = f"{pattern!r} is under several keys ({some(keys, 6)}); choose with --key"
                 raise EditError(cause, self.path)
-            found += by_pattern[pattern]
+            found += own
         return found
 
-    def _remove_at(self, indexes: Iterable[int]) -> SkipList:
+    def _remove_at(self, chosen: set[int]) -> SkipList:
         """Remove the entries at these positions of ``entries``, and not their copies."""
-        chosen = set(indexes)
         if not chosen:
             return self
         for index in chosen:
@@ -291,12 +251,7 @@ class SkipList:
             if line := self._contents.pinned.get(pattern):
                 cause = f"this line deletes {pattern!r}, and would fail if it were gone"
                 raise EditError(cause, self.path, line)
-        document = self._document.remove(
-            self.variable,
-            self._spec.keys,
-            chosen,
-            layers.fates(self),
-        )
+        document = self._document.remove(self._place, chosen, layers.fates(self))
         return self._edited(document)
 
     def rename(self, old: str, new: str) -> SkipList:
@@ -309,15 +264,11 @@ class SkipList:
             raise EditError("a key cannot be empty", self.path)
         if name == keys[-1]:
             return self
-        return self._edited(
-            self._document.rename(self.variable, self._spec.keys, keys, name)
-        )
+        return self._edited(self._document.rename(self._place, keys, name))
 
     def _replace_none(self, kinds: dict[Keys, str]) -> SkipList:
         """Where one of these keys is ``None``, write an empty collection of its kind."""
-        return self._edited(
-            self._document.replace_none(self.variable, self._spec.keys, kinds)
-        )
+        return self._edited(self._document.replace_none(self._place, kinds))
 
     def diff(self) -> str:
         """A patch from the text that was loaded."""

@@ -1,7 +1,5 @@
 """From what a user names, such as ``FILE:VARIABLE`` or a folder, to lists."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Iterable
 from pathlib import Path

@@ -1,18 +1,13 @@
 """Which platforms an entry is for."""
 
-from __future__ import annotations
-
 import ast
 import re
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from skiplist.model.entries import Entry, Guard
-
-if TYPE_CHECKING:
-    from skiplist.project.lists import SkipList
+from skiplist.project.lists import SkipList
 
 EVERY = "common"
 

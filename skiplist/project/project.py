@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import os
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cached_property
@@ -12,7 +13,7 @@ from typing import TYPE_CHECKING
 
 from skiplist import formats
 from skiplist.errors import ConfigError, EditError, ReadError, ResultsError
-from skiplist.formats.document import Document
+from skiplist.formats.document import Document, Variable
 from skiplist.model.entries import Addition, Entry, each
 from skiplist.project import config, layers
 from skiplist.project.config import Config, ListConfig, PlatformConfig
@@ -58,14 +59,10 @@ class Project:
         """Read a ``skiplist.yaml``: the one named, or the nearest at or above a folder."""
         start = storage.absolute(path or ".")
         found = config.find(start) if start.is_dir() else start
-        if found is None and missing_ok:
-            return cls()
-        if found is None:
-            cause = (
-                f"no {config.NAME} here or above; name a list, or run `skiplist init`"
-            )
-            raise ConfigError(cause, start)
-        return cls(config.read(found), found)
+        if not (found or missing_ok):
+            cause = f"no {config.NAME} here or above"
+            raise ConfigError(f"{cause}; name a list, or run `skiplist init`", start)
+        return cls(config.read(found), found) if found else cls()
 
     # Lists
 
@@ -104,11 +101,9 @@ class Project:
 
     def _open(self, reference: str) -> SkipList:
         """One list: a configured name, ``FILE`` or ``FILE:VARIABLE``."""
-        first, *more = self._open_all(reference, every=False)
+        first, *more = found = self._open_all(reference, every=False)
         if more:
-            raise _several(
-                first._document, [first.variable, *(s.variable for s in more)]
-            )
+            raise _several(first._document, [skips.variable for skips in found])
         return first
 
     def _open_all(self, reference: str, every: bool = True) -> list[SkipList]:
@@ -119,16 +114,11 @@ class Project:
         path = storage.absolute(file)
         if self._specs and not path.suffix and not path.exists():
             raise ConfigError(unknown("list", reference, self._specs), self.path)
-        if configured := [
-            s for s in self._configured(path) if variable in ("", s.variable)
-        ]:
-            return configured
-        variables = [variable]
-        if every and not variable:
-            variables = _main_variables(self._document(path)) or variables
-        return [
-            self._read(path, name, ListConfig(file, variable)) for name in variables
-        ]
+        if own := [s for s in self._configured(path) if variable in ("", s.variable)]:
+            return own
+        names = every and not variable and _main_variables(self._document(path))
+        spec = ListConfig(file, variable)
+        return [self._read(path, name, spec) for name in names or [variable]]
 
     def _configured(self, path: Path) -> list[SkipList]:
         """The configured lists that a file holds."""
@@ -181,28 +171,23 @@ class Project:
     def _siblings(self, skips: SkipList) -> list[SkipList]:
         """The other ``*skip*.py`` modules in its folder that assign the same variable."""
         if skips._address not in self._known_siblings:
-            self._known_siblings[skips._address] = self._find_siblings(skips)
+            self._known_siblings[skips._address] = [
+                other
+                for path in sorted(skips.path.parent.glob("*skip*.py"))
+                if path != skips.path and path.is_file()
+                if skips.variable.encode() in storage.read(path, MAX_LIST_SIZE)
+                if self._document(path).assigns(skips.variable)
+                for other in self._open_all(f"{path}:{skips.variable}")
+            ]
         return list(self._known_siblings[skips._address])
-
-    def _find_siblings(self, skips: SkipList) -> list[SkipList]:
-        found = []
-        for path in sorted(skips.path.parent.glob("*skip*.py")):
-            if path == skips.path or not path.is_file():
-                continue
-            if skips.variable.encode() in storage.read(path, MAX_LIST_SIZE):
-                if self._document(path).assigns(skips.variable):
-                    found += self._open_all(f"{path}:{skips.variable}")
-        return found
 
     @cached_property
     def draft(self) -> str:
         """What is to be done, if the configuration is still the guess of ``init``."""
         if not (self.path and self._config.draft):
             return ""
-        lines = storage.read(self.path, storage.MIB).splitlines()
-        line = next(
-            (n for n, x in enumerate(lines, 1) if x.lstrip().startswith(b"draft")), 1
-        )
+        text = storage.read(self.path, storage.MIB)
+        line = re.split(rb"(?m)^[ \t]*draft", text)[0].count(b"\n") + 1
         return (
             f"{shown(self.path)} is a draft; check its guesses against your runner, then "
             f"delete line {line}, `draft: true`"
@@ -227,8 +212,7 @@ class Project:
             raise EditError(cause, skips.path)
         project = copy.copy(self)
         project._edits = {**self._edits, skips.path: skips._document}
-        project._opened = {}
-        project._known_siblings = {}
+        project._opened, project._known_siblings = {}, {}
         return project
 
     def _extend(self, additions: Mapping[SkipList, Iterable[Addition]]) -> Project:
@@ -250,9 +234,8 @@ class Project:
         bases = {base.name for skips in lists for base in layers.bases(skips)}
         project = self
         for skips in sorted(lists, key=lambda s: s.name in bases):
-            project = project.replace(
-                project._current(skips).remove(by_list[skips._address])
-            )
+            own = by_list[skips._address]
+            project = project.replace(project._current(skips).remove(own))
         return project
 
     def rename(
@@ -260,11 +243,9 @@ class Project:
     ) -> Project:
         """Rename a key in every list that has it."""
         chosen = list(self.lists.values() if lists is None else lists)
-        having = [
-            s for s in chosen if any(section.key == old for section in s.sections)
-        ]
+        having = [skips for skips in chosen if old in skips._keys]
         if not having:
-            keys = (section.key for skips in chosen for section in skips.sections)
+            keys = (key for skips in chosen for key in skips._keys)
             raise EditError(f"no list has the key {old!r}{nearest(old, keys)}")
         project = self
         for skips in having:
@@ -289,21 +270,17 @@ class Project:
     def _turn(self, document: Document) -> tuple[bool, bool, int]:
         """The order of saving in which a kill half way loses no skip and breaks no runner.
 
-        Entries move from a base to its overlays, so overlays lose theirs first.
+        Files that only gain come first, bases before overlays, so that a key is there before
+        it is extended. Of the files that lose entries, overlays come first.
         """
         first = self._loaded[document.path]
         old, new = (
             {(v, x) for v in d.variables() for x in d.identities(v)}
             for d in (first, document)
         )
-        depth = max(
-            (
-                len(layers.under(s, stack))
-                for s in self._configured(document.path)
-                for stack in layers.stacks(s)
-            ),
-            default=0,
-        )
+        own = self._configured(document.path)
+        below = (layers.under(s, stack) for s in own for stack in layers.stacks(s))
+        depth = max(map(len, below), default=0)
         loses, gains = bool(old - new), bool(new - old)
         return (True, not gains, -depth) if loses else (False, gains, depth)
 
@@ -311,25 +288,12 @@ class Project:
 def _main_variables(document: Document) -> list[str]:
     """A module's lists. Beside a lone file-keyed dict, the others are taken to serve it."""
     variables = document.variables()
-    if len(variables) > 1:
-        keyed = [
-            name
-            for name in variables
-            if any(
-                s.keys[0].endswith(".py")
-                for s in document.contents(name, None).sections
-            )
-        ]
-        if len(keyed) == 1:
-            return keyed
-    return variables
+    sections = {name: document.contents(Variable(name)).sections for name in variables}
+    keyed = [n for n in variables if any(s.keys[0][-3:] == ".py" for s in sections[n])]
+    return keyed if len(keyed) == 1 else variables
 
 
 def _several(document: Document, variables: list[str]) -> ReadError:
-    sizes = (len(document.contents(name, None).entries) for name in variables)
-    names = (
-        f"{name} ({count(n, 'entry')})"
-        for name, n in zip(variables, sizes, strict=True)
-    )
+    names = (f"{x} ({count(len(document.identities(x)), 'entry')})" for x in variables)
     cause = f"it has several lists; name one as FILE:VARIABLE: {some(names, 20)}"
     return ReadError(cause, document.path)

@@ -1,7 +1,5 @@
 """Choosing lists and entries: by selector, by platform, or by the test that they skip."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 

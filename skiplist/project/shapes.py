@@ -1,7 +1,5 @@
 """What a list's keys and patterns mean: configured, plain to see, or only guessed."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 

@@ -1,7 +1,5 @@
 """Workflow commands, which GitHub Actions shows as annotations."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from skiplist.linting.finding import Finding

@@ -1,17 +1,11 @@
 """One self-contained page: entries by platform, with the evidence behind each cell."""
 
-from __future__ import annotations
-
 import time
-from typing import TYPE_CHECKING
 
 import jinja2
 
-from skiplist.reports.review import grouped
+from skiplist.reports.review import Review, grouped
 from skiplist.wording import shown
-
-if TYPE_CHECKING:
-    from skiplist.reports.review import Review
 
 _DAY = 86_400
 

@@ -1,7 +1,5 @@
 """The messages of lintrunner, one JSON object a line."""
 
-from __future__ import annotations
-
 from collections.abc import Sequence
 
 from skiplist.linting.finding import Finding

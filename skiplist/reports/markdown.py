@@ -1,17 +1,11 @@
 """Markdown for a pull request or a job summary."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
 
-from skiplist.reports.review import grouped
+from skiplist.judging.verdicts import Ruling
+from skiplist.reports.review import Review, grouped
 from skiplist.wording import clipped, count, printable, shown
-
-if TYPE_CHECKING:
-    from skiplist.judging.verdicts import Ruling
-    from skiplist.reports.review import Review
 
 LIMIT = 65_536
 """The longest body that GitHub takes."""

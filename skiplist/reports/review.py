@@ -6,14 +6,14 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from skiplist.judging.report import Report
+from skiplist.judging.verdicts import Ruling
 from skiplist.reports.advice import Advice, Adviser, Retype, bare
+from skiplist.system.gh import IssueStates
 from skiplist.wording import count, shown, some
 
 if TYPE_CHECKING:
     from skiplist.edits.changes import Changes
-    from skiplist.judging.report import Report
-    from skiplist.judging.verdicts import Ruling
-    from skiplist.system.gh import IssueStates
 
 
 class Review:

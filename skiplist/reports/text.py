@@ -48,11 +48,7 @@ def entries(
     width = _width(found)
     for index, entry in enumerate(found):
         place = entry.address, entry.key, entry.guard
-        new_place = not last or place != (
-            last.address,
-            last.key,
-            last.guard,
-        )
+        new_place = not last or place != (last.address, last.key, last.guard)
         if new_place:
             guard = f"  (if {' and '.join(entry.guard)})" if entry.guard else ""
             lines.append(f"{shown(entry.file)}: {entry.key or entry.variable}{guard}")

@@ -10,7 +10,7 @@ from collections.abc import Callable
 from contextlib import closing
 from functools import cache
 from itertools import chain, dropwhile
-from typing import IO, TYPE_CHECKING, NoReturn
+from typing import IO, Any, NoReturn
 
 from msgspec import Struct
 
@@ -18,18 +18,14 @@ from skiplist.errors import ResultsError
 from skiplist.model.results import Run, Wanted
 from skiplist.results import readers
 from skiplist.results.collection import Results
+from skiplist.results.environment import Environment, Reports
 from skiplist.results.files import RERUN, File, Files
 from skiplist.results.merge import wanted_among
 from skiplist.results.text import chunks
 from skiplist.system import cores
 from skiplist.wording import count, shown, some
 
-if TYPE_CHECKING:
-    from _typeshed import WriteableBuffer
-
-    from skiplist.results.environment import Environment
-
-# These may quote a whole log, but it is seldom this machine's.
+# Documents often quote logs of other machines, so they are read only if named.
 _DOCUMENTS = (".md", ".markdown", ".rst", ".html", ".htm", ".py", ".patch", ".diff")
 _LOGS = (".log", ".txt", ".out")
 BYTES_PER_WORKER = 2 << 20
@@ -64,25 +60,22 @@ def read(
         files = disk.under(artifact)
         contents = _read_all(disk, files, wanted, progress)
     found = list(zip(files, contents, strict=True))
-    if not any(run.total for content in contents for run in content.runs):
-        raise _no_results(artifact, found)
+    runs = [run for content in contents for run in content.runs]
+    if not any(run.total for run in runs):
+        raise _no_results(artifact, files, runs)
     reports = [(f, c.environment) for f, c in found if c.environment and _is_report(f)]
-    if reports:
-        _describe_machines(found, reports)
+    busy = [file.folders for file, content in found if content.runs]
+    nearby = Reports([(file.folders, report) for file, report in reports], busy)
     for file, content in found:
+        if not content.environment and (report := nearby.of(file.folders)):
+            report.describe(content.runs)
         for run in content.runs:
             run.artifact, run.folders = artifact, file.folders
-            run.written = file.written
-            run.platform = platform or run.platform
+            run.platform, run.written = platform or run.platform, file.written
             run.version = version or run.version
-    return Results._of(
-        (run for content in contents for run in content.runs),
-        (
-            f.source
-            for f, c in found
-            if not (c.runs or (c.environment and _is_report(f)))
-        ),
-    )
+    used = {file for file, _ in reports}
+    ignored = (f.source for f, content in found if not (content.runs or f in used))
+    return Results._of(runs, ignored)
 
 
 def _read_all(
@@ -159,14 +152,18 @@ def _refuse_unreadable(file: File, stream: IO[bytes]) -> None:
     if kind not in ("xml", "json", "jsonl") or file.is_foreign:
         return
     import json
-    from pyexpat import ExpatError, ParserCreate
+
+    from lxml import etree
 
     def refuse(cause: str) -> NoReturn:
         raise ResultsError(f"{cause}; {RERUN}", file.source)
 
-    def start(tag: str, attributes: dict[str, str]) -> None:
-        if tag == "testcase" and "classname" in attributes:
-            refuse("the XML holds testcases, but does not start with <testsuites>")
+    class Target:
+        def start(self, tag: str, attributes: dict[str, str]) -> None:
+            if tag == "testcase" and "classname" in attributes:
+                refuse("the XML holds testcases, but does not start with <testsuites>")
+
+        def close(self) -> None: ...
 
     pieces = dropwhile(lambda text: not text.strip(), chunks(stream))
     first = next(pieces, "").lstrip()
@@ -174,18 +171,18 @@ def _refuse_unreadable(file: File, stream: IO[bytes]) -> None:
         refuse("the file is empty")
     try:
         if kind == "xml":
-            parser = ParserCreate("utf-8")
-            parser.StartElementHandler = start
+            target: Any = Target()
+            parser = etree.XMLParser(target=target, encoding="utf-8", huge_tree=True)
             for text in chain([first], pieces):
-                parser.Parse(text)
-            parser.Parse("", True)
+                parser.feed(text.encode())
+            parser.close()
         elif file.size <= MAX_OTHER_JSON:
             # One value, or one on each line. Objects are dropped as they are read.
             decoder = json.JSONDecoder(object_pairs_hook=len)
             text, at = first + "".join(pieces), 0
             while value := _VALUE.search(text, at):
                 at = decoder.raw_decode(text, value.start())[1]
-    except (ExpatError, ValueError, RecursionError) as error:
+    except (etree.XMLSyntaxError, ValueError, RecursionError) as error:
         refuse(f"unreadable {kind.upper()}: {error}")
 
 
@@ -193,27 +190,13 @@ def _is_report(file: File) -> bool:
     return file.name.startswith("collect_env") and not file.name.endswith(".py")
 
 
-def _describe_machines(
-    found: list[tuple[File, _Content]], reports: list[tuple[File, Environment]]
-) -> None:
-    from skiplist.results.environment import Reports
-
-    nearby = Reports(
-        [(file.folders, report) for file, report in reports],
-        [file.folders for file, content in found if content.runs],
-    )
-    for file, content in found:
-        if not content.environment and (report := nearby.of(file.folders)):
-            report.describe(content.runs)
-
-
-def _no_results(artifact: str, found: list[tuple[File, _Content]]) -> ResultsError:
+def _no_results(artifact: str, files: list[File], runs: list[Run]) -> ResultsError:
     hint = _HINT
-    if any(run.cut_short for _, content in found for run in content.runs):
+    if any(run.cut_short for run in runs):
         hint = "the run ended before its first test"
-    elif found and not found[0][0].named:
-        names = some(file.name for file, _ in found)
-        hint = f"ignored {count(len(found), 'file')} ({names}); {hint}"
+    elif files and not files[0].named:
+        names = some(file.name for file in files)
+        hint = f"ignored {count(len(files), 'file')} ({names}); {hint}"
     source = "<stdin>" if artifact == "-" else shown(artifact)
     return ResultsError(f"holds no test results; {hint}", source)
 
@@ -235,10 +218,9 @@ class _Meter(io.RawIOBase):
     def readable(self) -> bool:
         return True
 
-    def readinto(self, buffer: WriteableBuffer) -> int:
-        view = memoryview(buffer)
-        data = self._stream.read(len(view))
-        view[: len(data)] = data
+    def readinto(self, buffer: Any) -> int:
+        data = self._stream.read(len(buffer))
+        buffer[: len(data)] = data
         self.size += len(data)
         self._crc = zlib.crc32(data, self._crc)
         self._adler = zlib.adler32(data, self._adler)

@@ -1,7 +1,5 @@
 """The machine and the version, from PyTorch's ``collect_env`` report."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable
 from itertools import takewhile

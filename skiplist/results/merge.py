@@ -1,7 +1,5 @@
 """One record for each test, out of all that a run says about it."""
 
-from __future__ import annotations
-
 import math
 import re
 from collections import Counter, defaultdict

@@ -1,7 +1,5 @@
 """Bytes as text, a piece at a time."""
 
-from __future__ import annotations
-
 import codecs
 import re
 from collections.abc import Iterator

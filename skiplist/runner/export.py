@@ -1,7 +1,5 @@
 """The skips in the form that a runner takes."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Collection
 from itertools import filterfalse

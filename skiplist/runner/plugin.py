@@ -1,7 +1,5 @@
 """The pytest plugin's options. pytest imports this on every run, so it does nothing else."""
 
-from __future__ import annotations
-
 import pytest
 
 

@@ -1,7 +1,5 @@
 """The pytest plugin at work, once ``--skiplist`` has switched it on."""
 
-from __future__ import annotations
-
 import os
 from collections.abc import Sequence
 from typing import Any

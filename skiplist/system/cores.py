@@ -1,7 +1,5 @@
 """Spreading work over the cores."""
 
-from __future__ import annotations
-
 import os
 import signal
 import threading

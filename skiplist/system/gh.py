@@ -1,7 +1,5 @@
 """What the ``gh`` command says of issues."""
 
-from __future__ import annotations
-
 import os
 
 import msgspec

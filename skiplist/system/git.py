@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -13,12 +14,14 @@ if TYPE_CHECKING:
     from subprocess import CompletedProcess
 
 
+# A stretch of lines. The first one of each commit comes with that commit's facts.
+_BLAMED = re.compile(rb"(?ms)^(\w+) \d+ (\d+) (\d+)$(.*?)^filename ")
+
+
 def root(folder: Path) -> Path | None:
     """The root of the repository that holds a folder."""
-    for candidate in (folder, *folder.parents):
-        if os.path.exists(candidate / ".git"):
-            return candidate
-    return None
+    places = folder, *folder.parents
+    return next((place for place in places if os.path.exists(place / ".git")), None)
 
 
 def line_dates(path: Path, data: bytes) -> dict[int, Date]:
@@ -29,55 +32,41 @@ def line_dates(path: Path, data: bytes) -> dict[int, Date]:
     path = path.resolve()
     if root(path.parent) is None:
         return {}
-    # -w: a re-indented entry is not a new one. A first commit shows as a boundary.
-    blame = (
-        "-c",
-        "blame.showRoot=false",
-        "blame",
-        "--incremental",
-        "-w",
-        "--contents",
-        "-",
-    )
-    done = _git(path, *blame, "--", path.name, data=data)
+    # With -w, indenting an entry anew does not make it new.
+    blame = "-c blame.showRoot=false blame --incremental -w --contents - --"
+    done = _git(path, blame, path.name, data=data)
     if done.returncode:
-        tracked = "--literal-pathspecs", "ls-files", "--error-unmatch", "--", path.name
-        has_commit = "rev-parse", "--quiet", "--verify", "HEAD"
-        if any(
-            _git(path, *question).returncode == 1 for question in (tracked, has_commit)
-        ):
+        tracked = _git(
+            path, "--literal-pathspecs ls-files --error-unmatch --", path.name
+        )
+        has_commit = _git(path, "rev-parse --quiet --verify HEAD")
+        if 1 in (tracked.returncode, has_commit.returncode):
             return {}
         raise _undatable(path, done.stderr.decode(errors="replace"))
+
+    # A boundary is the first commit, either of the history or of a shallow clone.
     is_shallow = b"\nboundary\n" in done.stdout and (
-        _git(path, "rev-parse", "--is-shallow-repository").stdout.strip() == b"true"
+        _git(path, "rev-parse --is-shallow-repository").stdout.strip() == b"true"
     )
     commits: dict[bytes, Date] = {}
     dates: dict[int, Date] = {}
-    commit, lines = b"", range(0)
-    for line in done.stdout.split(b"\n"):
-        word, _, rest = line.partition(b" ")
-        if not commit and rest:
-            _, first, size = map(int, rest.split())
-            commit, lines = word, range(first, first + size)
-        elif word == b"committer-time":
-            commits[commit] = Date(
-                float(rest) if commit.strip(b"0") else path.stat().st_mtime
-            )
-        elif word == b"boundary":
-            commits[commit] = Date(commits[commit].time, is_shallow)
-        elif word == b"filename":
-            dates.update(dict.fromkeys(lines, commits[commit]))
-            commit = b""
+    for commit, first, size, facts in _BLAMED.findall(done.stdout):
+        if stamp := re.search(rb"(?m)^committer-time (.*)", facts):
+            time = float(stamp[1]) if commit.strip(b"0") else path.stat().st_mtime
+            commits[commit] = Date(time, is_shallow and b"\nboundary\n" in facts)
+        lines = range(int(first), int(first) + int(size))
+        dates.update(dict.fromkeys(lines, commits[commit]))
     return dates
 
 
-def _git(path: Path, *arguments: str, data: bytes = b"") -> CompletedProcess[bytes]:
+def _git(
+    path: Path, words: str, *more: str, data: bytes = b""
+) -> CompletedProcess[bytes]:
     import subprocess
 
+    command = ["git", *words.split(), *more]
     try:
-        return subprocess.run(
-            ["git", *arguments], cwd=path.parent, input=data, capture_output=True
-        )
+        return subprocess.run(command, cwd=path.parent, input=data, capture_output=True)
     except OSError as error:
         raise _undatable(path, f"cannot run git: {error.strerror}") from None
 

@@ -1,7 +1,5 @@
 """Patches that ``git apply`` takes."""
 
-from __future__ import annotations
-
 import io
 import os
 from collections import Counter

@@ -1,7 +1,5 @@
 """Read files within a limit, and replace them so that nothing can be lost."""
 
-from __future__ import annotations
-
 import os
 import stat
 import sys

@@ -51,7 +51,9 @@ def test_every_type_that_is_given_out_is_exported(name):
         )
         hints.append(own or inspect.get_annotations(value).get(member, ""))
     types = set(
-        re.findall(r"\b[A-Z]\w+", re.sub(r"Meta\(.*|Annotated", "", " ".join(hints)))
+        re.findall(
+            r"\b[A-Z]\w+", re.sub(r"Meta\(.*|Annotated", "", " ".join(map(str, hints)))
+        )
     )
     assert types - PLAIN - PUBLIC.keys() == set()
 

@@ -38,7 +38,7 @@ def document(chance):
             )
             more = chance.choice([file] * 50 + ["", ' status="failed"'])
             child = chance.choice(CHILDREN)
-            name += "_module" * ("collection" in child)
+            name = f"module{name}" if "collection" in child else name
             cases += f'<testcase classname="{scope}" name="{name}" time="0.5"{more}>{child}</testcase>'
             cases += chance.choice(["", "\n  "])
         first = '<properties><property name="skiplist_version" value="2"/></properties>'

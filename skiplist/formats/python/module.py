@@ -14,7 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from skiplist.errors import EditError, ReadError
-from skiplist.formats.document import Document, Fate, Intent, Roles
+from skiplist.formats.document import Document, Fates, Intent, Variable
 from skiplist.formats.python.read.layout import Item, Layout
 from skiplist.formats.python.read.reader import Reader
 from skiplist.formats.python.read.source import Source
@@ -33,7 +33,7 @@ MAX_PARTS = 1_000_000
 class Module(Document):
     def __init__(self, path: Path, data: bytes, loaded: bytes | None = None) -> None:
         super().__init__(path, data, loaded)
-        self._layouts: dict[tuple[str, Roles], Layout] = {}
+        self._layouts: dict[Variable, Layout] = {}
         try:
             self.encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
             text = data.decode(self.encoding)
@@ -85,7 +85,7 @@ class Module(Document):
         values = (piece.value for piece in pieces if piece.action == "set")
         if name.startswith("__") or name in self.strings.constants:
             return False
-        layout = self.layout(name, None)
+        layout = self.layout(Variable(name))
         if layout.entry_items:
             # sys.path.append("x") and os.environ["x"] = "y" change what is not ours.
             owned = any(isinstance(piece.target, ast.Name) for piece in pieces)
@@ -97,7 +97,7 @@ class Module(Document):
         return bool(real) and at_top and any(values)
 
     def assigns(self, variable: str) -> bool:
-        literals = self.layout(variable, None).literals
+        literals = self.layout(Variable(variable)).literals
         return any(x.piece.action == "set" and not x.piece.subscripts for x in literals)
 
     def names(self) -> Collection[str]:
@@ -108,16 +108,16 @@ class Module(Document):
         outer = min(guards, key=len, default=())
         return outer if all(guard[: len(outer)] == outer for guard in guards) else ()
 
-    def layout(self, variable: str, roles: Roles) -> Layout:
-        if (variable, roles) not in self._layouts:
-            reader = Reader(self.source, self.strings, self.path, variable, roles)
+    def layout(self, variable: Variable) -> Layout:
+        if variable not in self._layouts:
+            reader = Reader(self.source, self.strings, self.path, *variable)
             with self._reading():
-                layout = reader.read(self.pieces.get(variable, []))
-            self._layouts[variable, roles] = layout
-        return self._layouts[variable, roles]
+                layout = reader.read(self.pieces.get(variable.name, []))
+            self._layouts[variable] = layout
+        return self._layouts[variable]
 
-    def contents(self, variable: str, roles: Roles) -> Contents:
-        return self.layout(variable, roles).contents
+    def contents(self, variable: Variable) -> Contents:
+        return self.layout(variable).contents
 
     def comments(self) -> dict[int, str]:
         return self.source.comments
@@ -126,110 +126,85 @@ class Module(Document):
     # all that a command which only reads has to do.
 
     def _without(
-        self,
-        variable: str,
-        roles: Roles,
-        indexes: set[int],
-        fate: Callable[[Keys], Fate],
+        self, variable: Variable, indexes: set[int], fate: Fates
     ) -> tuple[bytes, set[Keys]]:
         from skiplist.formats.python.edit.removal import remove
 
-        entries = self.contents(variable, roles).entries
-        module = self._with_tuples(variable, roles, {entries[i].keys for i in indexes})
-        return module._edit(
-            variable, roles, lambda editor: remove(editor, indexes, fate)
-        )
+        entries = self.contents(variable).entries
+        module = self._with_tuples(variable, {entries[i].keys for i in indexes})
+        return module._edit(variable, lambda editor: remove(editor, indexes, fate))
 
-    def _with(self, variable: str, roles: Roles, additions: list[Addition]) -> bytes:
+    def _with(self, variable: Variable, additions: list[Addition]) -> bytes:
         from skiplist.formats.python.edit.insertion import insert
 
-        module = self._with_tuples(variable, roles, {a.keys for a in additions})
+        module = self._with_tuples(variable, {a.keys for a in additions})
         return module._edit(
-            variable, roles, lambda editor: insert(editor, roles, additions)
+            variable, lambda editor: insert(editor, variable.roles, additions)
         )[0]
 
-    def rename(self, variable: str, roles: Roles, old: Keys, new: str) -> Module:
+    def rename(self, variable: Variable, old: Keys, new: str) -> Module:
         from skiplist.formats.python.edit.repairs import rename_key
 
-        keys, pieces = (*old[:-1], new), self.pieces[variable]
-        renamed = self._repair(
-            variable, roles, rename_key, pieces, self.strings, old, new
-        )
+        keys, pieces = (*old[:-1], new), self.pieces[variable.name]
+        renamed = self._repair(variable, rename_key, pieces, self.strings, old, new)
         if not any(
-            section.keys == keys for section in self.contents(variable, roles).sections
+            section.keys == keys for section in self.contents(variable).sections
         ):
             return renamed
-        same = [
-            x for x in renamed.layout(variable, roles).section_items if x.keys == keys
-        ]
-        return renamed._merge(variable, roles, [key for key in same[:-1] if key.lost])
+        same = [x for x in renamed.layout(variable).section_items if x.keys == keys]
+        return renamed._merge(variable, [key for key in same[:-1] if key.lost])
 
-    def replace_none(
-        self, variable: str, roles: Roles, kinds: dict[Keys, str]
-    ) -> Module:
+    def replace_none(self, variable: Variable, kinds: dict[Keys, str]) -> Module:
         from skiplist.formats.python.edit.repairs import replace_none
 
-        return self._repair(variable, roles, replace_none, kinds)
+        return self._repair(variable, replace_none, kinds)
 
     def mend(
-        self,
-        variable: str,
-        roles: Roles,
-        rule: str,
-        keys: set[Keys],
-        entries: set[Entry],
+        self, variable: Variable, rule: str, keys: set[Keys], entries: set[Entry]
     ) -> Module:
         from skiplist.formats.python.edit.repairs import add_commas
 
         if rule == "duplicate-key":
-            every = self.layout(variable, roles).section_items
+            every = self.layout(variable).section_items
             return self._merge(
-                variable, roles, [x for x in every if x.repeated_at and x.keys in keys]
+                variable, [x for x in every if x.repeated_at and x.keys in keys]
             )
-        module = self._with_tuples(variable, roles, keys)
+        module = self._with_tuples(variable, keys)
         return (
-            module._repair(variable, roles, add_commas, entries)
+            module._repair(variable, add_commas, entries)
             if rule == "missing-comma"
             else module
         )
 
-    def _with_tuples(self, variable: str, roles: Roles, keys: set[Keys]) -> Module:
+    def _with_tuples(self, variable: Variable, keys: set[Keys]) -> Module:
         """Make real tuples of sections such as ``("x")``."""
         from skiplist.formats.python.edit.repairs import make_tuples
 
-        return self._repair(variable, roles, make_tuples, keys)
+        return self._repair(variable, make_tuples, keys)
 
-    def _merge(self, variable: str, roles: Roles, keys: list[Item]) -> Module:
+    def _merge(self, variable: Variable, keys: list[Item]) -> Module:
         """Drop some overwritten keys, and give their entries and comments to those that stay."""
         from skiplist.formats.python.edit import repairs
 
-        merged = self._repair(variable, roles, repairs.drop_keys, keys)
-        if additions := repairs.spare_entries(self.layout(variable, roles), keys):
-            merged = merged.add(variable, roles, additions)
+        merged = self._repair(variable, repairs.drop_keys, keys)
+        if additions := repairs.spare_entries(self.layout(variable), keys):
+            merged = merged.add(variable, additions)
         comments = repairs.spare_comments(self.source, merged.source, keys)
-        return merged._repair(variable, roles, repairs.comment_keys, comments)
+        return merged._repair(variable, repairs.comment_keys, comments)
 
     def _repair(
-        self,
-        variable: str,
-        roles: Roles,
-        repair: Callable[..., Intent],
-        *arguments: object,
+        self, variable: Variable, repair: Callable[..., Intent], *arguments: object
     ) -> Module:
-        data, intent = self._edit(
-            variable, roles, lambda editor: repair(editor, *arguments)
-        )
-        return self._read_back(data, variable, roles, intent)
+        data, intent = self._edit(variable, lambda editor: repair(editor, *arguments))
+        return self._read_back(data, variable, intent)
 
-    def _edit(
-        self, variable: str, roles: Roles, plan: Callable[[Editor], T]
-    ) -> tuple[bytes, T]:
+    def _edit(self, variable: Variable, plan: Callable[[Editor], T]) -> tuple[bytes, T]:
         """The file after the changes that ``plan`` asks of an editor, and what it returned."""
         from skiplist.formats.python.edit.editor import Editor
 
         if self.source.text.encode(self.encoding, "replace") != self.data:
             raise self._refusal(f"{self.encoding} would respell some characters")
-        editor = Editor(self.source, self._tree, self.layout(variable, roles))
+        editor = Editor(self.source, self._tree, self.layout(variable))
         try:
             with self._reading():
                 answer = plan(editor)

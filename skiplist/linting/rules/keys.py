@@ -1,7 +1,5 @@
 """Mistakes in keys: ``bad-key``, ``duplicate-key`` and ``missing-file``."""
 
-from __future__ import annotations
-
 import os
 import re
 from collections.abc import Iterator

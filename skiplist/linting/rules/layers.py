@@ -1,7 +1,5 @@
 """What breaks when a runner joins lists: ``unreachable-key``, ``none-extended``, ``too-long``."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from skiplist.linting.finding import Finding, found, never_applied

@@ -1,7 +1,5 @@
 """``redundant-entry``: entries that others already cover."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Iterator
 

@@ -1,7 +1,5 @@
 """Mistakes in single entries: ``bad-pattern`` and ``duplicate-entry``."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from skiplist.linting.finding import Finding, found

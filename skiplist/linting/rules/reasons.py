@@ -1,7 +1,5 @@
 """Entries that do not explain themselves: ``no-reason`` and ``no-issue``."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from skiplist.linting.finding import Finding, found

@@ -1,7 +1,5 @@
 """Slips of Python's syntax: ``missing-comma`` and ``not-a-tuple``."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 
 from skiplist.linting.finding import Finding, found

@@ -1,7 +1,5 @@
 """The table of what ``match`` can be. ``base.Kind`` says what each class answers for."""
 
-from __future__ import annotations
-
 from skiplist.matching.kinds.base import Kind
 from skiplist.matching.kinds.ids import File, Id
 from skiplist.matching.kinds.keyword import Keyword

@@ -1,7 +1,5 @@
 """``match: id`` and ``match: file``: a test, or all that is in a class, module or file."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from functools import lru_cache

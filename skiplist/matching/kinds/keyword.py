@@ -1,7 +1,5 @@
 """``match: keyword``: a word of ``pytest -k``, or an expression of them."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence

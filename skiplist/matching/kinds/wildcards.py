@@ -1,7 +1,5 @@
 """``match: glob`` and ``match: regex``, which are tried on each spelling of a test's id."""
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Callable

@@ -1,7 +1,5 @@
 """The table of result formats, and the choice of one by a file's content."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from importlib import import_module
 from types import ModuleType

@@ -1,7 +1,5 @@
 """The file of ``--gtest_output=json``."""
 
-from __future__ import annotations
-
 import re
 from typing import IO
 

@@ -4,8 +4,6 @@ After each piece, the elements that are complete are read and deleted, so memory
 grow with the size of a file.
 """
 
-from __future__ import annotations
-
 import re
 from itertools import takewhile
 from typing import IO

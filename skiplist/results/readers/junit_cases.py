@@ -1,7 +1,5 @@
 """What a ``<testcase>`` means to pytest, xmlrunner, GoogleTest and CTest."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterator
 from functools import lru_cache

@@ -1,7 +1,5 @@
 """The line that says what went wrong, and what it tells about the outcome."""
 
-from __future__ import annotations
-
 import re
 
 from skiplist.model.results import Outcome, Record
@@ -12,6 +10,9 @@ _CRASH = re.compile(  # from pytest-xdist and pytest-forked
 )
 FATAL = re.compile(r"Fatal Python error.*|Windows fatal exception.*|Segmentation fault")
 UNEXPECTED_PASS = re.compile(r"\[XPASS\(strict\)\]|([\w.]+: )?Unexpected success")
+BROKE_OFF = "the log ends during this test"
+UNFINISHED = "its log does not show that the run finished"
+DISAGREES = "the lines of its log do not agree with the summary"
 
 
 def failure(test: str, outcome: Outcome, seconds: float | None, message: str) -> Record:

@@ -1,7 +1,5 @@
 """The JSON Lines of ``pytest --report-log``."""
 
-from __future__ import annotations
-
 import sys
 from collections.abc import Iterator
 from typing import IO
@@ -12,10 +10,10 @@ from msgspec.structs import replace
 
 from skiplist.errors import ResultsError
 from skiplist.model.ids import ungrouped
-from skiplist.model.results import BROKE_OFF, Outcome, Record, Run, Wanted
+from skiplist.model.results import Outcome, Record, Run, Wanted
 from skiplist.results.files import RERUN
 from skiplist.results.merge import Tally
-from skiplist.results.readers.messages import Traceback
+from skiplist.results.readers.messages import BROKE_OFF, Traceback
 from skiplist.results.readers.runners import pytest_record, pytest_skip_reason
 from skiplist.wording import first_line
 

@@ -1,7 +1,5 @@
 """Each runner's own words, which turn up in more than one of its formats."""
 
-from __future__ import annotations
-
 import re
 
 from skiplist.model.results import Outcome, Record

@@ -10,8 +10,6 @@ A header is followed, in any order, by lines that each have a key of their own::
     {"finished":true}
 """
 
-from __future__ import annotations
-
 import codecs
 import json
 import time

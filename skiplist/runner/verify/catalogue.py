@@ -1,7 +1,5 @@
 """The tests that a job's processes have collected, each saved once under one id."""
 
-from __future__ import annotations
-
 import os
 from collections import defaultdict
 from collections.abc import Callable

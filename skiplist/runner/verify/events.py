@@ -1,7 +1,5 @@
 """What the ``worker`` plugin tells the supervisor, and the files that carry it."""
 
-from __future__ import annotations
-
 import os
 from pathlib import Path
 

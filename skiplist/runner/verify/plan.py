@@ -1,7 +1,5 @@
 """What the lists and the results so far ask of each test that ``verify`` collects."""
 
-from __future__ import annotations
-
 import os
 import time
 from collections import defaultdict

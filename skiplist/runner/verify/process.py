@@ -1,7 +1,5 @@
 """Starting and stopping a pytest that has the ``worker`` plugin loaded."""
 
-from __future__ import annotations
-
 import contextlib
 import json
 import os

@@ -4,8 +4,6 @@ It ends the command when its own input closes, which also happens if the supervi
 is killed outright. The command writes to stderr; stdout gets its exit status.
 """
 
-from __future__ import annotations
-
 import contextlib
 import ctypes
 import os

@@ -4,8 +4,6 @@ Each round has a new process: a pass that owes something to an earlier run in th
 process would prove nothing.
 """
 
-from __future__ import annotations
-
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable

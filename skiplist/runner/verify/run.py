@@ -1,7 +1,5 @@
 """Run the tests that entries skip, to get evidence where there was none."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import re

@@ -4,8 +4,6 @@ Each job gets its own pytest process, since test files patch each other. A new o
 takes over after a crash or a timeout.
 """
 
-from __future__ import annotations
-
 import sys
 import tempfile
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Finding which tests make a run go wrong, though each has passed, by running subsets."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Sequence
 

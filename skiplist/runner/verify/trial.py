@@ -1,7 +1,5 @@
 """One run of some tests, however many processes it takes."""
 
-from __future__ import annotations
-
 import math
 from collections.abc import Callable
 

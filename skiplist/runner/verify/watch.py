@@ -1,7 +1,5 @@
 """Following one pytest process to its end, and blaming what ended it."""
 
-from __future__ import annotations
-
 import contextlib
 import re
 import time

@@ -1,7 +1,5 @@
 """Deleting statements from their blocks, and writing comments above them."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Sequence
 from itertools import dropwhile, pairwise

@@ -4,8 +4,6 @@ Parsing takes far longer than editing, so each edit asks for the smallest part t
 it: one collection, or a few statements.
 """
 
-from __future__ import annotations
-
 from bisect import bisect_left
 
 import libcst as cst

@@ -1,7 +1,5 @@
 """Gathers the changes to the literals of a list, and lays each out as a formatter would."""
 
-from __future__ import annotations
-
 import ast
 from collections import defaultdict
 from functools import cached_property

@@ -1,7 +1,5 @@
 """Decide where new entries and keys go, and how they are written."""
 
-from __future__ import annotations
-
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Callable
@@ -12,18 +10,19 @@ import libcst as cst
 
 from skiplist.errors import EditError
 from skiplist.formats.comments import Note, reason_lines, write_note
-from skiplist.formats.document import Roles
 from skiplist.formats.python.edit.editor import Editor
 from skiplist.formats.python.edit.rows import NewRow
 from skiplist.formats.python.edit.style import quoted
 from skiplist.formats.python.read.layout import Layout, Literal
-from skiplist.model.entries import Addition, Guard, Keys
+from skiplist.model.entries import Addition, Guard, Keys, Role
 
 LONG = 6
 """From this many rows on, sorted order is taken to be meant."""
 
 
-def insert(editor: Editor, roles: Roles, additions: list[Addition]) -> None:
+def insert(
+    editor: Editor, roles: tuple[Role, ...] | None, additions: list[Addition]
+) -> None:
     file_keyed = all(a.keys and a.keys[-1].endswith(".py") for a in additions)
     _Inserter(editor, _entry_depth(editor.layout, roles, additions), file_keyed).add(
         additions
@@ -220,7 +219,9 @@ def _order(literal: Literal, commented: bool) -> Callable[[str], int] | None:
     return None
 
 
-def _entry_depth(layout: Layout, roles: Roles, additions: list[Addition]) -> int | None:
+def _entry_depth(
+    layout: Layout, roles: tuple[Role, ...] | None, additions: list[Addition]
+) -> int | None:
     """The dict level at which new entries are written with their reason as a value."""
     if roles and "entry" in roles:
         return roles.index("entry")

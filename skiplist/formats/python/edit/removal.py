@@ -1,7 +1,5 @@
 """Decide what goes with the entries that are removed: comments, keys, statements."""
 
-from __future__ import annotations
-
 from collections import Counter, defaultdict
 from collections.abc import Callable
 

@@ -5,8 +5,6 @@ comments to the wrong neighbour. Here each element has the lines above it, and t
 its own line. Elements whose surroundings stay as they were are printed untouched.
 """
 
-from __future__ import annotations
-
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Any
 

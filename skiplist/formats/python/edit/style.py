@@ -30,9 +30,7 @@ class Style(Struct, frozen=True):
         kinds = Counter(x.kind for x in layout.literals if x.keys)
         usual = max(("tuple", "list", "set"), key=kinds.__getitem__)
         return cls(
-            "'" if quotes["'"] > quotes['"'] else '"',
-            _unit(source, layout),
-            usual,
+            "'" if quotes["'"] > quotes['"'] else '"', _unit(source, layout), usual
         )
 
 

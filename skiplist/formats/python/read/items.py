@@ -1,7 +1,5 @@
 """Find where the elements of a literal are, and which comments are theirs."""
 
-from __future__ import annotations
-
 import ast
 from collections.abc import Iterator
 

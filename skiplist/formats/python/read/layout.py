@@ -10,13 +10,7 @@ from msgspec import Struct
 from skiplist.formats.comments import NO_NOTE, Note
 from skiplist.formats.python.read.source import Span
 from skiplist.formats.python.read.statements import Piece
-from skiplist.model.entries import (
-    Contents,
-    Entry,
-    Guard,
-    Keys,
-    Section,
-)
+from skiplist.model.entries import Contents, Entry, Guard, Keys, Section
 
 MAX_DEPTH = 20
 KINDS = {ast.Tuple: "tuple", ast.List: "list", ast.Set: "set", ast.Dict: "dict"}

@@ -1,7 +1,5 @@
 """Mark what a module writes, and then overwrites or subtracts."""
 
-from __future__ import annotations
-
 from collections import defaultdict
 
 from skiplist.formats.python.read.layout import Item, Literal

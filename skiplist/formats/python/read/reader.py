@@ -1,7 +1,5 @@
 """Turn the pieces of one variable into entries and sections."""
 
-from __future__ import annotations
-
 import ast
 from collections import defaultdict
 from pathlib import Path

@@ -1,7 +1,5 @@
 """A module's text: its lines, and the comments that ast leaves out."""
 
-from __future__ import annotations
-
 import ast
 import io
 import re

@@ -1,7 +1,5 @@
 """Find the statements that build each variable of a module, in any scope."""
 
-from __future__ import annotations
-
 import ast
 from collections import defaultdict
 

@@ -1,7 +1,5 @@
 """Strings that can be known without running the module."""
 
-from __future__ import annotations
-
 import ast
 import io
 import re

@@ -4,8 +4,6 @@ Failures are read wherever they stand. Passes are read only from a run that fini
 agrees with its own summary; each reader says otherwise in ``Run.doubt``.
 """
 
-from __future__ import annotations
-
 import re
 from collections import defaultdict
 from collections.abc import Callable

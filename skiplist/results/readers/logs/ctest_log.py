@@ -1,20 +1,11 @@
 """CTest's console output, or only the summary at its end."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 
-from skiplist.model.results import (
-    BROKE_OFF,
-    DISAGREES,
-    FAILURES,
-    UNFINISHED,
-    Outcome,
-    Record,
-    Run,
-)
+from skiplist.model.results import FAILURES, Outcome, Record, Run
 from skiplist.results.merge import Tally, set_time
+from skiplist.results.readers.messages import BROKE_OFF, DISAGREES, UNFINISHED
 from skiplist.results.readers.runners import ctest_failure
 
 _START = re.compile(r"\s*Start +(\d+): (.+?)(?: \(run \d+/\d+\))?$")

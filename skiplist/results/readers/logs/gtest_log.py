@@ -1,19 +1,11 @@
 """GoogleTest's console output."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 
-from skiplist.model.results import (
-    BROKE_OFF,
-    DISAGREES,
-    UNFINISHED,
-    Outcome,
-    Record,
-    Run,
-)
+from skiplist.model.results import Outcome, Record, Run
 from skiplist.results.merge import Tally, set_time
+from skiplist.results.readers.messages import BROKE_OFF, DISAGREES, UNFINISHED
 from skiplist.results.readers.runners import spoil_gtest_suite
 
 _LINE = re.compile(

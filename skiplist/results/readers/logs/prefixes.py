@@ -7,8 +7,6 @@ stands before such a beginning is the prefix, and shows what to take off the lin
     [  100s] E   assert False
 """
 
-from __future__ import annotations
-
 import re
 
 MAX_PREFIX = 300

@@ -4,8 +4,6 @@ So can a generated name: PyTorch makes ``test_x_(2, 3)_cpu``. Since a test's out
 follow its id too, such a name is taken only where something else shows its end.
 """
 
-from __future__ import annotations
-
 import re
 from collections.abc import Callable, Container, Iterator
 from itertools import islice

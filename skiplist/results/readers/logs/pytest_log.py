@@ -1,7 +1,5 @@
 """pytest's console output: where each session begins and ends."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 

@@ -1,26 +1,17 @@
 """What a pytest session comes to, once its lines are checked against its closing counts."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 
 from msgspec.structs import replace
 
 from skiplist.model.ids import file_of, split
-from skiplist.model.results import (
-    BROKE_OFF,
-    DISAGREES,
-    UNFINISHED,
-    Outcome,
-    Record,
-    Run,
-)
+from skiplist.model.results import Outcome, Record, Run
 from skiplist.results.merge import Tally, counts
 from skiplist.results.readers.logs import pytest_lines
 from skiplist.results.readers.logs.pytest_lines import heading_of, portable
 from skiplist.results.readers.logs.pytest_session import Session
-from skiplist.results.readers.messages import failure
+from skiplist.results.readers.messages import BROKE_OFF, DISAGREES, UNFINISHED, failure
 
 _BAD: tuple[Outcome, ...] = ("failed", "error")
 

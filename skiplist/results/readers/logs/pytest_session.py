@@ -1,7 +1,5 @@
 """What the lines of one pytest session say, section by section."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter, defaultdict
 from typing import Literal

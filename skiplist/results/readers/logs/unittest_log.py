@@ -1,22 +1,19 @@
 """The output of ``python -m unittest -v``, and of xmlrunner's runner."""
 
-from __future__ import annotations
-
 import re
 from collections import Counter
 
 from msgspec.structs import replace
 
-from skiplist.model.results import (
+from skiplist.model.results import Outcome, Record, Run
+from skiplist.results.merge import Tally, counts, set_time
+from skiplist.results.readers.messages import (
     BROKE_OFF,
     DISAGREES,
+    FATAL,
     UNFINISHED,
-    Outcome,
-    Record,
-    Run,
+    Traceback,
 )
-from skiplist.results.merge import Tally, counts, set_time
-from skiplist.results.readers.messages import FATAL, Traceback
 from skiplist.results.readers.runners import FIXTURES, spoil_torn_down, unittest_record
 
 _GENERATED = r"test_(?:(?! \.\.\.).){1,300}?(?= \(\w+\.)"  # as test_x_(2, 3)_cpu
