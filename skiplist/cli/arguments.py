@@ -56,14 +56,10 @@ def lists(command: Callable[..., Any]) -> Callable[..., Any]:
 
 
 def results(required: bool = False) -> Callable[[F], F]:
-    return click.option(
-        "-r",
-        "--results",
-        "sources",
-        metavar="[PLATFORM[@VERSION]=]PATH",
-        multiple=True,
-        required=required,
-        help="A result file, folder or archive, or - for standard input. Repeats.",
+    metavar = "[PLATFORM[@VERSION]=]PATH"
+    text = "A result file, folder or archive, or - for standard input. Repeats."
+    return many(
+        "-r", "--results", "sources", metavar=metavar, required=required, help=text
     )
 
 

@@ -20,9 +20,8 @@ editing = arguments.together(arguments.diff, arguments.formats("text", "json"))
 
 
 def _finish(changes: Changes, diff: bool, form: str) -> None:
-    terminal.apply(
-        changes, diff, form, skiplist.render(changes, form, applied=not diff)
-    )
+    report = skiplist.render(changes, form, applied=not diff)
+    terminal.apply(changes, diff, form, report)
 
 
 @click.command("add")

@@ -32,10 +32,8 @@ def _layers(
         layers = skiplist.on_platform(lists, *split_label(platform))
     entries = [entry for own in layers.values() for entry in own]
     # The selectors see the given lists too: a key that only other platforms have is no mistake.
-    if (
-        options
-        and (picked := arguments.selected([*lists, *layers], options)) is not None
-    ):
+    picked = arguments.selected([*lists, *layers], options) if options else None
+    if picked is not None:
         entries = list(filter(set(picked).__contains__, entries))
     return list(layers), entries
 
@@ -122,9 +120,8 @@ def export_command(
       ctest -E "$(skiplist export --platform cuda12.4 --as ctest)"
     """
     are_named = click.get_current_context().params["references"]
-    platform = platform or skiplist.this_platform(
-        lists if are_named else lists[0].project
-    )
+    scope = lists if are_named else lists[0].project
+    platform = platform or skiplist.this_platform(scope)
     layers, entries = _layers(lists, platform, options)
     results = arguments.read(sources, layers) if sources else None
     given = {"entries": entries, "keys": options["keys"], "results": results}

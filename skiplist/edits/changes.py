@@ -1,7 +1,7 @@
 """``Changes``: what an edit to a project did, before anything is written."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -35,35 +35,24 @@ class Changes:
         for document in after._changed:
             known |= {s._address: s for s in before._configured(document.path)}
         paths = {document.path for document in after._changed}
-        self._pairs = [
-            (before._current(s), after._current(s))
-            for s in known.values()
-            if s.path in paths
-        ]
+        edited = (skips for skips in known.values() if skips.path in paths)
+        self._pairs = [(before._current(s), after._current(s)) for s in edited]
 
     @cached_property
     def added(self) -> tuple[Entry, ...]:
-        return tuple(
-            e for a, b in self._pairs for e in _difference(b.entries, a.entries)
-        )
+        return tuple(e for old, new in self._pairs for e in _only_in(new, old))
 
     @cached_property
     def removed(self) -> tuple[Entry, ...]:
-        return tuple(
-            e for a, b in self._pairs for e in _difference(a.entries, b.entries)
-        )
+        return tuple(e for old, new in self._pairs for e in _only_in(old, new))
 
     @property
     def deleted_comments(self) -> list[tuple[Path, str]]:
         """The comments that are gone, and not just moved to another of the files."""
         found, gained = [], set[str]()
         for document in self.after._changed:
-            old = Counter(
-                map(
-                    str.rstrip,
-                    self._before._document(document.path).comments().values(),
-                )
-            )
+            was = self._before._document(document.path)
+            old = Counter(map(str.rstrip, was.comments().values()))
             new = Counter(map(str.rstrip, document.comments().values()))
             found += [(document.path, comment) for comment in (old - new).elements()]
             gained.update(new - old)
@@ -99,11 +88,11 @@ class Changes:
         return self.after.save()
 
 
-def _difference(first: Iterable[Entry], second: Iterable[Entry]) -> list[Entry]:
+def _only_in(first: SkipList, second: SkipList) -> list[Entry]:
     """The entries of the first that the second lacks, counting copies."""
-    spare = Counter((e.address, e.identity) for e in second)
+    spare = Counter((e.address, e.identity) for e in second.entries)
     found = []
-    for entry in first:
+    for entry in first.entries:
         spare[identity := (entry.address, entry.identity)] -= 1
         if spare[identity] < 0:
             found.append(entry)

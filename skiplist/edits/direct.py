@@ -12,7 +12,8 @@ from skiplist.wording import count
 
 def add(skips: SkipList, *words: str, reason: str = "", issue: str = "") -> Changes:
     """Add patterns. The first word is their key, if the list's shape calls for one."""
-    has_key = words and _starts_with_key(skips, words, bool(reason or issue))
+    cause = reason or issue
+    has_key = words and _starts_with_key(skips, words, bool(cause))
     key, *patterns = words if has_key else ("", *words)
     edited = skips.add(key, patterns, reason=reason, issue=issue)
     summary = None
@@ -22,9 +23,7 @@ def add(skips: SkipList, *words: str, reason: str = "", issue: str = "") -> Chan
         summary = f"Would add {key} as a file to run.", f"Added {key} as a file to run."
     changes = Changes(skips.project, edited.project, [skips], summary=summary)
     keys, new = skips._split_key(key), {entry.pattern for entry in changes.added}
-    wanted = (
-        skips._spell(Addition(keys, p, reason or issue)).pattern for p in patterns
-    )
+    wanted = (skips._spell(Addition(keys, p, cause)).pattern for p in patterns)
     changes.notes = tuple(f"{p} is there already" for p in wanted if p not in new)
     return changes
 

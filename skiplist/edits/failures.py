@@ -27,6 +27,9 @@ from skiplist.results.readers.runners import FIXTURES
 from skiplist.wording import clipped, count, first_line, some
 
 _NO_FAILURES = {"passed", "flaky", "skipped", "xfailed", "xpassed"}
+_UNEXPLAINED = {"crashed": "Crashes", "timeout": "Times out"}
+_UNCOLLECTED = "did not collect, which a skip would only hide"
+_ByPlatform = dict[str, list[tuple[Record, Run]]]
 
 
 class _Failure(Struct):
@@ -54,9 +57,7 @@ def add_failures(
     if any(run.read_for is not None for run in labelled._runs):
         raise ResultsError("results read with only= lack new failures; read them whole")
     runs = labelled._runs
-    related = [
-        x for skips in targets for x in layers.neighbours(project._current(skips))
-    ]
+    related = [x for s in targets for x in layers.neighbours(project._current(s))]
     known = {s._address: s for s in (*project.lists.values(), *related, *targets)}
     adder = _Adder(list(known.values()), as_lists(excepting), runs)
     additions: dict[SkipList, list[Addition]] = defaultdict(list)
@@ -108,9 +109,7 @@ def _error(record: Record) -> str:
     line = re.sub(r"worker '\w+' crashed while running.*", "worker crashed", line)
     line = re.sub(r"(?i)skiplist:", "skiplist", line)
     line = clipped(line, 200)
-    return line or {"crashed": "Crashes", "timeout": "Times out"}.get(
-        record.outcome, "Fails"
-    )
+    return line or _UNEXPLAINED.get(record.outcome, "Fails")
 
 
 class _Adder:
@@ -130,20 +129,16 @@ class _Adder:
         self.left_out: dict[str, dict[str, None]] = defaultdict(dict)
 
     def uncovered(self) -> list[_Failure]:
-        failed: dict[str, dict[str, list[tuple[Record, Run]]]] = defaultdict(dict)
+        failed: dict[str, _ByPlatform] = defaultdict(lambda: defaultdict(list))
         for run in self.runs:
             for record in run.records:
                 if record.outcome == "collect-error":
                     cause = f"{record.test} ({_error(record)})"
-                    self.left_out["did not collect, which a skip would only hide"][
-                        cause
-                    ] = None
+                    self.left_out[_UNCOLLECTED][cause] = None
                 elif record.outcome == "flaky":
                     self.left_out["passed on a rerun"][record.test] = None
                 elif record.outcome in FAILURES:
-                    failed[_same(record)].setdefault(run.platform, []).append(
-                        (record, run)
-                    )
+                    failed[_same(record)][run.platform].append((record, run))
         names = {split(test)[1] for test in failed}
         others: dict[tuple[str, str], list[Run]] = defaultdict(list)
         for run in self.runs:
@@ -153,9 +148,7 @@ class _Adder:
         found: dict[str, _Failure] = {}
         for test, by_platform in failed.items():
             for platform, failures in by_platform.items():
-                record, run = max(
-                    reversed(failures), key=lambda pair: pair[1].time or 0
-                )
+                record, run = max(failures[::-1], key=lambda pair: pair[1].time or 0)
                 since = others.get((test, platform), [])
                 past = Past([run for _, run in failures], since)
                 is_over = any(map(past.is_answered_by, since))
@@ -203,19 +196,13 @@ class _Adder:
                 place.reaches(r.platform) and versions.within(r.version, spec.versions)
                 for r in runs
             )
-            if (
-                fits
-                and spec.action == "skip"
-                and skips._document.is_layer
-                and not skips._shape.guessed
-            ):
+            is_standing = skips._document.is_layer and not skips._shape.guessed
+            if fits and is_standing and spec.action == "skip":
                 key = self._speller(skips).file(failure.record.test)
                 bases = layers.bases(skips)
                 # An overlay's key that its base lacks would never be run.
                 unrun = skips._files and not spec.adds_keys
-                unrun = unrun and any(
-                    key not in b._files and b is not skips for b in bases
-                )
+                unrun = unrun and any(key not in b._files for b in {*bases} - {skips})
                 size = 1 if "platform" in skips._shape.roles else len(place.platforms)
                 ranked.append((bool(unrun), size, not spec.versions, -position, skips))
         if not ranked:
@@ -245,11 +232,8 @@ class _Adder:
             elif role == "class":
                 options = list(classes[-1:])
             else:
-                options = (
-                    [_label(skips, depth, file) if role == "label" else file]
-                    if file
-                    else []
-                )
+                own = _label(skips, depth, file) if file and role == "label" else file
+                options = [own] if own else []
             paths = [(*keys, option) for keys in paths for option in options]
         if pattern is None or not paths:
             self.left_out[f"{skips._label} cannot name it"][test] = None
@@ -266,9 +250,7 @@ class _Adder:
 def _label(skips: SkipList, depth: int, file: str) -> str:
     """The label for a test's file: ``nn`` for ``test_nn.py``, unless the list has its own."""
     stem = file.rpartition("/")[2].removesuffix(".py")
-    used = {
-        section.keys[depth] for section in skips.sections if len(section.keys) > depth
-    }
+    used = {s.keys[depth] for s in skips.sections if len(s.keys) > depth}
     return next((x for x in (file, stem) if x in used), stem.removeprefix("test_"))
 
 
@@ -278,9 +260,7 @@ def _side_effects(
     """What the new entries skip besides the failures."""
     if not changes.added:
         return []
-    matcher = ListMatcher(
-        [changes.after._current(skips) for skips in lists], changes.added
-    )
+    matcher = ListMatcher(map(changes.after._current, lists), changes.added)
     labels = list({run.platform for run in runs})
     placers: dict[SkipList, Placer] = {}
     passing: dict[str, dict[str, None]] = defaultdict(dict)
@@ -293,11 +273,8 @@ def _side_effects(
                 if run.platform in placers[skips](entry).platforms:
                     where = f" (on {run.platform})" if len(labels) > 1 else ""
                     passing[entry.pattern][record.test + where] = None
-    notes = [
-        f"{rule.entry.pattern} skips the whole file"
-        for rule in matcher.rules
-        if rule.kind.is_whole_file
-    ]
+    files = (rule.entry.pattern for rule in matcher.rules if rule.kind.is_whole_file)
+    notes = [f"{pattern} skips the whole file" for pattern in files]
     for pattern, tests in passing.items():
         notes.append(
             f"{pattern} also skips {count(len(tests), 'passing test')}: {some(tests, 5)}"

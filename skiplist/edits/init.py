@@ -100,9 +100,7 @@ class _Writer:
                 w for w in words if not re.fullmatch(_FILLER, w)
             ) or "_".join(words)
         folders = skips.path.parent.relative_to(self.folder).parts[-1:]
-        several = len(
-            {s.path.parent for s in self.lists.values()} - {skips.path.parent}
-        )
+        several = any(s.path.parent != skips.path.parent for s in self.lists.values())
         return "_".join((*folders, name)) if several else name
 
     def proposal(self) -> Proposal:
@@ -143,11 +141,8 @@ class _Writer:
 
     def _list(self, name: str, skips: SkipList) -> list[str]:
         path = _scalar(storage.relative(skips.path, self.folder))
-        fields = (
-            [f"variable: {skips.variable}"]
-            if len(skips._document.variables()) > 1
-            else []
-        )
+        has_others = len(skips._document.variables()) > 1
+        fields = [f"variable: {skips.variable}"] if has_others else []
         guessed = skips._shape.guesses
         if re.search(r"(?i)xfail|expected_?fail|that_?fail", skips.variable):
             guessed.append("action: xfail")
@@ -157,17 +152,13 @@ class _Writer:
         if guessed or is_doubtful:
             self.guesses.append(", ".join([f"{name} is {skips.variable}", *guessed]))
         fields += [f"{field}  # guess" for field in guessed]
-        if conditions := dict.fromkeys(
-            c for entry in skips.entries for c in entry.guard
-        ):
+        if conditions := {c: None for entry in skips.entries for c in entry.guard}:
             fields.append("# guards:  # on which platforms each condition holds")
             fields += [f"#   {json.dumps(condition)}: []" for condition in conditions]
         if not fields:
             return [f"  {_scalar(name)}: {path}"]
-        return [
-            f"  {_scalar(name)}:",
-            *(f"    {x}" for x in (f"path: {path}", *fields)),
-        ]
+        lines = f"path: {path}", *fields
+        return [f"  {_scalar(name)}:", *(f"    {line}" for line in lines)]
 
     def _platforms(self) -> dict[str, list[str]]:
         platforms: dict[str, list[str]] = {}

@@ -31,11 +31,8 @@ class Speller:
         outer = split(test)[0]
         if outer not in self._files:
             folder = self.skips.path.parent
-            keys = [
-                fit.file.key
-                for fit in self.matcher.fits(outer)
-                if fit.file.folder == folder
-            ]
+            files = (fit.file for fit in self.matcher.fits(outer))
+            keys = [file.key for file in files if file.folder == folder]
             own = [key for key in keys if key in self.skips._files]
             scope = Scope.parse(outer)
             is_python = scope.path or "::" in test or scope.names_a_test_module
@@ -52,9 +49,8 @@ class Speller:
                 named = start == 0 or parts[start - 1] == base.name
                 if (named or base == folder) and os.path.isfile(path):
                     relative = storage.relative(path, folder)
-                    return (
-                        relative if self.skips._files or ".." not in relative else file
-                    )
+                    is_outside = ".." in relative and not self.skips._files
+                    return file if is_outside else relative
         if folder.name in parts[:-1] and self.skips._files:
             return "/".join(parts[len(parts) - parts[::-1].index(folder.name) :])
         for prefix in sorted(self.matcher.prefixes(folder), key=len, reverse=True):
@@ -65,11 +61,8 @@ class Speller:
     def pattern(self, test: str) -> str | None:
         """The narrowest pattern that skips the test; None if there can be none."""
         outer, name = split(test)
-        scope, file, roles = (
-            Scope.parse(outer),
-            self.file(test),
-            self.skips._shape.roles,
-        )
+        scope, file = Scope.parse(outer), self.file(test)
+        roles = self.skips._shape.roles
         kind = KINDS[self.skips._shape.match]
         if "class" in roles:
             text = name

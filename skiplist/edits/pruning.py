@@ -196,8 +196,6 @@ class _Narrower:
         same = same and layer._spec.action == skips._spec.action
         if keys and skips._files:
             section = base._files.get(keys[-1])
-            same = same and (
-                section.kind != "none" if section else layer._spec.adds_keys
-            )
+            same &= section.kind != "none" if section else layer._spec.adds_keys
         always = not layer._document.guard(layer.variable)
         return same and always and layer._spec.versions in ("", skips._spec.versions)

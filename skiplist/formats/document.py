@@ -154,9 +154,7 @@ class Document(ABC):
             raise self._refusal(error.cause) from None
 
         before, after = self.contents(variable), edited.contents(variable)
-        kept = (
-            e for index, e in enumerate(before.entries) if index not in intent.removed
-        )
+        kept = (e for n, e in enumerate(before.entries) if n not in intent.removed)
         found, due = Counter(map(_FACTS, after.entries)), Counter(map(_FACTS, kept))
         changed = {facts for facts, _ in found.items() ^ due.items()}
         if lost := [facts[1] for facts in changed if found[facts] < due[facts]]:

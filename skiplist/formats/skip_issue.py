@@ -27,11 +27,7 @@ def row(category: str, test: str) -> str:
 def parse_row(text: str) -> tuple[str, str] | None:
     """A row as (category, id)."""
     fields = [field.strip() for field in text.split(",", 2)]
-    if (
-        len(fields) < 3
-        or not all(fields)
-        or re.search(r"[\s\[]", fields[0] + fields[1])
-    ):
+    if len(fields) < 3 or not all(fields) or re.search(r"[\s\[]", "".join(fields[:2])):
         return None
     return fields[0], f"{fields[1]}::{fields[2]}"
 
@@ -73,9 +69,8 @@ class SkipIssue(Document):
                     continue
                 category, test = parsed
                 keep = marks_keep(text)
-                entries.append(
-                    Entry(path, number, (category,), test, "", VARIABLE, (), keep)
-                )
+                where = path, number, (category,), test
+                entries.append(Entry(*where, variable=VARIABLE, keep=keep))
             else:
                 place = "outside"
         if self._last is None:
@@ -98,7 +93,7 @@ class SkipIssue(Document):
         parsed = parse_row(text) or parse_row(f"{category},{text}" if not keys else "")
         parsed = parsed or parse_row(row(keys[0] if keys else category, pattern))
         if parsed is None:
-            raise EditError(f"{text!r} is not a row of category,Class,test", self.path)
+            raise self._no_row(text)
         return Addition((parsed[0],), parsed[1])
 
     def starts_with_key(self, words: Sequence[str]) -> bool:
@@ -121,11 +116,11 @@ class SkipIssue(Document):
         rows = [row(a.keys[0], a.pattern or "") for a in additions]
         for text in rows:
             if not text.isprintable() or text.startswith("~") or not parse_row(text):
-                raise EditError(
-                    f"{text!r} is not a row of category,Class,test", self.path
-                )
+                raise self._no_row(text)
         body = lines[at].rstrip(b"\r\n")
-        lines[at] = (
-            newline.join([body, *map(str.encode, rows)]) + lines[at][len(body) :]
-        )
+        ending = lines[at][len(body) :]
+        lines[at] = newline.join([body, *map(str.encode, rows)]) + ending
         return b"".join(lines)
+
+    def _no_row(self, text: str) -> EditError:
+        return EditError(f"{text!r} is not a row of category,Class,test", self.path)

@@ -53,9 +53,8 @@ def policy_of(
     timeout: float,
     complete: bool,
 ) -> Policy:
-    required = tuple(
-        map(project._platforms.known, each(require) or project._config.require)
-    )
+    names = each(require) or project._config.require
+    required = tuple(map(project._platforms.known, names))
     globs = ("*",) if complete else tuple(project._config.complete)
     return Policy(required, min_passes, timeout, globs)
 
@@ -68,9 +67,7 @@ def evidence_of(
     ages: bool = False,
 ) -> list[Evidence]:
     """``platforms`` count even where they have no results."""
-    labels = [
-        run.platform for run in results._runs if run.platform or not run.lists_only
-    ]
+    labels = [r.platform for r in results._runs if r.platform or not r.lists_only]
     labels = list(dict.fromkeys([*labels, *platforms])) or [""]
     matcher = ListMatcher(lists, entries)
     matcher.refuse_lacking(results._runs)

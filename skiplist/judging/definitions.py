@@ -10,6 +10,7 @@ import warnings
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 from typing import Literal
 
@@ -20,7 +21,7 @@ _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DISPLAYS = (ast.Constant, ast.List, ast.Tuple, ast.Set, ast.Dict, ast.ListComp)
 _MAKERS = {"globals", "locals", "vars", "setattr", "exec", "eval", "type", "modules"}
 _HOOKS = {"__init_subclass__", "__getattr__", "load_tests"}
-_LIKE_A_TEST = re.compile(r"^test|Test|Case$|Suite$")
+_TESTLIKE = re.compile(r"^test|Test|Case$|Suite$")
 _KNOWN_MODULES = sys.stdlib_module_names | {"pytest"}
 # Parsing PyTorch's test files would take longer than all the rest of a check.
 _PLAINLY_GENERATES = re.compile(r"globals\(\)|\ninstantiate_\w+\(")
@@ -63,13 +64,11 @@ class Definitions:
     def outside(self, classes: Collection[str]) -> set[str]:
         """The tests of other classes. A class's copy for a device has a longer name."""
         owners = {test: ".".join(test.split("::")[:-1]) for test in self.tests}
-        lacking = {
-            owner
-            for owner in set(owners.values())
-            if not any(
-                seen.startswith(owner) if owner else not seen for seen in classes
-            )
-        }
+
+        def is_listed(owner: str) -> bool:
+            return any(x.startswith(owner) if owner else not x for x in classes)
+
+        lacking = set(filterfalse(is_listed, set(owners.values())))
         return {test for test, owner in owners.items() if owner in lacking}
 
 
@@ -89,12 +88,8 @@ class _Module:
         self._borrows = self._generates = False
         self.tests = list(self._scope(tree.body))
         # pytest can be configured to collect classes of any name.
-        self._borrows |= any(
-            map(
-                self._classes.get,
-                self._classes.keys() - self._collected - self._inherited,
-            )
-        )
+        others = self._classes.keys() - self._collected - self._inherited
+        self._borrows |= any(self._classes[name] for name in others)
         self.kind: Kind = (
             "generates" if self._generates else "borrows" if self._borrows else "plain"
         )
@@ -156,17 +151,12 @@ class _Module:
             if isinstance(node, ast.Import):
                 self._imports[name] = alias.name.partition(".")[0]
                 continue
-            self._imports[name] = (
-                "." * node.level + (node.module or "").partition(".")[0]
-            )
+            package = (node.module or "").partition(".")[0]
+            self._imports[name] = "." * node.level + package
             # pytest collects a TestCase of any name, and one may be imported just for that.
-            is_idle = (
-                name[:1].isupper() and not name.isupper() and name not in self._used
-            )
+            is_idle = _is_class_name(name) and name not in self._used
             if self._imports[name] not in _KNOWN_MODULES:
-                self._borrows |= bool(
-                    name == "*" or is_idle or _LIKE_A_TEST.search(name)
-                )
+                self._borrows |= name == "*" or is_idle or bool(_TESTLIKE.search(name))
 
     def _is_known(self, node: ast.expr) -> bool:
         """Whether it comes from Python or pytest."""
@@ -176,9 +166,7 @@ class _Module:
         return hasattr(builtins, name)
 
     def _is_harmless(self, node: ast.stmt) -> bool:
-        words = {
-            getattr(x, "id", None) or getattr(x, "attr", None) for x in ast.walk(node)
-        }
+        words = {getattr(x, "id", getattr(x, "attr", None)) for x in ast.walk(node)}
         if words & _MAKERS or any(
             self._classes.get(word or "") or word in self._collected for word in words
         ):
@@ -198,14 +186,16 @@ class _Module:
         name = target.id
         if isinstance(value, _DISPLAYS):
             return name != "__test__"
-        is_class = name[:1].isupper() and not name.isupper()
         if value and not self._is_known(value):
             # A factory may return a test, or put some in the module that it is told of.
-            if is_class or any(
-                getattr(x, "id", "") == "__name__" for x in ast.walk(value)
-            ):
+            names = (x.id for x in ast.walk(value) if isinstance(x, ast.Name))
+            if _is_class_name(name) or "__name__" in names:
                 return False
         return not name.startswith(("test", "Test"))
+
+
+def _is_class_name(name: str) -> bool:
+    return name[:1].isupper() and not name.isupper()
 
 
 def _flat(body: list[ast.stmt]) -> Iterator[ast.stmt]:

@@ -14,6 +14,7 @@ from skiplist.model import devices, versions
 from skiplist.model.entries import Date
 from skiplist.model.ids import Scope, split
 from skiplist.model.results import FAILURES, Record, Run
+from skiplist.model.versions import may_be_within
 from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
 from skiplist.project.placement import Placer
@@ -46,9 +47,7 @@ def gather(
             for hit in hits:
                 spec = matcher.list_of[hit.rule]._spec
                 twin = files.twin(run, hit.fit) if hit.fit else ""
-                if twin is not None and versions.may_be_within(
-                    run.version, spec.versions
-                ):
+                if twin is not None and may_be_within(run.version, spec.versions):
                     outcome = meaning(record, spec.action)
                     seen = Sighting(
                         hit.test, record, run, outcome, hit.is_whole, hit.is_exact, twin
@@ -102,9 +101,7 @@ class _Files:
         self.matcher, self.runs = matcher, runs
         self.modules: dict[KeyFile, set[tuple[str, ...]]] = defaultdict(set)
         self.inventories: dict[KeyFile, dict[Run, None]] = defaultdict(dict)
-        self.troubles: dict[KeyFile | None, list[tuple[Run, Record]]] = defaultdict(
-            list
-        )
+        self.troubles = defaultdict[KeyFile | None, list[tuple[Run, Record]]](list)
         self.rivals: dict[KeyFile, list[str]] = {}
         self.listed_classes: dict[KeyFile, set[str]] = defaultdict(set)
         self._twins = Twins()
@@ -219,14 +216,9 @@ def _add_unlisted(
     for test in sorted(outside):
         by_name[split(test)[1]].append(test)
     for rule, evidence in found.items():
-        made = (
-            test
-            for stem in stems(split(rule.text)[1])
-            for test in by_name.get(stem, ())
-        )
-        own = (
-            test for test in covered[rule] if test in outside or not evidence.sightings
-        )
+        functions = stems(split(rule.text)[1])
+        made = (test for function in functions for test in by_name.get(function, ()))
+        own = (x for x in covered[rule] if x in outside or not evidence.sightings)
         evidence.unlisted = list(dict.fromkeys([*own, *made]))
 
 
@@ -253,9 +245,6 @@ def _add_dates(matcher: ListMatcher, found: dict[Rule, Evidence]) -> None:
         skips = matcher.list_of[rule]
         if skips not in dates:
             document = skips._document
-            dates[skips] = (
-                git.line_dates(skips.path, document.data)
-                if document.has_history
-                else {}
-            )
+            is_dated = document.has_history
+            dates[skips] = git.line_dates(skips.path, document.data) if is_dated else {}
         evidence.date = dates[skips].get(rule.entry.line)

@@ -74,9 +74,7 @@ class Weighing:
         return not run.platform or (is_guess and not self.evidence.has_platforms)
 
     def _against_inventory(self, run: Run) -> Objection | None:
-        if run.inventory == "filtered" and not _is_named(
-            run.source, self.policy.complete
-        ):
+        if run.inventory == "filtered" and not self._is_vouched_for(run):
             return "a GoogleTest listing may have been filtered", "listing"
         if run.inventory == "names" and self.evidence.unlisted:
             return (
@@ -114,16 +112,11 @@ class Weighing:
                 if len(by_test) > 1:
                     some_of = f"{len(found)} of {count(len(by_test), 'test')}"
                     detail = f"{some_of}, such as {split(tests[test])[1]}: {detail}"
-                return Standing(
-                    "partial" if state == "failing" and passed else state,
-                    detail,
-                    step,
-                    *facts,
-                )
+                state = "partial" if state == "failing" and passed else state
+                return Standing(state, detail, step, *facts)
         if gap:
-            return Standing(
-                "unproven", f"{_passes(passed)}, but {gap[0]}", gap[1], *facts
-            )
+            lack, step = gap
+            return Standing("unproven", f"{_passes(passed)}, but {lack}", step, *facts)
         return Standing("passed", _passes(passed), "", *facts)
 
     def _nothing(self) -> Standing:
@@ -132,9 +125,8 @@ class Weighing:
             has_markers = any(run.inventory == "markers" for run in self.inventories)
             if has_markers or not (evidence.may_be_marker or evidence.marker):
                 return Standing("absent", "it matches no test in the inventory")
-            return Standing(
-                "unproven", "it matches no name, but may be a marker", "verify"
-            )
+            detail = "it matches no name, but may be a marker"
+            return Standing("unproven", detail, "verify")
         if objection := self._trouble() or self.no_inventory:
             return Standing("unproven", *objection)
         return Standing("no results", "no results", "verify")
@@ -142,11 +134,8 @@ class Weighing:
     def _trouble(self) -> Objection | None:
         for run, record in self.evidence.troubles:
             if self._is_here(run):
-                what = (
-                    "was skipped whole"
-                    if record.outcome == "skipped"
-                    else "failed to collect"
-                )
+                is_skipped = record.outcome == "skipped"
+                what = "was skipped whole" if is_skipped else "failed to collect"
                 return f"{record.test} {what}{aside(record.message)}", ""
         return None
 
@@ -156,11 +145,10 @@ class Weighing:
         if all(s.is_exact for s in sightings):
             return None
         if evidence.is_anywhere:
-            broken = {
-                run.source: r.test
-                for run, r in evidence.troubles
-                if r.outcome != "skipped"
-            }
+            failed = (
+                pair for pair in evidence.troubles if pair[1].outcome != "skipped"
+            )
+            broken = {run.source: record.test for run, record in failed}
             if all(s.run.source in broken for s in sightings):
                 return (
                     f"{broken[sightings[0].run.source]} failed to collect, and may hold more",
@@ -213,12 +201,15 @@ class Weighing:
             )
         return None
 
+    def _is_vouched_for(self, run: Run) -> bool:
+        return _is_named(run.source, self.policy.complete)
+
     def _is_complete(self, sighting: Sighting) -> bool:
         """A run that was cut short is not, whatever the user meant it to be."""
         run = sighting.run
         finished = sighting.outcome != "collected" and not run.cut_short
         counts = not self.prover.against(run, "result")
-        return finished and counts and _is_named(run.source, self.policy.complete)
+        return finished and counts and self._is_vouched_for(run)
 
 
 def _passes(proofs: dict[str, Proof]) -> str:

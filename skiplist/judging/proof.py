@@ -100,9 +100,8 @@ class Prover:
         objection: Objection | None,
     ) -> Proof:
         rerun = any(s.outcome == "flaky" for s in failures)
-        past = Past(
-            [s.run for s in failures], [s.run for s in passes if not s.twin], rerun
-        )
+        own = [s.run for s in passes if not s.twin]
+        past = Past([s.run for s in failures], own, rerun)
         least = self.policy.min_passes or AFTER_A_FAILURE
         have, needed = past.streak([s.run for s in good], self.usual, least)
         last = max(reversed(failures), key=lambda s: s.run.time or 0)
@@ -120,12 +119,8 @@ class Prover:
             return Proof("flaky", detail, "order", lacking=lacking)
         streak = f"{told}; {count(have, 'pass')} since, of the {needed} needed"
         if past.is_flaky:
-            return Proof(
-                "flaky",
-                streak if passes else told,
-                "verify" if have else "",
-                lacking=lacking,
-            )
+            detail = streak if passes else told
+            return Proof("flaky", detail, "verify" if have else "", lacking=lacking)
         if not any(s.outcome != "collected" and past.precedes(s.run) for s in every):
             return Proof("failing", told, lacking=lacking)
         if objection and not have:
@@ -174,10 +169,8 @@ class Prover:
             detail = f"its {what} ({when}) is older than {entry} ({_day(evidence.date.time)})"
             return detail, "fetch" if evidence.date.is_shallow else "verify"
         if span and not versions.within(run.version, span):
-            return (
-                f"its list is for versions {span}, and the {what} has none",
-                "version",
-            )
+            detail = f"its list is for versions {span}, and the {what} has none"
+            return detail, "version"
         return None
 
 
@@ -188,10 +181,8 @@ def _no_pass(sightings: list[Sighting]) -> Objection:
             return sighting.record.message, "confirm-timeout" if is_late else ""
     for sighting in sightings:
         if sighting.outcome != "collected":
-            return (
-                f"{_told(sighting)}, which proves nothing; it has to run and pass",
-                "",
-            )
+            told = _told(sighting)
+            return f"{told}, which proves nothing; it has to run and pass", ""
     doubts = (s.record.message for s in sightings if s.record.message)
     return next(doubts, "no finished result"), "verify"
 

@@ -53,6 +53,4 @@ class Report:
     @cached_property
     def counts(self) -> dict[Verdict, int]:
         found = Counter(ruling.verdict for ruling in self._rulings)
-        return {
-            verdict: found[verdict] for verdict in get_args(Verdict) if found[verdict]
-        }
+        return {name: found[name] for name in get_args(Verdict) if found[name]}

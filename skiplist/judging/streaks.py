@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from skiplist.model import versions
 from skiplist.model.results import EARLIEST_ZONE, LATEST_ZONE, Run
+from skiplist.model.versions import release
 
 if TYPE_CHECKING:
     from packaging.version import Version
@@ -102,9 +103,9 @@ class Past:
             enough = math.ceil(math.log(CHANCE) / math.log(1 - rate) - 1e-9)
             needed = max(needed, min(enough, MOST))
         if len(later) < needed and self._highest and self._was_broken_throughout():
-            old = versions.release(self._highest)
+            old = release(self._highest)
             parsed = (versions.parse(run.version) for run in later)
-            higher = sum(bool(v and versions.release(v) > old) for v in parsed)
+            higher = sum(bool(v and release(v) > old) for v in parsed)
             if higher and usual - higher < needed - len(later):
                 return higher, usual
         return len(later), needed
@@ -113,14 +114,9 @@ class Past:
         """Whether it never passed again on a release once it had failed there."""
         by_release = defaultdict(list)
         for failure in self._failures:
-            by_release[failure.version and versions.release(failure.version)].append(
-                failure
-            )
-        first = {
-            key: _outermost(found, last=False) for key, found in by_release.items()
-        }
+            by_release[failure.version and release(failure.version)].append(failure)
+        first = {key: _outermost(own, last=False) for key, own in by_release.items()}
         return not (self._rerun or None in first) and all(
-            p.version
-            and all(map(p.precedes, first.get(versions.release(p.version), ())))
+            p.version and all(map(p.precedes, first.get(release(p.version), ())))
             for p in self._passes
         )

@@ -39,11 +39,8 @@ class Twins:
             if start and (exact := [p for p in paths if _ends_with(p, start + module)]):
                 return exact
         # A run has one root, so it does not name a file in two ways.
-        longer = [
-            other
-            for other in self._named(run)
-            if len(other) > len(module) and other[-1] == module[-1]
-        ]
+        named = (other for other in self._named(run) if len(other) > len(module))
+        longer = [other for other in named if other[-1] == module[-1]]
         return [p for p in paths if not any(_ends_with(p, other) for other in longer)]
 
     def _search(self, fit: Fit) -> tuple[Path | None, list[Path]]:

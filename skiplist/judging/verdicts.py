@@ -1,5 +1,6 @@
 """From evidence to a verdict. Nothing here touches the disk."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Literal
 
@@ -73,13 +74,11 @@ def _decide(
     tests: int,
 ) -> tuple[Verdict, str]:
     def told(*states: State, among: Iterable[str] = standings) -> str:
-        by_detail: dict[str, list[str]] = {}
+        by_detail = defaultdict(list)
         for state in states:
             for platform in among:
                 if standings[platform].state == state:
-                    by_detail.setdefault(standings[platform].detail, []).append(
-                        platform
-                    )
+                    by_detail[standings[platform].detail].append(platform)
         return "; ".join([_on(names) + detail for detail, names in by_detail.items()])
 
     if evidence.entry.keep:

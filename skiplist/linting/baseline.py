@@ -12,16 +12,15 @@ from skiplist.project.selection import Lists, as_lists
 from skiplist.system import storage
 
 NAME = "skiplist-baseline.json"
+_Rows = list[tuple[str, ...]]
 
 
-def _read(folder: Path) -> tuple[bytes | None, list[tuple[str, ...]]]:
+def _read(folder: Path) -> tuple[bytes | None, _Rows]:
     if not (path := folder / NAME).is_file():
         return None, []
     data = storage.read(path, 64 * storage.MIB, ConfigError)
     try:
-        return data, msgspec.json.decode(
-            data.decode("utf-8-sig"), type=list[tuple[str, ...]]
-        )
+        return data, msgspec.json.decode(data.decode("utf-8-sig"), type=_Rows)
     except (msgspec.DecodeError, UnicodeError) as error:
         cause = f"{error}; delete it and run `skiplist lint --accept` again"
         raise ConfigError(cause, path) from None
@@ -50,9 +49,7 @@ def accept(lists: Lists, findings: Iterable[Finding]) -> list[Path]:
         rows = [row for row in rows if row[:2] not in own]
         rows += [f._fingerprint for f in findings if f.file.parent == folder]
         if rows or old:
-            lines = b",\n".join(
-                b"  " + msgspec.json.encode(row) for row in sorted(rows)
-            )
+            lines = b",\n".join(b"  " + msgspec.json.encode(x) for x in sorted(rows))
             changes.append((folder / NAME, old, b"[\n" + lines + b"\n]\n"))
     storage.save(changes)
     return [path for path, _, _ in changes]

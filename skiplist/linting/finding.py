@@ -33,21 +33,12 @@ def found(
     fixable: bool = False,
     cause: SkipList | None = None,
 ) -> Finding:
-    entries, pattern = (
-        ((at,), at.pattern) if isinstance(at, Entry) else (at.entries, "")
-    )
-    return Finding(
-        skips.path,
-        at.line,
-        rule,
-        message,
-        fixable and skips._is_vouched_for,
-        entries,
-        skips.variable,
-        at.keys,
-        cause.path if cause else None,
-        (skips.path.name, skips.variable, rule, at.key, pattern),
-    )
+    entries = (at,) if isinstance(at, Entry) else at.entries
+    pattern = at.pattern if isinstance(at, Entry) else ""
+    fixable = fixable and skips._is_vouched_for
+    fingerprint = skips.path.name, skips.variable, rule, at.key, pattern
+    about = entries, skips.variable, at.keys, cause.path if cause else None
+    return Finding(skips.path, at.line, rule, message, fixable, *about, fingerprint)
 
 
 def never_applied(section: Section) -> str:

@@ -18,7 +18,8 @@ from skiplist.wording import unknown
 if TYPE_CHECKING:
     pass
 
-_MOOT_UNDER_BAD_KEY = {"missing-file", "unreachable-key", "none-extended", "too-long"}
+_MOOT = {"missing-file", "unreachable-key", "none-extended", "too-long"}
+"""What is not worth reporting of a key that is bad."""
 
 
 def lint(
@@ -36,16 +37,9 @@ def lint(
     findings = [f for skips in chosen for f in lint_one(skips, select, ignore)]
     if related:
         paths = {skips.path for skips in chosen}
-        others = {
-            other._address: other
-            for skips in chosen
-            for stack in layers.stacks(skips)
-            for other in stack
-            if other.path not in paths
-        }
-        every = (
-            f for other in others.values() for f in lint_one(other, select, ignore)
-        )
+        stacked = (x for s in chosen for stack in layers.stacks(s) for x in stack)
+        others = {x._address: x for x in stacked if x.path not in paths}
+        every = (f for x in others.values() for f in lint_one(x, select, ignore))
         findings += [finding for finding in every if finding.cause in paths]
     return sorted(findings, key=lambda f: (str(f.file), f.line, f.rule))
 
@@ -56,20 +50,14 @@ def lint_one(skips: SkipList, select: list[str], ignore: list[str]) -> list[Find
         if rule not in RULES:
             where = None if rule in select + ignore else skips.project.path
             raise ConfigError(unknown("rule", rule, RULES), where)
-    rules = (RULES.keys() - OFF_BY_DEFAULT | set(configured.select)) - set(
-        configured.ignore
-    )
+    rules = RULES.keys() - OFF_BY_DEFAULT | set(configured.select)
+    rules -= set(configured.ignore)
     rules = (rules | set(select)) - set(ignore)
     families = dict.fromkeys(check for rule, check in RULES.items() if rule in rules)
     findings = [f for check in families for f in check(skips) if f.rule in rules]
     comments = skips._document.comments()
     bad = {finding.keys for finding in findings if finding.rule == "bad-key"}
+    findings = [f for f in findings if not (f.keys in bad and f.rule in _MOOT)]
     return [
-        finding
-        for finding in findings
-        if not (finding.keys in bad and finding.rule in _MOOT_UNDER_BAD_KEY)
-        and not (
-            finding.line in comments
-            and finding.rule in ignored_rules(comments[finding.line])
-        )
+        f for f in findings if f.rule not in ignored_rules(comments.get(f.line, ""))
     ]

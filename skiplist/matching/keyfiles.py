@@ -72,10 +72,7 @@ class KeyFiles:
         sizes = [scope.module_size] if scope.path else range(len(scope.parts), 0, -1)
         for size in sizes:
             # In a dotted name, what follows the module must be classes, not folders.
-            if (
-                any(p.startswith("test_") for p in scope.parts[size:])
-                and not scope.path
-            ):
+            if not scope.path and any(p[:5] == "test_" for p in scope.parts[size:]):
                 break
             module = scope.parts[:size]
             if module[-1:] in self._ending:
@@ -109,11 +106,8 @@ def _choose(
                 ranks[file] = (len(module) + 1, True, 0)
         elif _may_be(file, module):
             shared = _shared(file.parts, module)
-            ranks[file] = (
-                shared,
-                shared == len(file.parts),
-                _shared(file.known, module),
-            )
+            is_whole = shared == len(file.parts)
+            ranks[file] = shared, is_whole, _shared(file.known, module)
     # Lists in different folders have different runners, so their keys do not compete.
     best: dict[Path, list[KeyFile]] = {}
     for file in sorted(ranks, key=ranks.__getitem__, reverse=True):
@@ -174,9 +168,6 @@ def distinct_files(file: KeyFile, modules: set[tuple[str, ...]]) -> list[str]:
     """The files that results name, once those that end one another are counted as one."""
     if file.in_git and len(file.known) > 1:
         modules = {module[-len(file.known) :] for module in modules}
-    longest = [
-        module
-        for module in modules
-        if not any(other != module == other[-len(module) :] for other in modules)
-    ]
+    endings = {module[n:] for module in modules for n in range(1, len(module))}
+    longest = modules - endings
     return sorted("/".join(module) + ".py" for module in longest)

@@ -32,6 +32,8 @@ def deselects(pattern: str) -> Predicate | None:
 
     The predicate is given a function that says whether a test has a word.
     """
+    if is_word(pattern):
+        return None
     words: list[str] = []
 
     def name(found: re.Match[str]) -> str:

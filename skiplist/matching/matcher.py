@@ -42,15 +42,12 @@ class Matcher:
     """Matches tests against rules. Add all files and rules before asking.
 
     ``root`` is a second folder that paths may be relative to, such as pytest's rootdir.
+    ``more`` are devices besides the usual ones.
     """
 
-    def __init__(
-        self, root: Path | None = None, more_devices: Iterable[str] = ()
-    ) -> None:
+    def __init__(self, root: Path | None = None, more: Iterable[str] = ()) -> None:
         self.rules: list[Rule] = []
-        self.devices = {devices.CPU, *devices.USUAL, *map(str.lower, more_devices)} - {
-            ""
-        }
+        self.devices = {devices.CPU, *devices.USUAL, *map(str.lower, more)} - {""}
         self._root, self._files = root, KeyFiles()
         self._views: dict[tuple[str, str | None], list[_View]] = {}
         self._loose: dict[str, list[_View]] = {}
@@ -74,9 +71,8 @@ class Matcher:
 
     def views(self, scope: str, path: str | None = None) -> list[_View]:
         if (scope, path) not in self._views:
-            self._views[scope, path] = self._views_of(
-                scope, [*self.fits(scope, path), None]
-            )
+            fits = *self.fits(scope, path), None
+            self._views[scope, path] = self._views_of(scope, fits)
         return self._views[scope, path]
 
     def _views_of(self, scope: str, fits: Iterable[Fit | None]) -> list[_View]:
@@ -116,9 +112,7 @@ class Matcher:
     ) -> list[Hit]:
         """The entries that cover a test. ``extra`` holds its markers and other keywords."""
         scope, name = split(test)
-        return [
-            hit for view in self.views(scope, path) for hit in view.match(name, extra)
-        ]
+        return [hit for x in self.views(scope, path) for hit in x.match(name, extra)]
 
     def match_loosely(self, test: str) -> list[Hit]:
         """The further entries that cover a test, if it is from a less likely file."""
@@ -144,9 +138,7 @@ class Matcher:
         return lambda names: [*covered(names), *devices.witnesses(names, self.devices)]
 
     def _may_cover(self, scope: str) -> Callable[[Sequence[str]], Iterable[int]]:
-        indexes = [
-            (view.place, *pair) for view in self.views(scope) for pair in view.indexes
-        ]
+        indexes = [(x.place, *pair) for x in self.views(scope) for pair in x.indexes]
         if self._loose_views(scope) or any(always for _, _, always in indexes):
             return lambda names: range(len(names))
         return lambda names: [

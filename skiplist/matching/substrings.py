@@ -23,9 +23,7 @@ class Substrings(Generic[T]):
         joined = "\0".join(texts)
         # Outside ASCII, lowering can change a length.
         if not joined.isascii() or joined.count("\0") >= len(texts):
-            return [
-                index for index, text in enumerate(texts) if self.find(text.lower())
-            ]
+            return [n for n, text in enumerate(texts) if self.find(text.lower())]
         found, index, position = [], 0, 0
         for end, _ in self._automaton.iter(joined.lower()):
             index += joined.count("\0", position, end)

@@ -53,9 +53,7 @@ def most_named(patterns: Iterable[str]) -> set[str]:
 def witnesses(names: Sequence[str], devices: Collection[str]) -> list[int]:
     """For each device in the names of some tests, the index of one that has it."""
     text = "\0".join(names).lower()
-    found = filter(
-        None, (_word(device).search(text) for device in devices if device in text)
-    )
+    found = filter(None, (_word(x).search(text) for x in devices if x in text))
     return [min(text.count("\0", 0, x.start()), len(names) - 1) for x in found]
 
 

@@ -73,8 +73,8 @@ class Scope(Struct, frozen=True):
 
     @property
     def names_a_test_module(self) -> bool:
-        return self.module_size > 0 and bool(
-            _MODULE.match(self.parts[self.module_size - 1])
+        return bool(
+            self.module_size and _MODULE.match(self.parts[self.module_size - 1])
         )
 
     def node_id(self, name: str) -> str:

@@ -49,9 +49,8 @@ def within(text: str, versions: str) -> bool | None:
 
     spec = SpecifierSet(versions)
     names_nightly = any(s.prereleases or "dev" in s.version for s in spec)
-    return spec.contains(
-        version if names_nightly else version.base_version, prereleases=True
-    )
+    compared = version if names_nightly else release(version)
+    return spec.contains(compared, prereleases=True)
 
 
 def may_be_within(text: str, versions: str) -> bool:

@@ -45,9 +45,7 @@ def fates(skips: SkipList) -> Callable[[Keys], Fate]:
 
     @cache
     def joined() -> set[Keys]:
-        return {
-            section.keys for other in neighbours(skips) for section in other.sections
-        }
+        return {section.keys for x in neighbours(skips) for section in x.sections}
 
     def fate(keys: Keys) -> Fate:
         names = [base.name for base in bases(skips)]
@@ -81,9 +79,7 @@ def refuse_too_long(before: SkipList, after: SkipList) -> None:
     project = before.project
     if "too-long" in project._config.lint.ignore:
         return
-    used = {
-        name: project.layers(name) for name in project._platforms.using(before.name)
-    }
+    used = {p: project.layers(p) for p in project._platforms.using(before.name)}
     for name, stack in (used or {before.path.stem: [before]}).items():
         windows = project._platforms.is_windows(name)
         over = too_long(

@@ -38,9 +38,8 @@ class ListMatcher(Matcher):
             for entry in skips.entries:
                 name = key_of(entry.keys, "file")
                 file = None if name is None else locate(name)
-                rule = Rule(
-                    entry, kind, entry.pattern, file, key_of(entry.keys, "class")
-                )
+                owner = key_of(entry.keys, "class")
+                rule = Rule(entry, kind, entry.pattern, file, owner)
                 kind.parse(rule, locate)
                 if chosen is None or entry in chosen:
                     self.add(rule)
@@ -48,9 +47,7 @@ class ListMatcher(Matcher):
 
     @property
     def identities(self) -> frozenset[object]:
-        return frozenset(
-            (rule.entry.address, rule.entry.identity) for rule in self.rules
-        )
+        return frozenset((r.entry.address, r.entry.identity) for r in self.rules)
 
     def refuse_lacking(self, runs: Iterable[Run]) -> None:
         """Raise if reading a run left out tests that one of these entries may cover."""

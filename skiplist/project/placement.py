@@ -71,9 +71,8 @@ class Placer:
             if (holds := self._guards.get(_normal(condition))) is not None:
                 platforms, is_open = self._only(platforms, holds, is_open), False
             elif (inner := _opposite(condition)) in self._guards:
-                platforms = tuple(
-                    p for p in platforms if p not in self._guards[inner] and p
-                )
+                excluded = {"", *self._guards[inner]}
+                platforms = tuple(p for p in platforms if p not in excluded)
             else:
                 quoted = "'" + condition.replace("'", "''") + "'"
                 doubt = doubt or (
@@ -88,11 +87,7 @@ class Placer:
     def _only(
         platforms: tuple[str, ...], names: set[str], is_open: bool
     ) -> tuple[str, ...]:
-        return (
-            tuple(sorted(names))
-            if is_open
-            else tuple(p for p in platforms if p in names)
-        )
+        return tuple(sorted(names) if is_open else (p for p in platforms if p in names))
 
 
 def named_platform(skips: SkipList) -> str | None:

@@ -45,9 +45,8 @@ class Platforms:
             if len(self._platforms) > 1 and fitting:
                 fitting = list(self._platforms)
         if len(fitting) > 1:
-            cause = (
-                f"which platform is this? Give {option}, one of: {some(fitting, 12)}"
-            )
+            choices = some(fitting, 12)
+            cause = f"which platform is this? Give {option}, one of: {choices}"
             raise ConfigError(cause, self._path)
         return fitting[0] if fitting else None
 
@@ -60,11 +59,8 @@ class Platforms:
 
     def refuse_elsewhere(self, name: str, environment: dict[str, str]) -> None:
         """Raise if a platform's ``when`` is false on a machine."""
-        if (
-            name in self._platforms
-            and self[name].when
-            and not self._fitting([name], environment)
-        ):
+        has_condition = name in self._platforms and self[name].when
+        if has_condition and not self._fitting([name], environment):
             cause = f"this machine is not {name}, whose `when` is {self[name].when}; run it there"
             raise ConfigError(cause, self._path)
 
@@ -82,9 +78,8 @@ class Platforms:
                 if any(fnmatchcase(folder, job) for job in platform.jobs)
             ]
         if len(fitting) != 1 and run.environment:
-            fitting = (
-                self._fitting(fitting or self._platforms, run.environment) or fitting
-            )
+            among = fitting or self._platforms
+            fitting = self._fitting(among, run.environment) or fitting
         if not fitting and len(self._platforms) == 1:
             ((name, only),) = self._platforms.items()
             fitting = [] if only.when and run.environment else [name]

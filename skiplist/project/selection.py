@@ -4,10 +4,10 @@ from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
 from skiplist.errors import ReadError
-from skiplist.model import versions
 from skiplist.model.entries import Entry, each
 from skiplist.model.ids import Scope, split
 from skiplist.model.issues import cites
+from skiplist.model.versions import may_be_within
 from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
 from skiplist.project.placement import EVERY, Placer
@@ -60,9 +60,8 @@ def select(
         for key in keys:
             if key not in known:
                 raise ReadError(unknown("key", key, sorted(known)), chosen[0].path)
-        entries = [
-            e for e in entries if any(f"{e.key}:".startswith(f"{k}:") for k in keys)
-        ]
+        starts = tuple(f"{key}:" for key in keys)
+        entries = [e for e in entries if f"{e.key}:".startswith(starts)]
     if patterns:
         globs = [form for glob in patterns for form in (glob, glob.replace("[", "[[]"))]
         entries = [e for e in entries if any(fnmatchcase(e.pattern, g) for g in globs)]
@@ -120,9 +119,7 @@ def on_platform(
     for skips in layers:
         assume = not platform or bool(project.platforms and not skips.name)
         place = Placer(skips, [platform], assume)
-        if place.reaches(platform) and versions.may_be_within(
-            version, skips._spec.versions
-        ):
+        if place.reaches(platform) and may_be_within(version, skips._spec.versions):
             found[skips] = [e for e in skips.entries if platform in place(e).platforms]
     return found
 
@@ -141,9 +138,6 @@ def why(lists: Lists, test: str) -> list[Entry]:
             found = matcher.covering("::".join((file.key, *where.parts, name)))
             # What skips a file by its name says nothing of a test whose file is not known.
             rules |= found - matcher.covering(f"{file.key}::")
-        rules |= {
-            r for r in matcher.rules if r.kind.is_path and r.text.endswith(f".{tail}")
-        }
-    return [
-        rule.entry for rule in matcher.rules if rule in rules and not rule.entry.lost
-    ]
+        ids = (rule for rule in matcher.rules if rule.kind.is_path)
+        rules |= {rule for rule in ids if rule.text.endswith(f".{tail}")}
+    return [r.entry for r in matcher.rules if r in rules and not r.entry.lost]

@@ -17,10 +17,7 @@ def shape_of(contents: Contents, spec: ListConfig) -> Shape:
     roles = spec.keys
     guessed = []
     if roles is None:
-        paths = [
-            *(s.keys for s in contents.sections),
-            *(e.keys for e in contents.entries),
-        ]
+        paths = [x.keys for x in contents.sections] + [x.keys for x in contents.entries]
         depth = max(map(len, paths), default=0)
         roles = tuple(
             _role({keys[level] for keys in paths if len(keys) > level})

@@ -40,20 +40,14 @@ def render(
     With ``changes``, a report is that of a prune. ``applied`` says whether changes have
     been saved. ``retype`` spells the commands that a report suggests.
     """
-    subject = (
-        "findings" if isinstance(report, Sequence) else type(report).__name__.lower()
-    )
+    subject = type(report).__name__.lower()
+    subject = "findings" if isinstance(report, Sequence) else subject
     if format not in FORMATS.get(subject, ()):
         raise SkipListError(unknown("format", format, FORMATS.get(subject, ())))
     show = getattr(import_module(f"{__name__}.{format}"), subject)
     if subject == "report":
         from skiplist.reports.review import Review
 
-        return str(
-            show(
-                Review(
-                    cast("Report", report), changes, issues, verbose, applied, retype
-                )
-            )
-        )
+        arguments = changes, issues, verbose, applied, retype
+        return str(show(Review(cast("Report", report), *arguments)))
     return str(show(report, applied) if subject == "changes" else show(report))

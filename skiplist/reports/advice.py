@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
+from skiplist.judging.per_platform import Standing
 from skiplist.judging.steps import STEPS, Step
 from skiplist.wording import count, shown, some
 
@@ -41,9 +42,7 @@ def bare(name: str, **options: object) -> str:
     words = ["skiplist", "prune" if name == "again" else name]
     for option, value in options.items():
         values = value if isinstance(value, tuple) else [value]
-        words += (
-            f"--{option}" if v is True else f"--{option} {v}" for v in values if v
-        )
+        words += (f"--{option}" + f" {v}" * (v is not True) for v in values if v)
     return " ".join(words)
 
 
@@ -78,31 +77,21 @@ class Adviser:
             yield [self._lacking(found)]
         left = set(report.counts) - {j.verdict for j in review.removed}
         if "dead" in left:
-            yield [
-                Advice("To remove the dead entries:", self._retype("prune", dead=True))
-            ]
+            command = self._retype("prune", dead=True)
+            yield [Advice("To remove the dead entries:", command)]
         if "partial" in left and not review.changes:
-            yield [
-                Advice(
-                    "To narrow the partial entries:", self._retype("prune", narrow=True)
-                )
-            ]
+            command = self._retype("prune", narrow=True)
+            yield [Advice("To narrow the partial entries:", command)]
 
     def _coverage(self, found: list[Ruling]) -> list[Advice]:
         lists = {skips._address: skips for skips in self._review.report._lists}
-        files = [
-            shown(address[0].parent / key)
-            for address, keys in dict.fromkeys(
-                (j.entry.address, j.entry.keys) for j in found
-            )
-            if (key := lists[address]._shape.key(keys, "file"))
-        ]
+        places = dict.fromkeys((lists[j.entry.address], j.entry.keys) for j in found)
+        keys = ((skips, skips._shape.key(own, "file")) for skips, own in places)
+        files = [shown(skips.path.parent / key) for skips, key in keys if key]
         listing = " ".join(
             ["pytest --collect-only -q", *(files if len(files) < 4 else ["FILE..."])]
         )
-        label = "".join(
-            f"{platform}=" for platform in _platforms(found, "coverage")[:1]
-        )
+        label = "".join(f"{name}=" for name in _platforms(found, "coverage")[:1])
         first = (
             f"{count(len(found), 'entry')} passed, but may also skip tests that the results do "
             f"not show. To finish, run them all{self._where(found, 'coverage')}:"
@@ -154,17 +143,10 @@ def _suggested_requires(rulings: Iterable[Ruling]) -> Counter[tuple[str, ...]]:
     for j in rulings:
         if j.verdict == "unverified" and not j.doubt:
             passing = {
-                p
-                for p, s in j.standings.items()
-                if p and (s.state == "passed" or s.step == "coverage")
+                p for p, standing in j.standings.items() if p and _passes(standing)
             }
             if passing and not passing.issuperset(j.needs):
-                word = r"(?i)(?<![\w-]){}(?!\w)".format
-                named = tuple(
-                    p
-                    for p in j.standings
-                    if re.search(word(re.escape(p)), j.entry.reason)
-                )
+                named = tuple(p for p in j.standings if _names(j.entry.reason, p))
                 if named and passing.issuperset(named):
                     found[named] += 1
     return found
@@ -173,3 +155,11 @@ def _suggested_requires(rulings: Iterable[Ruling]) -> Counter[tuple[str, ...]]:
 def _platforms(found: list[Ruling], step: Step) -> list[str]:
     lacking = (p for j in found for p in j.needs if p and j.standings[p].step == step)
     return list(dict.fromkeys(lacking))
+
+
+def _passes(standing: Standing) -> bool:
+    return standing.state == "passed" or standing.step == "coverage"
+
+
+def _names(reason: str, platform: str) -> object:
+    return re.search(rf"(?i)(?<![\w-]){re.escape(platform)}(?!\w)", reason)

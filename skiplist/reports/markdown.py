@@ -16,11 +16,8 @@ _REFERENCE = re.compile(r"(?i)(?<!&)#\d|\bGH-\d|https?://")
 def plain(text: str, most: int = 400) -> str:
     """Text in which nothing is markup, a mention or a line break."""
     text = clipped(printable(" ".join(text.split())), most)
-    text = re.sub(
-        r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])",
-        r"\\\g<0>",
-        text.replace("&", "&amp;"),
-    )
+    markup = r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])"
+    text = re.sub(markup, r"\\\g<0>", text.replace("&", "&amp;"))
     text = text.replace("<", "&lt;").replace(">", "&gt;").replace("@", "@&#8203;")
     return re.sub(r"^:", "&#58;", text)
 
@@ -47,29 +44,17 @@ def link(reference: str) -> str:
 
 
 def report(review: Review) -> str:
-    head = [
-        f"## Skip lists: {plain(review.headline)}",
-        "",
-        f"Read {plain(review.sources)}.",
-        "",
-    ]
+    head = [f"## Skip lists: {plain(review.headline)}", ""]
+    head += [f"Read {plain(review.sources)}.", ""]
     for advice in (part for step in review.steps[:20] for part in step):
         head += [_prose(advice.text), ""]
         # Indented, so that nothing in it can end the block.
-        head += (
-            [f"    {clipped(printable(advice.command), 2000)}", ""]
-            if advice.command
-            else []
-        )
+        if advice.command:
+            head += [f"    {clipped(printable(advice.command), 2000)}", ""]
     head += [_prose(line) + "\n" for line in review.remarks()]
     if closable := review.closable:
-        head += [
-            "",
-            "### Issues that can close",
-            "",
-            "No entry cites these any more:",
-            "",
-        ]
+        head += ["", "### Issues that can close", ""]
+        head += ["No entry cites these any more:", ""]
         head += [f"- {link(reference)}" for reference in closable[:100]]
         head += [f"- and {len(closable) - 100:,} more"] if closable[100:] else []
     text = "\n".join(map(_disarmed, head))[: LIMIT // 2] + "\n"
@@ -107,11 +92,8 @@ def _body(review: Review) -> Iterator[str]:
             yield f"| {code(entry.pattern)} | {code(shown(entry.file))} | {plain(entry.key)} |"
     yield from _section("Worth verifying: the issue is closed", review.worth_verifying)
     for verdict in review.report.counts:
-        found = [
-            j
-            for j in review.report._rulings
-            if j.verdict == verdict and j.entry not in gone and not review.is_silent(j)
-        ]
+        left = (j for j in review.having(verdict) if j.entry not in gone)
+        found = [j for j in left if not review.is_silent(j)]
         yield from _section(verdict.capitalize(), found)
 
 

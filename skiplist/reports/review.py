@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 from functools import cached_property
+from itertools import filterfalse
 from typing import TYPE_CHECKING
 
 from skiplist.judging.report import Report
@@ -32,12 +33,9 @@ class Review:
 
     @property
     def headline(self) -> str:
-        counts = ", ".join(
-            f"{n:,} {verdict}" for verdict, n in self.report.counts.items()
-        )
-        return count(len(self.report._rulings), "entry") + (
-            f": {counts}" if counts else ""
-        )
+        counts = ", ".join(f"{n:,} {name}" for name, n in self.report.counts.items())
+        total = count(len(self.report._rulings), "entry")
+        return f"{total}: {counts}" if counts else total
 
     @property
     def sources(self) -> str:
@@ -45,9 +43,7 @@ class Review:
         runs = results._runs
         text = f"{count(sum(run.total for run in runs), 'result')} from "
         text += count(len({run.source for run in runs}), "file")
-        labels = {
-            "@".join(filter(None, (run.platform, run.version))) for run in runs
-        } - {""}
+        labels = {f"{run.platform}@{run.version}".strip("@") for run in runs} - {""}
         text += f" ({some(sorted(labels), 8)})" if labels else ""
         if results.ignored:
             names = some(results.ignored, len(results.ignored) if self.verbose else 20)
@@ -63,30 +59,26 @@ class Review:
         gone = set(self.changes.removed if self.changes else ())
         return [j for j in self.report._rulings if j.entry in gone]
 
+    def having(self, verdict: str) -> list[Ruling]:
+        return [ruling for ruling in self.report._rulings if ruling.verdict == verdict]
+
     def closed(self, ruling: Ruling) -> tuple[str, ...]:
         return self.issues.closed(ruling.entry) if self.issues else ()
 
     def is_silent(self, ruling: Ruling) -> bool:
         """Whether the results have nothing to say about an entry."""
-        return ruling.verdict == "unverified" and not (
-            ruling.has_results or ruling.doubt
-        )
+        has_news = ruling.has_results or ruling.doubt
+        return ruling.verdict == "unverified" and not has_news
 
     @cached_property
     def worth_verifying(self) -> list[Ruling]:
-        return [
-            j
-            for j in self.report._rulings
-            if j.verdict == "unverified" and self.closed(j)
-        ]
+        return [j for j in self.having("unverified") if self.closed(j)]
 
     @property
     def closable(self) -> list[str]:
         """The issues that no entry cites any more, and that are not known to be closed."""
         free = self.changes.uncited_issues if self.changes else []
-        return [
-            link for link in free if not (self.issues and self.issues.is_closed(link))
-        ]
+        return list(filterfalse(self.issues.is_closed, free)) if self.issues else free
 
     @cached_property
     def steps(self) -> list[list[Advice]]:
@@ -102,11 +94,8 @@ class Review:
         """Why nothing is stale, or what was not checked of the entries that are."""
         report = self.report
         if not report.stale:
-            return (
-                []
-                if report._lists[0].project.draft
-                else [f"Nothing is stale: {self._cause()}."]
-            )
+            is_draft = report._lists[0].project.draft
+            return [] if is_draft else [f"Nothing is stale: {self._cause()}."]
         lines = []
         stale = (j for j in report._rulings if j.verdict == "stale")
         if undated := {shown(j.entry.file): None for j in stale if j.date is None}:
@@ -125,12 +114,8 @@ class Review:
         counts, rulings = self.report.counts, self.report._rulings
         if not rulings:
             return "no entry is selected"
-        failing = sum(
-            counts.get(verdict, 0) for verdict in ("failing", "flaky", "partial")
-        )
-        lacking = sum(
-            j.verdict == "unverified" and not self.is_silent(j) for j in rulings
-        )
+        failing = sum(counts.get(name, 0) for name in ("failing", "flaky", "partial"))
+        lacking = sum(not self.is_silent(j) for j in self.having("unverified"))
         causes = [f"tests still fail for {count(failing, 'entry')}"] if failing else []
         if lacking:
             causes.append(f"the evidence falls short for {count(lacking, 'entry')}")

@@ -8,6 +8,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import pairwise
+from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from skiplist.model.entries import Entry
@@ -33,6 +34,7 @@ _CELLS = {
     "flaky": "flaky",
     "absent": "none",
 }
+_SHARED = attrgetter("cause", "entry.keys", "entry.reason")
 
 
 def joined(lines: Iterable[str]) -> str:
@@ -81,9 +83,8 @@ def _edit(made: Changes, applied: bool, listed: bool) -> list[str]:
             what = done if applied else f"Would {verb}"
             lines += [f"{what} {count(len(found), 'entry')}:", *entries(found), ""]
     verb = "Deleted" if applied else "Would delete"
-    lines += [
-        f"{verb} comment in {shown(p)}: {text}" for p, text in made.deleted_comments
-    ]
+    for path, text in made.deleted_comments:
+        lines.append(f"{verb} comment in {shown(path)}: {text}")
     lines += [f"Note: {note}" for note in made.notes]
     if applied and made.files:
         lines.append(f"Saved {some(map(shown, made.files), 20)}.")
@@ -91,13 +92,8 @@ def _edit(made: Changes, applied: bool, listed: bool) -> list[str]:
 
 
 def report(review: Review) -> str:
-    lines = [
-        review.headline,
-        f"Read {review.sources}.",
-        "",
-        *_steps(review.steps[:1]),
-        "",
-    ]
+    lines = [review.headline, f"Read {review.sources}.", ""]
+    lines += [*_steps(review.steps[:1]), ""]
     leading = {j.entry for j in review.unproven}
     lines += _section(
         "passed, but unverified", review.unproven, None if review.verbose else MOST
@@ -108,15 +104,11 @@ def report(review: Review) -> str:
         lines += [f"{what} {count(len(gone), 'entry')}:", *_rows(review.removed), ""]
     if made and made.added:
         lines += ["In their place:", *entries(made.added), ""]
+    told = gone | leading
     for verdict in review.report.counts if review.verbose or not gone else ():
-        found = [
-            j
-            for j in review.report._rulings
-            if j.verdict == verdict
-            and j.entry not in gone
-            and j.entry not in leading
-            and (review.verbose or not (review.is_silent(j) or verdict == "kept"))
-        ]
+        found = [j for j in review.having(verdict) if j.entry not in told]
+        if not review.verbose:
+            found = [j for j in found if not (review.is_silent(j) or verdict == "kept")]
         found.sort(key=lambda j: not j.platforms if verdict == "unverified" else 0)
         is_brief = not review.verbose and verdict not in ("stale", "dead", "partial")
         lines += _section(verdict, found, MOST if is_brief else None)
@@ -128,11 +120,7 @@ def report(review: Review) -> str:
         lines += _edit(made, review.applied, listed=False)
         lines += [f"No entry cites {link} any more." for link in review.closable]
     lines = [*lines, *_steps(review.steps[1:]), *review.remarks()]
-    return joined(
-        line
-        for line, before in zip(lines, ["", *lines], strict=False)
-        if line or before
-    )
+    return joined(line for before, line in pairwise(["", *lines]) if line or before)
 
 
 def _steps(steps: Sequence[Sequence[Advice]]) -> list[str]:
@@ -143,11 +131,8 @@ def _steps(steps: Sequence[Sequence[Advice]]) -> list[str]:
 def _section(title: str, found: Sequence[Ruling], most: int | None) -> list[str]:
     if not found:
         return []
-    rest = (
-        [f"  and {len(found) - most:,} more; -v shows all"]
-        if most and found[most:]
-        else []
-    )
+    hidden = len(found[most:]) if most else 0
+    rest = [f"  and {hidden:,} more; -v shows all"] if hidden else []
     return [f"{title} ({len(found):,})", *_rows(found[:most]), *rest, ""]
 
 
@@ -160,26 +145,22 @@ def _rows(rulings: Sequence[Ruling]) -> list[str]:
     if len(platforms) > 1:
         widths = {p: max(len(p), 5) for p in platforms}
         indent = _width(found) + 11
-        header = [
-            " " * indent + " ".join(f"{p or '?':<{n}}" for p, n in widths.items())
-        ]
+        header = [" " * indent + _columns({p: p or "?" for p in platforms}, widths)]
         for index, j in enumerate(rulings):
             states = {p: _CELLS[s.state] for p, s in j.standings.items()}
-            cells[index] = " ".join(
-                f"{states.get(p, ''):<{n}}" for p, n in widths.items()
-            )
+            cells[index] = _columns(states, widths)
     # A long explanation goes on a line of its own, once for the entries that share it.
     below = [j.cause if header or len(j.cause) > 80 else "" for j in rulings]
     if not header:
         cells = ["" if why else cell for cell, why in zip(cells, below, strict=True)]
     for index, (j, following) in enumerate(pairwise(rulings)):
-        if (j.cause, j.entry.keys, j.entry.reason) == (
-            following.cause,
-            following.entry.keys,
-            following.entry.reason,
-        ):
+        if _SHARED(j) == _SHARED(following):
             below[index] = ""
     return [*header, *entries(found, cells, below)]
+
+
+def _columns(cells: dict[str, str], widths: dict[str, int]) -> str:
+    return " ".join(cells.get(name, "").ljust(width) for name, width in widths.items())
 
 
 def _width(found: Sequence[Entry]) -> int:
@@ -189,24 +170,16 @@ def _width(found: Sequence[Entry]) -> int:
 def results(results: Results) -> str:
     lines = []
     for run in results._runs:
-        facts = [
-            run.format,
-            run.platform,
-            run.version,
-            run.environment.get("platform_machine"),
-        ]
+        machine = run.environment.get("platform_machine")
+        facts = [run.format, run.platform, run.version, machine]
         facts += ["inventory" * bool(run.inventory), "cut short" * run.cut_short]
-        lines.append(
-            f"from {run.source} ({', '.join(dict.fromkeys(filter(None, facts)))})"
-        )
+        about = ", ".join(dict.fromkeys(filter(None, facts)))
+        lines.append(f"from {run.source} ({about})")
         for record in run.records:
             seconds = "" if record.seconds is None else f"{record.seconds:.2f} s"
             is_qualified = record.caveat or record.outcome == "collected"
-            note = (
-                f"  ({record.message or record.caveat})"
-                if is_qualified and (record.message or record.caveat)
-                else ""
-            )
+            cause = record.message or record.caveat
+            note = f"  ({cause})" if is_qualified and cause else ""
             lines.append(f"  {record.outcome:<13} {seconds:>9}  {record.test}{note}")
     lines += [f"ignored {name}" for name in results.ignored]
     counts = Counter(record.outcome for run in results._runs for record in run.records)

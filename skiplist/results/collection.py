@@ -82,9 +82,8 @@ def _once(first: Run, second: Run) -> Run:
         return replace(second if first.is_part else first, records=records)
     # A copy is no newer than its original, and gives no pass that the other may not.
     older = min(first, second, key=lambda run: run.date or 0)
-    fewer = min(
-        first, second, key=lambda run: 0 if run.structured else len(run.records)
-    )
+    is_shorter = not first.structured and len(second.records) < len(first.records)
+    fewer = second if is_shorter else first
     return replace(older, records=fewer.records, read_for=fewer.read_for)
 
 
@@ -92,16 +91,13 @@ def _without_passes(log: Run) -> Run:
     """A log beside structured files repeats their passes, but may know of a crash."""
     if log.inventory:
         return log
-    return replace(
-        log, records=[r for r in log.records if r.outcome != "passed" or r.caveat]
-    )
+    others = [r for r in log.records if r.outcome != "passed" or r.caveat]
+    return replace(log, records=others)
 
 
 def _runs_of(results: Iterable[Result]) -> Iterator[Run]:
     """Results by run. Those that a script made count as written just now."""
-    by_run: dict[tuple[Run, str, str, str, float | None], list[Record]] = defaultdict(
-        list
-    )
+    by_run = defaultdict(list)
     made = Run("", "script", written=time.time(), structured=True)
     for x in results:
         if not isinstance(x, Result):

@@ -77,9 +77,7 @@ class Reports:
     def __init__(
         self, reports: list[tuple[Folders, Environment]], results: list[Folders]
     ) -> None:
-        busy = {
-            folders[:size] for folders in results for size in range(len(folders) + 1)
-        }
+        busy = {names[:size] for names in results for size in range(len(names) + 1)}
         levels = zip(*results, *(folders for folders, _ in reports), strict=False)
         top = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
         self._by_folder: dict[Folders, list[Environment]] = {}

@@ -102,9 +102,8 @@ class Files:
                 return list(self._walk(path, (name,), set()))
             parts = os.path.normpath(path).split(os.sep)[:-1]
             folders = tuple(part for part in parts if part not in ("", os.pardir))
-            file = File(
-                source, folders, status.st_size, path, status.st_mtime, None, True
-            )
+            size, written = status.st_size, status.st_mtime
+            file = File(source, folders, size, path, written, named=True)
             if not stat.S_ISREG(status.st_mode):  # a pipe can be read only once
                 with open(path, "rb") as stream:
                     file = self._copy(stream, replace(file, written=time.time()))
@@ -139,9 +138,8 @@ class Files:
             file = File(prefix + entry.name, folders, 0, os.devnull, 0)
             if entry.is_file():  # a broken link, or a socket, counts as an empty file
                 status = entry.stat()
-                file = File(
-                    file.source, folders, status.st_size, entry.path, status.st_mtime
-                )
+                size, written = status.st_size, status.st_mtime
+                file = File(file.source, folders, size, entry.path, written)
             yield from self._unpack(file)
 
     def _unpack(
@@ -195,9 +193,8 @@ class Files:
             cause = f"unknown encoding {encoding!r}; save it as UTF-8"
             raise ResultsError(cause, file.source) from None
         with self.open(file) as stream:
-            return self._copy(
-                codecs.EncodedFile(stream, "utf-8", encoding, "replace"), file
-            )
+            recoded = codecs.EncodedFile(stream, "utf-8", encoding, "replace")
+            return self._copy(recoded, file)
 
     def _decompress(self, file: File, module: str) -> File:
         with _unpacking(file.source), self.open(file) as stream:
@@ -214,16 +211,14 @@ class Files:
         self._admit(file.source, len(members), unpacked, unpacked, file.size)
         # zipfile unpacks the other methods with no bound on memory.
         if any(member.compress_type not in _STORED_OR_DEFLATED for member in members):
-            raise ResultsError(
-                "is not packed with deflate; unpack it first", file.source
-            )
+            cause = "is not packed with deflate; unpack it first"
+            raise ResultsError(cause, file.source)
         found = []
         for place, member in enumerate(members):
             if member.filename.replace("\\", "/").rpartition("/")[2]:
                 local = timegm(member.date_time) if member.date_time[0] > 1980 else 0
-                inner = file.inner(
-                    member.filename, member.file_size, local - EARLIEST_ZONE
-                )
+                written = local - EARLIEST_ZONE
+                inner = file.inner(member.filename, member.file_size, written)
                 found.append(replace(inner, member=place))
         return found
 
@@ -253,9 +248,8 @@ class Files:
             most = f"{MAX_UNPACKED >> 30} GiB or {MAX_MEMBERS:,} files"
             raise ResultsError(f"unpacks to more than {most}", source)
         if size > max(ANY_RATIO_UP_TO, MAX_RATIO * packed):
-            raise ResultsError(
-                f"unpacks to more than {MAX_RATIO} times its size", source
-            )
+            cause = f"unpacks to more than {MAX_RATIO} times its size"
+            raise ResultsError(cause, source)
 
     def _zip(self, path: str) -> ZipFile:
         from zipfile import ZipFile

@@ -130,8 +130,8 @@ def set_time(run: Run, text: str | None) -> None:
     if run.time is None and (found := _TIME.search(text or "")) and has_begun(found[1]):
         from datetime import datetime
 
-        zone = re.sub(r"(\d\d):?(\d\d)", r"\1:\2", found[3] or "Z").replace(
-            "Z", "+00:00"
+        zone = re.sub(
+            r"(\d\d):?(\d\d)", r"\1:\2", (found[3] or "Z").replace("Z", "+0000")
         )
         with suppress(ValueError, OverflowError):
             whole = datetime.fromisoformat(found[1] + zone).timestamp()

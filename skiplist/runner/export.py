@@ -28,6 +28,8 @@ CTEST_GROUPS = 9
 _CTEST_REGEX = re.compile(
     r"(?:[(|^$]|(?:\\[^\w\s]|\[\^?[^\\\[\]]+\]|[^\\\[{}*+?(|^$\n])[*+?]?)*"
 )
+# CMake also refuses to repeat a group that may be empty.
+_REPEATS_NOTHING = re.compile(r"[(|*?]\)[*+]")
 
 
 class _Export(Struct):
@@ -50,13 +52,9 @@ class _Export(Struct):
         rules = self.rules
         found = [rule.entry.pattern for rule in rules if is_literal(rule)]
         if vague := {rule: None for rule in rules if not is_literal(rule)}:
-            found += [
-                test
-                for test, extra, path in self._known(list(vague), collect)
-                if any(
-                    hit.rule in vague for hit in self.matcher.match(test, extra, path)
-                )
-            ]
+            for test, extra, path in self._known(list(vague), collect):
+                if any(x.rule in vague for x in self.matcher.match(test, extra, path)):
+                    found.append(test)
         for test in found:
             if test.splitlines() != [test] or "\0" in test:
                 raise SkipListError(f"{test!r} cannot be written on one line")
@@ -164,20 +162,14 @@ def _names(export: _Export, also: type[Kind]) -> list[str]:
 def _ctest(export: _Export) -> str:
     regexes = [r.entry.pattern for r in export.rules if r.kind is Regex]
     for rule in (r for r in export.rules if r.kind is Regex):
-        # CMake also refuses to repeat a group that may be empty.
-        if not _CTEST_REGEX.fullmatch(rule.text) or re.search(
-            r"[(|*?]\)[*+]", rule.text
-        ):
+        if not _CTEST_REGEX.fullmatch(rule.text) or _REPEATS_NOTHING.search(rule.text):
             cause = (
                 f"CTest would misread {rule.text!r}; it knows only . [] () | ^ $ * + ? and "
                 "a backslash that quotes"
             )
             raise ReadError(cause, rule.entry.file, rule.entry.line)
-    names = [
-        re.sub(r"[][\\^$.|?*+(){}]", r"\\\g<0>", name)
-        for name in _names(export, Regex)
-        if name not in regexes
-    ]
+    plain = (name for name in _names(export, Regex) if name not in regexes)
+    names = [re.sub(r"[][\\^$.|?*+(){}]", r"\\\g<0>", name) for name in plain]
     parts = [f"^({'|'.join(names)})([./].*)?$"] if names else []
     text = "|".join(parts + regexes) or "^$"
     # Each branch, quoted character or operator compiles to at most two nodes of 4 bytes.
@@ -194,9 +186,8 @@ def _gtest(export: _Export) -> str:
     filters = []
     for name in _names(export, Glob):
         if "[" in name:
-            raise SkipListError(
-                f"GoogleTest would misread {name!r}; it knows only * and ?"
-            )
+            cause = f"GoogleTest would misread {name!r}; it knows only * and ?"
+            raise SkipListError(cause)
         # A filter cannot quote its own separators; "?" stands for any one character.
         name = re.sub(r"[:\-]", "?", name)
         filters += [name, f"{name}/*"] if "." in name else [name + ".*"]
@@ -208,11 +199,8 @@ def _cases(export: _Export) -> str:
     def is_literal(rule: Rule) -> bool:
         return rule.kind is Id and bool(split(rule.entry.pattern)[0])
 
-    categories = {
-        r.entry.pattern: r.entry.key
-        for r in export.rules
-        if r.entry.variable == skip_issue.VARIABLE
-    }
+    own = (r.entry for r in export.rules if r.entry.variable == skip_issue.VARIABLE)
+    categories = {entry.pattern: entry.key for entry in own}
     rows = [
         skip_issue.row(categories.get(test, skip_issue.DEFAULT_CATEGORY), test)
         for test in export.tests(is_literal, collect=True)

@@ -38,9 +38,8 @@ def list_tests(folder: Path, file: Path) -> list[tuple[str, tuple[str, ...]]]:
         )
         if done.returncode not in (0, 5):  # 5: no tests
             lines = (done.stdout + done.stderr).strip().splitlines() or [""]
-            cause = next(
-                (x[1:].strip() for x in lines[::-1] if x[:2] == "E "), lines[-1]
-            )
+            errors = (line[1:].strip() for line in lines[::-1] if line[:2] == "E ")
+            cause = next(errors, lines[-1])
             raise ResultsError(f"pytest cannot collect it: {cause}", file)
         rows = output.read_text("utf-8").splitlines() if output.exists() else []
     return [(test, tuple(extra)) for test, extra in map(json.loads, rows)]

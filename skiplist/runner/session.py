@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from os.path import exists
 from typing import Any
 
 import pytest
@@ -42,18 +43,14 @@ class Session:
         self.platform: str | None = given
         if given or needs_platform:
             self.platform = platforms.here("--skiplist-platform", given)
-        layers = (
-            {}
-            if self.platform is None
-            else on_platform(lists, self.platform, self.version)
-        )
+        layers = {}
+        if self.platform is not None:
+            layers = on_platform(lists, self.platform, self.version)
         for skips in layers:
             if skips._shape.guessed and skips.entries:
                 cause = "say in skiplist.yaml what this list means; a guess is: "
                 raise ConfigError(cause + skips._needed_configuration(), skips.path)
-        entries = [
-            entry for found in layers.values() for entry in found if not entry.lost
-        ]
+        entries = [e for found in layers.values() for e in found if not e.lost]
         self.notes = [
             f"{shown(skips.path)}:{part.line}: not applied, as it takes running the module"
             for skips in layers
@@ -62,11 +59,8 @@ class Session:
         for skips, found in layers.items():
             place = Placer(skips, [self.platform or ""], assume=True)
             doubts = {place(entry).doubt: None for entry in found if entry.guard}
-            self.notes += [
-                f"{shown(skips.path)}: an entry is applied though {d}"
-                for d in doubts
-                if d
-            ]
+            start = f"{shown(skips.path)}: an entry is applied though"
+            self.notes += [f"{start} {doubt}" for doubt in doubts if doubt]
         self.matcher = ListMatcher(layers, entries, config.rootpath)
         self.numbers = {rule: number for number, rule in enumerate(self.matcher.rules)}
         self.deselected: list[pytest.Item] = []
@@ -82,11 +76,7 @@ class Session:
             # From where pytest was started, or for `addopts`, from its root.
             folders = (self.config.invocation_params.dir, self.config.rootpath)
             paths = [os.path.join(folder, reference) for folder in folders]
-            found = (
-                p
-                for p in paths
-                if os.path.exists(p) or os.path.exists(p.rpartition(":")[0])
-            )
+            found = (p for p in paths if exists(p) or exists(p.rpartition(":")[0]))
             path = next(found, paths[0])
             if names_project(path):
                 project, whole_project = Project.load(path), True
@@ -102,11 +92,8 @@ class Session:
         # PyTorch's conftest writes its XML with a subclass.
         for plugin in self.config.pluginmanager.get_plugins():
             if any(cls.__name__ == "LogXML" for cls in type(plugin).__mro__):
-                for name, value in (
-                    ("platform", self.platform),
-                    ("version", self.version),
-                ):
-                    if value:
+                for name in ("platform", "version"):
+                    if value := getattr(self, name):
                         plugin.add_global_property(f"skiplist_{name}", value)
 
     def pytest_report_header(self) -> str:
@@ -151,9 +138,8 @@ class Session:
     def _rule(self, item: pytest.Item) -> Rule | None:
         """The entry that decides for a test: a skip rather than an expected failure."""
         path = str(item.path)
-        test = (
-            item.nodeid if item.nodeid.endswith(item.name) else ungrouped(item.nodeid)
-        )
+        test = item.nodeid
+        test = test if test.endswith(item.name) else ungrouped(test)
         head, _, rest = test.partition("::")
         if not head.endswith(".py"):  # it is outside pytest's root
             test = f"{item.path.name}::{rest}"
@@ -182,9 +168,8 @@ class Session:
             self.tests = max(self.tests, found[2])
 
     def pytest_terminal_summary(self, terminalreporter: Any) -> None:
-        idle = [
-            self.matcher.rules[n].entry for n in sorted(self.in_play - self.matched)
-        ]
+        rules = self.matcher.rules
+        idle = [rules[number].entry for number in sorted(self.in_play - self.matched)]
         if not (idle or self.notes):
             return
         write = terminalreporter.write_line

@@ -44,6 +44,5 @@ class IssueStates:
 
     def is_closed(self, link: str) -> bool:
         ref = Reference.parse(link)
-        return bool(
-            ref and ref.number in self._closed and self._closed[ref.number].fits(ref)
-        )
+        closed = ref and self._closed.get(ref.number)
+        return bool(ref and closed and closed.fits(ref))

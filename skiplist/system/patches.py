@@ -41,9 +41,7 @@ class _Halving(SequenceMatcher):  # type: ignore[type-arg]
     def __init__(self, before: list[bytes], after: list[bytes]) -> None:
         super().__init__(None, before, after)
         old, new = Counter(before), Counter(after)
-        places = {
-            line: j for j, line in enumerate(after) if old[line] == new[line] == 1
-        }
+        places = {x: j for j, x in enumerate(after) if old[x] == new[x] == 1}
         self._places = [places.get(line, -1) for line in before]
 
     def find_longest_match(

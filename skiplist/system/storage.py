@@ -59,9 +59,8 @@ def save(changes: Iterable[Change]) -> None:
             for path, (old, new) in targets.items():
                 if _needs_writing(path, old, new):
                     # The way back is written out too, so that a full disk cannot block it.
-                    steps.append(
-                        (path, _staged(stack, path, new), _staged(stack, path, old))
-                    )
+                    forth, back = _staged(stack, path, new), _staged(stack, path, old)
+                    steps.append((path, forth, back))
             with ExitStack() as undo:
                 for path, forth, back in steps:
                     _replace(path, forth)

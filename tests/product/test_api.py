@@ -12,7 +12,17 @@ import skiplist
 MANUAL = (Path(__file__).parents[2] / "docs" / "api.md").read_text()
 PUBLIC = {name: getattr(skiplist, name) for name in skiplist.__all__}
 CLASSES = [name for name, value in PUBLIC.items() if inspect.isclass(value)]
-PLAIN = {"None", "Any", "Path", "Iterator", "Keys", "Guard"}
+PLAIN = {
+    "None",
+    "Any",
+    "Path",
+    "Iterator",
+    "Keys",
+    "Guard",
+    "Literal",
+    "Annotated",
+    "Meta",
+}
 
 
 def members(cls):
@@ -52,7 +62,15 @@ def test_every_type_that_is_given_out_is_exported(name):
         hints.append(own or inspect.get_annotations(value).get(member, ""))
     types = set(
         re.findall(
-            r"\b[A-Z]\w+", re.sub(r"Meta\(.*|Annotated", "", " ".join(map(str, hints)))
+            r"\b[A-Z]\w+",
+            re.sub(
+                r"'[^']*'",
+                "",
+                " ".join(
+                    getattr(x, "__name__", "") if type(x) is type else str(x)
+                    for x in hints
+                ),
+            ),
         )
     )
     assert types - PLAIN - PUBLIC.keys() == set()

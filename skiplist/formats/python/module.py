@@ -77,22 +77,19 @@ class Module(Document):
             raise ReadError(cause, self.path, getattr(error, "lineno", None)) from None
 
     def variables(self) -> list[str]:
-        return [
-            name for name, pieces in self.pieces.items() if self._is_list(name, pieces)
-        ]
+        return [name for name in self.pieces if self._is_list(name, self.pieces[name])]
 
     def _is_list(self, name: str, pieces: list[Piece]) -> bool:
         values = (piece.value for piece in pieces if piece.action == "set")
         if name.startswith("__") or name in self.strings.constants:
             return False
         layout = self.layout(Variable(name))
+        literals = layout.literals
         if layout.entry_items:
             # sys.path.append("x") and os.environ["x"] = "y" change what is not ours.
             owned = any(isinstance(piece.target, ast.Name) for piece in pieces)
-            return owned or any(
-                x.kind != "statement" for x in layout.literals if not x.keys
-            )
-        real = [x for x in layout.literals if x.keys or not x.items]
+            return owned or any(x.kind != "statement" and not x.keys for x in literals)
+        real = [x for x in literals if x.keys or not x.items]
         at_top = not pieces[0].scope or pieces[0].scope.rpartition(".")[2][:1].isupper()
         return bool(real) and at_top and any(values)
 
@@ -147,9 +144,7 @@ class Module(Document):
 
         keys, pieces = (*old[:-1], new), self.pieces[variable.name]
         renamed = self._repair(variable, rename_key, pieces, self.strings, old, new)
-        if not any(
-            section.keys == keys for section in self.contents(variable).sections
-        ):
+        if keys not in {section.keys for section in self.contents(variable).sections}:
             return renamed
         same = [x for x in renamed.layout(variable).section_items if x.keys == keys]
         return renamed._merge(variable, [key for key in same[:-1] if key.lost])
@@ -170,11 +165,8 @@ class Module(Document):
                 variable, [x for x in every if x.repeated_at and x.keys in keys]
             )
         module = self._with_tuples(variable, keys)
-        return (
-            module._repair(variable, add_commas, entries)
-            if rule == "missing-comma"
-            else module
-        )
+        joined = entries if rule == "missing-comma" else ()
+        return module._repair(variable, add_commas, joined)
 
     def _with_tuples(self, variable: Variable, keys: set[Keys]) -> Module:
         """Make real tuples of sections such as ``("x")``."""

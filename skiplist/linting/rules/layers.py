@@ -44,9 +44,8 @@ def _too_long(skips: SkipList, stacks: list[list[SkipList]]) -> Iterator[Finding
     for lower in {tuple(layers.under(skips, stack)): None for stack in stacks}:
         if lower and (over := too_long([*lower, skips])):
             for key in over.keys() - too_long(lower).keys():
-                problems.setdefault(
-                    key, (over[key] + ", with the lists under it", lower[0])
-                )
+                problem = f"{over[key]}, with the lists under it"
+                problems.setdefault(key, (problem, lower[0]))
     for key, (problem, cause) in problems.items():
         message = (
             f"the -k expression of {key} has {problem}; prune it, use shorter patterns, "

@@ -27,9 +27,7 @@ def check(skips: SkipList) -> Iterator[Finding]:
     for entry in skips.entries:
         cover, by = skips, own.get(id(entry))
         if by is None and id(entry) in covered:
-            covering = [
-                [x for x in stack if id(entry) in covers[x]] for stack in stacks
-            ]
+            covering = [[x for x in own if id(entry) in covers[x]] for own in stacks]
             if all(covering):
                 cover = min((own[0] for own in covering), key=lambda x: x.name)
                 by = covers[cover][id(entry)]
@@ -44,11 +42,8 @@ def check(skips: SkipList) -> Iterator[Finding]:
 
 def _alike(lower: SkipList, upper: SkipList) -> bool:
     in_force = lower._spec.versions in ("", upper._spec.versions)
-    return (
-        in_force
-        and lower._shape == upper._shape
-        and lower._spec.action == upper._spec.action
-    )
+    same_action = lower._spec.action == upper._spec.action
+    return in_force and same_action and lower._shape == upper._shape
 
 
 def _by_place(skips: SkipList) -> Places:

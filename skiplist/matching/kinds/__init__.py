@@ -4,15 +4,10 @@ from skiplist.matching.kinds.base import Kind
 from skiplist.matching.kinds.ids import File, Id
 from skiplist.matching.kinds.keyword import Keyword
 from skiplist.matching.kinds.wildcards import Glob, Regex
-from skiplist.model.entries import Match
 from skiplist.model.shapes import Shape
 
-KINDS: dict[Match, type[Kind]] = {
-    "keyword": Keyword,
-    "id": Id,
-    "file": File,
-    "glob": Glob,
-    "regex": Regex,
+KINDS: dict[str, type[Kind]] = {
+    kind.__name__.lower(): kind for kind in (Keyword, Id, File, Glob, Regex)
 }
 
 

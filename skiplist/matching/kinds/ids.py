@@ -51,9 +51,8 @@ class Id(Kind):
         outer, name = split(text)
         scope = Scope.parse(outer)
         rule.text = scope.dotted(name)
-        is_module = not (
-            scope.path or scope.classes or name[:1].isupper() or "::" in text
-        )
+        has_class = scope.classes or name[:1].isupper()
+        is_module = not (scope.path or has_class or "::" in text)
         if scope.file and (scope.path or (scope.names_a_test_module and not is_module)):
             rule.file = locate(scope.file, not scope.path)
             rule.text = ".".join((*scope.classes, name))
@@ -96,10 +95,8 @@ class Id(Kind):
     def match(
         self, place: Place, always: list[Rule], name: str, extra: tuple[str, ...]
     ) -> dict[Rule, bool]:
-        found, bare = (
-            dict.fromkeys(always, False),
-            re.split(r"[\[/]", name, maxsplit=1)[0],
-        )
+        found = dict.fromkeys(always, False)
+        bare = re.split(r"[\[/]", name, maxsplit=1)[0]
         for start in _starts(place):
             for text in (bare, name):
                 for rule in self._ids.get(start + text, ()):

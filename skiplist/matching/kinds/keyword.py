@@ -20,8 +20,7 @@ class Keyword(Kind):
 
     @staticmethod
     def doubt(text: str) -> str:
-        is_expression = not keywords.is_word(text) and keywords.deselects(text)
-        fault = is_expression and keywords.fault(text)
+        fault = keywords.deselects(text) and keywords.fault(text)
         return f"its pattern {fault}" if fault else ""
 
     @staticmethod
@@ -55,9 +54,7 @@ class Keyword(Kind):
         self._expressions: dict[Rule, keywords.Predicate] = {}
         for rule in rules:
             words = {rule.text}
-            if not keywords.is_word(rule.text) and (
-                found := keywords.deselects(rule.text)
-            ):
+            if found := keywords.deselects(rule.text):
                 self._expressions[rule] = found
                 words = set(keywords.WORD.findall(rule.text)) - set(keywords.OPERATORS)
             for word in filter(None, words):

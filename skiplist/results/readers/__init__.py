@@ -8,7 +8,7 @@ from skiplist.results.text import opening
 
 HEAD = 1 << 16
 """How much of a file ``recognise`` is shown."""
-LOG = b""
+LOG = b"log"
 
 FORMATS = {
     "junit": b"<",
@@ -36,6 +36,4 @@ def modules(start: bytes) -> Iterator[ModuleType]:
 def reader_of(head: bytes) -> ModuleType | None:
     """The module that reads a file whole. None for a log."""
     start = opening(head)[:1]
-    return (
-        next((x for x in modules(start) if x.recognise(head)), None) if start else None
-    )
+    return next((x for x in modules(start) if x.recognise(head)), None)

@@ -90,7 +90,6 @@ def _record(name: str, test: _Test) -> Record:
     if test.status == "NOTRUN" or test.result in ("SKIPPED", "SUPPRESSED"):
         reason = gtest_message(test.skipped[0].message) if test.skipped else ""
         return Record(name, "skipped", seconds, reason)
-    ran = (test.status, test.result) == ("RUN", "COMPLETED") and has_begun(
-        test.timestamp
-    )
+    ran = (test.status, test.result) == ("RUN", "COMPLETED")
+    ran = ran and has_begun(test.timestamp)
     return Record(name, "passed" if ran else "collected", seconds)

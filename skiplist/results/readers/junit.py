@@ -59,9 +59,7 @@ def read(stream: IO[bytes], source: str, wanted: Wanted | None) -> list[Run]:
     try:
         for number, text in enumerate(chunks(stream)):
             # The text is UTF-8 by now, and a declaration is valid only at the very start.
-            parser.feed(
-                (text if number else text.replace("<?xml", "<?was", 1)).encode()
-            )
+            parser.feed(text.replace("<?xml", "<?was", number == 0).encode())
             document.take(start.getroottree(), is_open=True)
         is_all_fed = True
         parser.close()
@@ -90,19 +88,14 @@ class _Document:
         """Read what is complete. While the tree is open, its last elements may not be."""
         if (root := tree.getroot()) is not None:
             if (dtd := tree.docinfo.internalDTD) is not None and dtd.entities():
-                raise self._refusal(
-                    "declares an XML entity, which no test runner does", root
-                )
+                cause = "declares an XML entity, which no test runner does"
+                raise ResultsError(cause, self._source, root.sourceline)
             self._take(root, is_open, 1)
-
-    def _refusal(self, cause: str, element: Element) -> ResultsError:
-        return ResultsError(cause, self._source, element.sourceline)
 
     def _take(self, element: Element, is_open: bool, depth: int) -> None:
         if depth > MAX_DEPTH:
-            raise self._refusal(
-                f"the XML is nested more than {MAX_DEPTH} deep", element
-            )
+            cause = f"the XML is nested more than {MAX_DEPTH} deep"
+            raise ResultsError(cause, self._source, element.sourceline)
         if tag_of(element) == "testcase":
             if is_open:
                 _shorten(element)
@@ -160,7 +153,5 @@ def _shorten(case: Element) -> None:
     """Let go of what an unfinished testcase has printed so far, but for a traceback's end."""
     for child in case.iterchildren("*"):
         if child.text and tag_of(child) in OUTCOME_TAGS:
-            child.set(
-                SPARED_TEXT, (child.get(SPARED_TEXT, "") + child.text)[-_MAX_TEXT:]
-            )
+            child.set(SPARED_TEXT, junit_cases.text_of(child)[-_MAX_TEXT:])
         child.text = None

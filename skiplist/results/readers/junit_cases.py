@@ -46,15 +46,23 @@ class Child(Struct, gc=False):
     def message(self) -> str:
         return self.attributes.get("message", "")
 
+    @property
+    def error(self) -> str:
+        return Traceback.error_in(self.text)
+
 
 def tag_of(element: Element) -> str:
     """Without its namespace."""
     return str(element.tag).rpartition("}")[2]
 
 
+def text_of(element: Element) -> str:
+    return element.get(SPARED_TEXT, "") + (element.text or "")
+
+
 def parts_of(case: Element) -> tuple[Attributes, list[Child]]:
     children = [
-        Child(tag, dict(child.items()), child.get(SPARED_TEXT, "") + (child.text or ""))
+        Child(tag, dict(child.items()), text_of(child))
         for child in (case.iterdescendants() if len(case) else ())
         if (tag := tag_of(child)) in OUTCOME_TAGS
     ]
@@ -147,11 +155,10 @@ def _pytest(
     for child in children:
         outcome, message = OUTCOME_TAGS[child.tag], first_line(child.message)
         if child.tag != "failure" and message.startswith("collection "):
-            whole = (
-                test if scope or not file.endswith(".py") else file.replace("\\", "/")
-            )
+            is_path = not scope and file.endswith(".py")
+            whole = file.replace("\\", "/") if is_path else test
             if message == "collection failure":
-                error = Traceback.error_in(child.text)
+                error = child.error
                 yield Record(whole, "collect-error", None, error, is_file=True)
                 continue
             if message == "collection skipped":
@@ -162,15 +169,11 @@ def _pytest(
             xfail = child.attributes.get("type") == "pytest.xfail"
             yield Record(test, "xfailed" if xfail else outcome, seconds, message)
         elif outcome == "flaky":
-            yield Record(
-                test, outcome, seconds, message or Traceback.error_in(child.text)
-            )
+            yield Record(test, outcome, seconds, message or child.error)
         else:
             if phase := _PHASE.match(message):
                 message = first_line(child.message[phase.end() :].removesuffix('"'))
-            yield failure(
-                test, outcome, seconds, message or Traceback.error_in(child.text)
-            )
+            yield failure(test, outcome, seconds, message or child.error)
 
 
 def _xmlrunner(
@@ -191,7 +194,7 @@ def _xmlrunner(
         elif kind == "UnexpectedSuccess":
             outcome = "xpassed"
         elif outcome != "skipped":
-            message = Traceback.error_in(child.text) or message
+            message = child.error or message
         record = runners.unittest_record(scope, "::", name, outcome, message)
         yield replace(record, seconds=seconds)
 

@@ -26,6 +26,7 @@ from skiplist.results.readers.junit_cases import (
     Attributes,
     Child,
     Element,
+    is_listing,
     parts_of,
     pytest_scope,
     records,
@@ -49,15 +50,14 @@ class _Class(Struct):
     """The testcases that are records already."""
 
     def records(self, wanted: Wanted | None) -> Iterator[Record]:
+        skips = self.skips
         names, times = self.names.split("\0"), self.times.split("\0")
         scope = pytest_scope(self.case["classname"], self.case["file"])
         for i in (
             sorted({*wanted(scope)(names), *self.read}) if wanted else range(len(names))
         ):
             case = self.case | {"name": names[i], "time": times[i]}
-            children = (
-                [Child("skipped", dict(self.skips[i]))] if i in self.skips else []
-            )
+            children = [Child("skipped", dict(skips[i]))] if i in skips else []
             yield from self.read.get(i) or records(case, children, "", {})
 
 
@@ -69,11 +69,8 @@ class Suite:
     ) -> None:
         self.run = Run(source, "junit")
         self.by_pytest = declared is not None
-        self._declared = (
-            int(declared)
-            if declared and re.fullmatch("[0-9]{1,12}", declared)
-            else None
-        )
+        is_number = declared and re.fullmatch("[0-9]{1,12}", declared)
+        self._declared = int(declared or 0) if is_number else None
         self._wanted = wanted
         self._parts: list[_Class | Record | str] = []
         """In the file's order. A string names a GoogleTest suite whose teardown failed."""
@@ -95,22 +92,15 @@ class Suite:
         """Add the first children at once, unless some are not pytest's usual testcases."""
 
         def find(path: str) -> Any:
-            return etree.XPath(f"testcase/{path}", regexp=False, smart_strings=False)(
-                parent
-            )
+            query = etree.XPath(f"testcase/{path}", regexp=False, smart_strings=False)
+            return query(parent)
 
-        if (
-            parent[0].get("timestamp")
-            or find("@status")
-            or junit_cases.is_listing(root)
-        ):
+        if parent[0].get("timestamp") or find("@status") or is_listing(root):
             return False
         size, names, classes = len(parent), find("@name"), find("@classname")
         files = find("@file") or [""] * size
         times = [""] * size if self._wanted else find("@time")
-        if {len(names), len(classes), len(files), len(times)} != {size} or not all(
-            names
-        ):
+        if {*map(len, (names, classes, files, times))} != {size} or not all(names):
             return False
         groups = list(_groups(classes[:count], files))
         # pytest reports on whole files with no class, and on itself as the class "pytest".
@@ -172,7 +162,7 @@ class Suite:
                 spoil_gtest_suite(tally, part)
             else:
                 for record in (
-                    part.records(wanted) if isinstance(part, _Class) else [part]
+                    [part] if isinstance(part, Record) else part.records(wanted)
                 ):
                     tally.add(record)
         if not self.by_pytest:
@@ -190,9 +180,7 @@ class Suite:
         names = {scope: Counter(hashes) for scope, hashes in self._names.items()}
         counted = self._declared == sum(copies.total() for copies in names.values())
         alike = {s for s, copies in names.items() if len(set(copies.values())) == 1}
-        for test in [
-            t for t, record in tally.records.items() if record.outcome == "passed"
-        ]:
+        for test in [t for t, r in tally.records.items() if r.outcome == "passed"]:
             scope, name = split(test)
             times = names[scope][hash(name)] if scope in names else 1
             if times > 1 and counted and scope in alike:
@@ -214,8 +202,6 @@ def _groups(
 def _place(inner: Element, parent: Element) -> int:
     """The index of the child of ``parent`` that an element is in."""
     outer = inner.getparent()
-    return (
-        parent.index(inner)
-        if outer is parent or outer is None
-        else _place(outer, parent)
-    )
+    if outer is parent or outer is None:
+        return parent.index(inner)
+    return _place(outer, parent)

@@ -70,9 +70,8 @@ def _reports(stream: IO[bytes], source: str) -> Iterator[_Report]:
     decoder = msgspec.json.Decoder(_Report)
     for number, data in enumerate(iter(lambda: stream.readline(MAX_LINE), b""), 1):
         if len(data) == MAX_LINE:
-            raise ResultsError(
-                f"a line is longer than {MAX_LINE >> 20} MiB", source, number
-            )
+            cause = f"a line is longer than {MAX_LINE >> 20} MiB"
+            raise ResultsError(cause, source, number)
         if line := data.decode(errors="replace").lstrip("\ufeff").strip():
             try:
                 yield _decode(decoder, line)
@@ -107,9 +106,8 @@ class _Session:
         if report.kind == "SessionFinish":
             self._status = report.exitstatus
         elif report.kind == "CollectReport" and test and report.outcome != "passed":
-            outcome: Outcome = (
-                "skipped" if report.outcome == "skipped" else "collect-error"
-            )
+            is_skipped = report.outcome == "skipped"
+            outcome: Outcome = "skipped" if is_skipped else "collect-error"
             self._tally.add(Record(test, outcome, None, report.message, is_file=True))
         elif report.kind.lower() in ("testreport", "subtestreport") and test:
             self._take_phase(report, ungrouped(test))
@@ -143,9 +141,8 @@ class _Session:
                 self._tally.repeats[test] = self._tally.repeats.get(test, 1) + 1
             elif is_pass:
                 self._passed.add(test)
-        self._tally.add(
-            record if known else replace(record, keywords=_markers(report, test))
-        )
+        keywords = () if known else _markers(report, test)
+        self._tally.add(replace(record, keywords=keywords) if keywords else record)
 
     def finish(self) -> Run:
         tally = self._tally

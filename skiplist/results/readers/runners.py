@@ -25,9 +25,8 @@ def pytest_record(
     if outcome in ("rerun", "retried"):
         return Record(test, "flaky", seconds, message)
     if xfail is not None:
-        return Record(
-            test, "xpassed" if outcome == "passed" else "xfailed", seconds, xfail
-        )
+        has_passed = outcome == "passed"
+        return Record(test, "xpassed" if has_passed else "xfailed", seconds, xfail)
     if outcome == "skipped":
         return Record(test, "skipped", seconds, message)
     ran = (when, outcome) == ("call", "passed")

@@ -99,14 +99,8 @@ class Writer:
         groups: dict[tuple[str, ...], _Group] = {}
         for name, keywords in tests.items():
             groups.setdefault(keywords, _Group([], keywords)).names.append(name)
-        self._add(
-            _Line(
-                file=file,
-                whole=whole,
-                all_files=all_files,
-                groups=list(groups.values()),
-            )
-        )
+        own = list(groups.values())
+        self._add(_Line(file=file, whole=whole, all_files=all_files, groups=own))
 
     def note_version(self, version: str) -> None:
         """Save a version found during the run, unless one is known already."""
@@ -180,9 +174,8 @@ def _decode(stream: IO[bytes], source: str) -> Iterator[tuple[int, _Line]]:
             if bool(line.test) != bool(line.outcome):
                 raise msgspec.ValidationError("a result needs `test` and `outcome`")
         except (msgspec.DecodeError, UnicodeDecodeError) as error:
-            cut = ResultsError(
-                f"saved results are damaged: {error}; {RERUN}", source, number
-            )
+            cause = f"saved results are damaged: {error}; {RERUN}"
+            cut = ResultsError(cause, source, number)
             if isinstance(error, msgspec.ValidationError) or text[:1] != b"{":
                 raise cut from None
         else:
@@ -232,11 +225,9 @@ def _runs(lines: list[_Line], source: str) -> list[Run]:
         if line.outcome and (line.finding or line.test not in blamed)
     ]
     finished = {record.test for record in records}
-    records += (
-        Record(test, "collected", keywords=keywords)
-        for test, keywords in inventory.items()
-        if test not in finished
-    )
+    for test, keywords in inventory.items():
+        if test not in finished:
+            records.append(Record(test, "collected", keywords=keywords))
     whole = {line.file for line in lines if line.whole}
     whole -= {record.test for record in records if record.is_file}
 
@@ -251,9 +242,8 @@ def _runs(lines: list[_Line], source: str) -> list[Run]:
         root=lines[0].root,
         confirmed=lines[0].confirm,
     )
-    listing = replace(
-        run, inventory="markers", all_files=any(x.all_files for x in lines)
-    )
+    all_files = any(line.all_files for line in lines)
+    listing = replace(run, inventory="markers", all_files=all_files)
     listed = [record for record in records if file_of(record.test) in whole]
     others = [record for record in records if file_of(record.test) not in whole]
     parts = (listing, listed), (run, others)

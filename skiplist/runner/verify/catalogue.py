@@ -51,9 +51,8 @@ class Catalogue:
         if path not in self._files:
             absolute = Path(os.path.normpath(self._folder / path))
             try:
-                spelled = storage.relative(
-                    absolute, git.root(absolute.parent) or self._root
-                )
+                root = git.root(absolute.parent) or self._root
+                spelled = storage.relative(absolute, root)
             except ValueError:  # on another drive
                 spelled = absolute.as_posix()
             self._files[path] = spelled, str(absolute)

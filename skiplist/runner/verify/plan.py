@@ -28,9 +28,7 @@ class Plan:
         platform: str,
     ) -> None:
         self._matcher, self._policy, self._platform = matcher, policy, platform
-        self.due = {
-            rule: due[rule.entry] for rule in matcher.rules if rule.entry in due
-        }
+        self.due = {r: due[r.entry] for r in matcher.rules if r.entry in due}
         self._hits: dict[str, list[Hit]] = {}
         self._earlier: dict[Rule, dict[str, list[Sighting]]] = {}
 
@@ -91,20 +89,16 @@ class Plan:
         for test in tests:
             if test.id not in sound:
                 going.difference_update(hit.rule for hit in self.hits(test))
-        return [
-            t.id
-            for t in tests
-            if (rules := self._applied(t)) and going.issuperset(rules)
-        ]
+        applied = ((test.id, self._applied(test)) for test in tests)
+        return [test for test, rules in applied if rules and going.issuperset(rules)]
 
     def company(self, tests: Iterable[Test]) -> tuple[list[str], list[str]]:
         """The tests that run whatever is lifted, and those of them that may fail."""
-        running = [
-            test
-            for test in tests
-            if test.selected
-            and all(self._action(r) == "xfail" for r in self._applied(test))
-        ]
+
+        def is_skipped(test: Test) -> bool:
+            return any(self._action(rule) != "xfail" for rule in self._applied(test))
+
+        running = [test for test in tests if test.selected and not is_skipped(test)]
         return [t.id for t in running], [t.id for t in running if self._applied(t)]
 
     def _action(self, rule: Rule) -> str:

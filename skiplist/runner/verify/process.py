@@ -70,9 +70,7 @@ class Pytest:
         self.scratch = scratch
         self.status = 0
         for name in ("launch", "worker", "xdist_hosts", "remote"):
-            shutil.copyfile(
-                _HERE / "child" / f"{name}.py", scratch / f"skiplist_{name}.py"
-            )
+            shutil.copyfile(_HERE / f"child/{name}.py", scratch / f"skiplist_{name}.py")
         (scratch / "settings.json").write_text(json.dumps(settings))
         paths = filter(None, (os.environ.get("PYTHONPATH"), str(scratch)))
         environment = {

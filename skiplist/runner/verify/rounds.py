@@ -48,9 +48,8 @@ class Rounds:
                 self._drop(test)
             if not self._owed:
                 break
-            trial = self._supervisor.run(
-                Trial(lambda t: t.id in self._owed, self._take)
-            )
+            again = Trial(lambda test: test.id in self._owed, self._take)
+            trial = self._supervisor.run(again)
         if self._settings.confirm:
             self._confirm()
         self._catalogue.writer.settle({file_of(test) for test in self._passed})
@@ -122,9 +121,8 @@ class Rounds:
                 ]
                 self._blame(findings)
         except OutOfTime:
-            self._give_up(
-                self._sound(doubtful), "finding what spoils the end of the run"
-            )
+            work = "finding what spoils the end of the run"
+            self._give_up(self._sound(doubtful), work)
 
     def _confirm(self) -> None:
         """Run the files whole, without the entries that passed; then without those that go."""
@@ -137,9 +135,7 @@ class Rounds:
         if not files:
             return
         self._settings.on_note(f"confirming: running {some(sorted(files))} whole")
-        company = plan.company(
-            test for test in tests.values() if file_of(test.id) in files
-        )
+        company = plan.company(t for t in tests.values() if file_of(t.id) in files)
         tracer = self._tracer(len(files), *company)
         try:
             for among in (plan.due, plan.going):
@@ -152,18 +148,12 @@ class Rounds:
 
     def _tracer(self, files: int, *company: list[str]) -> Tracer:
         deadline = time.monotonic() + self._settings.confirm_timeout * files
-        return Tracer(
-            self._supervisor,
-            self._plan.is_pass,
-            deadline,
-            self._settings.on_note,
-            *company,
-        )
+        is_pass, on_note = self._plan.is_pass, self._settings.on_note
+        return Tracer(self._supervisor, is_pass, deadline, on_note, *company)
 
     def _give_up(self, tests: list[str], work: str) -> None:
-        message = (
-            f"it passed, but {work} took over {self._settings.confirm_timeout:g} s"
-        )
+        limit = self._settings.confirm_timeout
+        message = f"it passed, but {work} took over {limit:g} s"
         self._blame(
             Record(test, "collected", None, message, caveat="finding") for test in tests
         )

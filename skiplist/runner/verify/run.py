@@ -78,9 +78,8 @@ def verify(
     versions.checked(version)
     when = project.platforms[here].when if here in project.platforms else ""
     arguments = tuple(each(pytest_args))
-    needs_xdist = workers > 0 or any(
-        x.startswith(("--tx", "--dist")) for x in arguments
-    )
+    has_dist = any(x.startswith(("--tx", "--dist")) for x in arguments)
+    needs_xdist = workers > 0 or has_dist
     python, environment = find_python(python, needs_xdist)
     options = Options(timeout, workers, python, arguments, when)
     if not options.has_hosts:
@@ -124,9 +123,8 @@ def verify(
     with _opened(path) as stream, _interrupt_on_sigterm():
         writer = saved.Writer(stream, here, version, root.name, confirm)
         for job in jobs:
-            catalogue = Catalogue(
-                job.folder.resolve(), root, writer, plan.hits, on_record
-            )
+            folder = job.folder.resolve()
+            catalogue = Catalogue(folder, root, writer, plan.hits, on_record)
             Rounds(Supervisor(job, options, catalogue), plan, settings).run()
         writer.finish()
         stream.seek(0)
@@ -170,12 +168,10 @@ def _refuse_to_replace(path: Path, inputs: Results) -> None:
         return
     for source in {run.source for run in inputs._given}:
         with contextlib.suppress(OSError):
-            if os.path.samestat(
-                os.stat(0 if source == "<stdin>" else source), path.stat()
-            ):
-                raise ResultsError(
-                    "it is also read with -r; save to another file", path
-                )
+            status = os.stat(0 if source == "<stdin>" else source)
+            if os.path.samestat(status, path.stat()):
+                cause = "it is also read with -r; save to another file"
+                raise ResultsError(cause, path)
     if path.is_file():
         with _opened(path, "rb") as stream:
             head = stream.read(1024)

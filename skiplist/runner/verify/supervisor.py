@@ -46,9 +46,8 @@ class Supervisor:
         job, options = self.job, self.options
         file = job.file or "."
         # The file may be on another host alone.
-        if not (
-            job.folder.is_dir() and (options.has_hosts or (job.folder / file).exists())
-        ):
+        may_exist = options.has_hosts or (job.folder / file).exists()
+        if not (may_exist and job.folder.is_dir()):
             self.catalogue.add_broken(file, "collect-error", "no such file or folder")
             return trial
         while True:
@@ -75,9 +74,8 @@ class Supervisor:
         with tempfile.TemporaryDirectory(
             prefix="skiplist-", ignore_cleanup_errors=True
         ) as scratch:
-            process = Pytest(
-                options.python, arguments, job.folder, Path(scratch), settings
-            )
+            command = options.python, arguments
+            process = Pytest(*command, job.folder, Path(scratch), settings)
             watch = Watch(process, self.catalogue, trial, job.file, options.timeout)
             watch.follow()
         return watch

@@ -14,6 +14,8 @@ from skiplist.wording import count
 Problems = dict[tuple[str, str], Record]
 """By test and outcome; or where no one test has it, by ``""`` and the message."""
 
+_FATAL = ("crashed", "timeout")
+
 
 class Tracer:
     """Runs some tests, the suspects, in the ``company`` of others.
@@ -45,44 +47,31 @@ class Tracer:
         problems = self.problems(suspects)
         own = set(suspects)
         if all(test in own for test, _ in problems):
-            return [
-                self._finding(test, problem) for (test, _), problem in problems.items()
-            ]
+            return [self._finding(test, x) for (test, _), x in problems.items()]
         if not (problems := self._new(suspects)):
             return []
         first = _told(next(iter(problems.values())))
-        self._on_note(
-            f"looking among {count(len(suspects), 'test')} for the cause: {first}"
-        )
+        among = count(len(suspects), "test")
+        self._on_note(f"looking among {among} for the cause: {first}")
         # The shortest start of the suspects that goes wrong ends with a culprit.
         last = bisect_left(
             range(1, len(suspects)), True, key=lambda n: bool(self._new(suspects[:n]))
         )
         problems = self._new(suspects[: last + 1])
-        worst = min(
-            problems.values(), key=lambda problem: problem.test != suspects[last]
-        )
+        worst = min(problems.values(), key=lambda x: x.test != suspects[last])
         return [self._finding(suspects[last], worst)]
 
     def _new(self, suspects: Sequence[str]) -> Problems:
         # A crash would start a new process, in which what came before has no effect.
-        while fatal := {
-            t
-            for t, outcome in self.problems(())
-            if t and outcome in ("crashed", "timeout")
-        }:
+        while fatal := {t for t, how in self.problems(()) if t and how in _FATAL}:
             self._company -= fatal
         known = self.problems(())
-        return {
-            key: x for key, x in self.problems(suspects).items() if key not in known
-        }
+        return {k: x for k, x in self.problems(suspects).items() if k not in known}
 
     def problems(self, suspects: Sequence[str]) -> Problems:
         tests = frozenset(self._company.union(suspects))
         if tests not in self._trials:
-            trial = Trial(
-                lambda test: test.id in tests, serial=True, deadline=self._deadline
-            )
+            trial = Trial(lambda t: t.id in tests, serial=True, deadline=self._deadline)
             self._trials[tests] = self._supervisor.run(trial)
         trial, own = self._trials[tests], set(suspects)
         problems: Problems = {}
@@ -106,10 +95,8 @@ class Tracer:
         if problem.test == test:
             if not self._company and problem.outcome in FAILURES:
                 return problem  # with no company, it is just one more result
-            where = (
-                "when its file runs whole" if self._company else "when it runs again"
-            )
-            message = f"{where}: {problem.message or problem.outcome}"
+            where = "its file runs whole" if self._company else "it runs again"
+            message = f"when {where}: {problem.message or problem.outcome}"
             return replace(
                 problem, message=message, unexpected_pass=False, caveat="finding"
             )

@@ -190,17 +190,12 @@ class Watch:
     def _answer(self, peer: _Peer, inventory: events.Inventory) -> None:
         self._collected, trial = True, self._trial
         peer.tests = self._catalogue.enter(inventory)
-        selected = [
-            t
-            for t, item in zip(peer.tests, inventory.tests, strict=True)
-            if item.selected
-        ]
+        pairs = zip(peer.tests, inventory.tests, strict=True)
+        selected = {test: None for test, item in pairs if item.selected}
         # Only the first collection is planned: ids that change each time would never end.
         if trial.pending is None:
             tests = self._catalogue.tests
-            trial.pending = {
-                t for t in dict.fromkeys(selected) if trial.choose(tests[t])
-            }
+            trial.pending = {test for test in selected if trial.choose(tests[test])}
             self._due = set(trial.pending)
         # xdist needs the same tests from each worker, even if one has begun on them.
         indexes = [index for index, test in enumerate(peer.tests) if test in self._due]
@@ -218,10 +213,8 @@ class Watch:
                 test, report.when, report.outcome, report.message, report.xfail, seconds
             )
             # pytest pins the teardown of a shared fixture on whichever test came last.
-            if result.is_last and (report.when, record.outcome) == (
-                "teardown",
-                "error",
-            ):
+            is_torn_down = (report.when, record.outcome) == ("teardown", "error")
+            if result.is_last and is_torn_down:
                 self._endings.append(
                     Record("", "error", None, f"a teardown fails: {record.message}")
                 )

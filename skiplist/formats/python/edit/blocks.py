@@ -47,11 +47,8 @@ def apply(
     ]
     simple.sort(key=lambda node: (node.lineno, node.col_offset))
     ordered = [changes.get(node) or StatementChange() for node in simple]
-    editor = _Blocks(
-        [StatementChange(), *ordered, StatementChange()],
-        first == 1,
-        last + 2 == len(source.lines),
-    )
+    padded = [StatementChange(), *ordered, StatementChange()]
+    editor = _Blocks(padded, first == 1, last + 2 == len(source.lines))
     draft.transform(first, last, editor)
 
 

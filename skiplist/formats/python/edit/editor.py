@@ -18,6 +18,7 @@ from skiplist.formats.python.edit.rows import (
     empty,
     indented,
     line_break,
+    without_comma,
 )
 from skiplist.formats.python.edit.style import (
     Frame,
@@ -52,10 +53,8 @@ class Change(Struct):
 class Editor:
     def __init__(self, source: Source, tree: ast.Module, layout: Layout) -> None:
         self.source, self.layout, self._tree = source, layout, tree
-        has_code = layout.contents.unread or any(
-            x.has_record for x in layout.entry_items
-        )
-        self.draft = Draft(source, only_literals=not has_code)
+        has_records = any(item.has_record for item in layout.entry_items)
+        self.draft = Draft(source, not (has_records or layout.contents.unread))
         self.statements: dict[ast.stmt, StatementChange] = defaultdict(StatementChange)
         self._changes: dict[int, dict[Literal, Change]] = defaultdict(dict)
         self._resized: dict[int, dict[Literal, None]] = defaultdict(dict)
@@ -168,18 +167,13 @@ class Editor:
         doomed = [literal.items[index] for index in change.remove]
         split = change.split | {item.index for item in doomed if item.is_joined}
         # There is no code at all for the literal that `frozenset()` lacks.
-        node = (
-            self.draft.expression(literal.span) if literal.start < literal.end else None
-        )
-        rows = Rows(node, split)
+        is_missing = literal.start == literal.end
+        rows = Rows(None if is_missing else self.draft.expression(literal.span), split)
         # A key's comment is its own, while an entry shares one with those below it.
-        rows.remove(
-            {
-                row: item.is_entry or item.text is None
-                for item in doomed
-                for row in rows.of_element[item.index]
-            }
+        for_rows = (
+            (item, row) for item in doomed for row in rows.of_element[item.index]
         )
+        rows.remove({row: x.is_entry or x.text is None for x, row in for_rows})
         for index, comments in change.comments.items():
             indent = self.source.indent(literal.items[index].line)
             rows.annotate(rows.of_element[index][0], comments, indent)
@@ -214,9 +208,7 @@ class Editor:
         return literal.items[-1].end_line == self.source.line_of(literal.end)
 
     def _code(self, row: Row | NewRow) -> str:
-        return self.draft.code(
-            row.element.with_changes(comma=cst.MaybeSentinel.DEFAULT)
-        )
+        return self.draft.code(without_comma(row.element))
 
     def _grow(
         self,

@@ -70,9 +70,8 @@ class _Inserter:
             indent = self.editor.row_indent(literal)
             order = _order(literal, commented=True)
             for key, row in self._key_rows(new, len(literal.keys), indent):
-                self._put(
-                    literal, order(key) if order else len(literal.items) - 1, [row]
-                )
+                index = order(key) if order else len(literal.items) - 1
+                self._put(literal, index, [row])
 
     def _refuse_other_kinds(self, places: set[Keys]) -> None:
         """A runner that expects records, paths or tuples there would choke on a string."""
@@ -124,9 +123,8 @@ class _Inserter:
             if literal.kind == "dict":
                 # A comment above an entry would add to the reason of one placed under it.
                 index = order(pattern) if order else groups.get(Note(), -1)
-                self._put(
-                    literal, index, self._entry_rows([addition], len(literal.keys))
-                )
+                rows = self._entry_rows([addition], len(literal.keys))
+                self._put(literal, index, rows)
                 continue
             if note == literal.inherited:
                 note = Note()
@@ -163,11 +161,8 @@ class _Inserter:
                     keep = "".join(write_note(Note(keep=note.keep)))
                     rows.append(NewRow(cst.DictElement(string, reason), (), keep))
                 else:
-                    rows.append(
-                        NewRow(
-                            cst.Element(string), () if position else write_note(note)
-                        )
-                    )
+                    above = () if position else write_note(note)
+                    rows.append(NewRow(cst.Element(string), above))
         return rows
 
     def _key_rows(
@@ -182,15 +177,11 @@ class _Inserter:
             head, above = f"{string.value}: ", list[str]()
             if len(under[0].keys) > depth + 1:
                 inner = self._key_rows(under, depth + 1, indent + editor.style.unit)
-                value = editor.fresh(
-                    "dict", [r for _, r in inner], indent + head, indent
-                )
+                rows = [row for _, row in inner]
+                value = editor.fresh("dict", rows, indent + head, indent)
             elif (rows := self._entry_rows(under, depth + 1)) or not self.uses_none:
-                kind = (
-                    "dict"
-                    if self.entry_depth == depth + 1
-                    else editor.style.section_kind
-                )
+                has_reasons = self.entry_depth == depth + 1
+                kind = "dict" if has_reasons else editor.style.section_kind
                 value = editor.fresh(kind, rows, indent + head, indent)
             else:
                 value, above = cst.Name("None"), write_note(_note(under[0]))

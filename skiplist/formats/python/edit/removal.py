@@ -27,9 +27,7 @@ def remove(editor: Editor, chosen: set[int], fate: Callable[[Keys], Fate]) -> se
     for literal, indexes in by_literal.items():
         emptied = len(indexes) == len(literal.items)
         holder = literal.holder
-        if literal.kind == "statement" or (
-            emptied and _is_whole_piece(editor, literal)
-        ):
+        if literal.kind == "statement" or (emptied and _is_idle(editor, literal)):
             statements.append(literal.piece)
             continue
         to_none = False
@@ -49,7 +47,7 @@ def remove(editor: Editor, chosen: set[int], fate: Callable[[Keys], Fate]) -> se
     return dropped
 
 
-def _is_whole_piece(editor: Editor, literal: Literal) -> bool:
+def _is_idle(editor: Editor, literal: Literal) -> bool:
     """Whether a statement such as ``V += [...]`` does nothing once its entries are gone."""
     adds = literal.piece.action == "many" and literal.holder is None
     return adds and literal.is_whole and not editor.leftovers(literal)

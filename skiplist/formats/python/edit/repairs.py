@@ -84,11 +84,8 @@ def spare_entries(layout: Layout, keys: list[Item]) -> list[Addition]:
         e.identity for e, x in _entries(layout) if not (e.lost or _is_under(x, doomed))
     }
     for e, item in _entries(layout):
-        if (
-            _is_under(item, doomed)
-            and e.identity not in present
-            and e.identity not in spare
-        ):
+        is_new = e.identity not in present and e.identity not in spare
+        if is_new and _is_under(item, doomed):
             spare[e.identity] = Addition(e.keys, e.pattern, e.reason, e.guard, e.keep)
     return list(spare.values())
 
@@ -188,11 +185,8 @@ def _mentions(pieces: list[Piece], strings: Strings, keys: Keys) -> list[ast.exp
 def _respelled(strings: Strings, code: str, new: str, quote: str) -> cst.BaseExpression:
     """A new key in the old one's quotes, and built from the same constant if it can be."""
     for name, value in strings.constants.items():
-        if (
-            code[:1] in "fF"
-            and code[2:].startswith(f"{{{name}}}")
-            and new.startswith(value)
-        ):
+        is_built = code[:1] in "fF" and code[2:].startswith(f"{{{name}}}")
+        if is_built and new.startswith(value):
             rest = new[len(value) :].replace("{", "{{").replace("}", "}}")
             return cst.parse_expression("f" + quoted(f"{{{name}}}{rest}", code[1]))
     return cst.SimpleString(quoted(new, code[0] if code[0] in "'\"" else quote))

@@ -182,12 +182,12 @@ class Rows:
         for row, following in list(self._pairs())[1:]:
             element = row.element
             if following is self.closing:
-                comma = (
-                    _comma(element, _space(""))
+                comma = _comma(element, _space(""))
+                element = (
+                    element.with_changes(comma=comma)
                     if last_comma
-                    else cst.MaybeSentinel.DEFAULT
+                    else without_comma(element)
                 )
-                element = element.with_changes(comma=comma)
             elif row.written != (row.end, following.above, following.lead):
                 element = element.with_changes(
                     comma=_comma(element, _between(row, following))
@@ -205,6 +205,10 @@ class Rows:
             return cst.Call(cst.Name("set"), whitespace_before_args=last)
         braced = cst.Set if kind == "set" else cst.Dict
         return braced(elements, cst.LeftCurlyBrace(first), cst.RightCurlyBrace(last))
+
+
+def without_comma(element: Element) -> Element:
+    return element.with_changes(comma=cst.MaybeSentinel.DEFAULT)
 
 
 def empty(kind: str) -> cst.BaseExpression:
@@ -257,9 +261,7 @@ def _strings(element: Element) -> Iterator[Element]:
     """``"a" "b"`` as the elements ``"a", "b"``."""
     value = element.value
     while isinstance(value, cst.ConcatenatedString):
-        yield cst.Element(
-            value.left, cst.Comma(whitespace_after=value.whitespace_between)
-        )
+        yield cst.Element(value.left, cst.Comma(_space(""), value.whitespace_between))
         value = value.right
     yield element.with_changes(value=value)
 

@@ -29,9 +29,8 @@ class Style(Struct, frozen=True):
             quotes = Counter(source.code)
         kinds = Counter(x.kind for x in layout.literals if x.keys)
         usual = max(("tuple", "list", "set"), key=kinds.__getitem__)
-        return cls(
-            "'" if quotes["'"] > quotes['"'] else '"', _unit(source, layout), usual
-        )
+        quote = "'" if quotes["'"] > quotes['"'] else '"'
+        return cls(quote, _unit(source, layout), usual)
 
 
 def _unit(source: Source, layout: Layout) -> str:

@@ -49,17 +49,9 @@ class Item(Struct, eq=False):
 
     def as_entry(self, file: Path, variable: str) -> Entry:
         literal, note = self.literal, self.note
-        return Entry(
-            file,
-            self.line,
-            literal.keys,
-            self.text or "",
-            note.reason,
-            variable,
-            literal.guard,
-            note.keep,
-            self.lost or literal.lost,
-        )
+        place = file, self.line, literal.keys, self.text or ""
+        lost = self.lost or literal.lost
+        return Entry(*place, note.reason, variable, literal.guard, note.keep, lost)
 
     def as_section(self, kind: str, entries: tuple[Entry, ...]) -> Section:
         guard, last = self.literal.guard, self.end_line

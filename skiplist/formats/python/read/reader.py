@@ -80,9 +80,7 @@ class Reader:
         )
 
     def _contents(self) -> Contents:
-        entries = tuple(
-            item.as_entry(self.file, self.variable) for item in self.entries
-        )
+        entries = tuple(x.as_entry(self.file, self.variable) for x in self.entries)
         held = defaultdict(list)
         for item, entry in zip(self.entries, entries, strict=True):
             held[item.literal.holder].append(entry)
@@ -137,9 +135,7 @@ class Reader:
         span = self.source.span(statement)
         literal = self._literal("statement", span, replace(place, note=NO_NOTE))
         last = statement.end_lineno or 0
-        literal.items.append(
-            Item(literal, 0, *span, statement.lineno, last, place.note)
-        )
+        literal.items = [Item(literal, 0, *span, statement.lineno, last, place.note)]
         return literal.items[0]
 
     def _subtract(self, node: ast.expr, place: _Place, since: int) -> None:
@@ -198,9 +194,8 @@ class Reader:
         if len(place.keys) > MAX_DEPTH:
             line = self.source.line_of(span[0])
             raise ReadError(f"keys are nested over {MAX_DEPTH} deep", self.file, line)
-        literal = Literal(
-            kind, *span, place.keys, place.guard, place.piece, place.holder
-        )
+        where = place.keys, place.guard, place.piece, place.holder
+        literal = Literal(kind, span[0], span[1], *where)
         literal.is_whole, literal.call = place.is_whole, place.call
         literal.inherited = place.note
         if place.holder and place.is_whole:

@@ -145,9 +145,8 @@ class _Finder:
             elif isinstance(target, ast.Attribute):
                 name = target.attr
                 holder = code_of(target.value, self.source)
-                owner = (
-                    scope.rpartition(".")[0] if holder in ("self", "cls") else holder
-                )
+                is_own = holder in ("self", "cls")
+                owner = scope.rpartition(".")[0] if is_own else holder
             else:
                 continue
             self.pieces[name].append(
@@ -165,11 +164,8 @@ def _changes(node: ast.stmt) -> list[tuple[str, ast.expr, ast.expr | None]]:
         case ast.AugAssign(target=target, op=op, value=value):
             return [(_OPERATORS.get(type(op), "unread"), target, value)]
         case ast.Delete(targets=targets):
-            return [
-                ("delete", target.value, target.slice)
-                for target in targets
-                if isinstance(target, ast.Subscript)
-            ]
+            items = (x for x in targets if isinstance(x, ast.Subscript))
+            return [("delete", item.value, item.slice) for item in items]
         case ast.Expr(value=ast.Call(func=ast.Attribute() as method) as call):
             action = _METHODS.get(method.attr)
             if action is None:

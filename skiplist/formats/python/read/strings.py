@@ -53,11 +53,7 @@ class Strings:
         """The strings that Python joins in some code, each with its first and last line."""
         lines = io.StringIO(f"({code})", newline=None).readlines()
         found = [token for token in tokens(lines) if token.type == tokenize.STRING]
-        return [
-            (
-                self.value(ast.parse(x.string, mode="eval").body) or "",
-                x.start[0],
-                x.end[0],
-            )
-            for x in (found if len(found) > 1 else ())
-        ]
+        if len(found) < 2:
+            return []
+        texts = (self.value(ast.parse(x.string, mode="eval").body) or "" for x in found)
+        return [(next(texts), token.start[0], token.end[0]) for token in found]

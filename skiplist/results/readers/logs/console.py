@@ -107,6 +107,5 @@ class _Voice:
         for record in (r for log in logs for run in log.finish() for r in run.records):
             if record.outcome in FAILURES and record.test not in known:
                 tally.add(record)
-        return [tally.fill(Run(self._source, "log", excerpt=True))] * bool(
-            tally.records
-        )
+        run = tally.fill(Run(self._source, "log", excerpt=True))
+        return [run] if run.total else []

@@ -58,9 +58,8 @@ class Log:
                 self._end()
             set_time(self._run, prefix)
             time = _TIME.search(line)
-            self._take(
-                found["word"], found["test"], int(time[1]) / 1000 if time else None
-            )
+            seconds = int(time[1]) / 1000 if time else None
+            self._take(found["word"], found["test"], seconds)
         elif "[=" in line and _HEADER.search(line[-200:]):
             self._end()
             self._headed, self._run.excerpt = True, False

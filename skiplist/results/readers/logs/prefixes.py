@@ -45,11 +45,8 @@ def before_beginning(line: str, known: int = 0) -> str | None:
         return None
     prefix = line[: found.start()]
     # In "my tests/a.py::test_x", the words are part of the path.
-    return (
-        ""
-        if found["id"] and re.fullmatch(r"[^\W\d][\w ./-]*[a-z] ", prefix)
-        else prefix
-    )
+    is_path = found["id"] and re.fullmatch(r"[^\W\d][\w ./-]*[a-z] ", prefix)
+    return "" if is_path else prefix
 
 
 def shape(prefix: str) -> tuple[str, re.Pattern[str]]:

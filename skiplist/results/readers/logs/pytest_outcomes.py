@@ -102,12 +102,8 @@ def _adds_up(
     A skip is named only on its own line. So its count says nothing where there are
     no such lines, or where a subtest or a whole file may have been skipped unseen.
     """
-    due = Counter(
-        {
-            word: closing[word] + closing[f"subtests {word}"]
-            for word in ("failed", "error", "skipped", "xfailed", "xpassed")
-        }
-    )
+    words = "failed", "error", "skipped", "xfailed", "xpassed"
+    due = Counter({word: closing[word] + closing[f"subtests {word}"] for word in words})
     due.update(passed=closing["passed"], flaky=closing["rerun"] + closing["retried"])
     told = Counter(kind.removeprefix("collect-") for kind, _, _ in session.details)
     told["flaky"] = len(session.retried)
@@ -118,11 +114,8 @@ def _adds_up(
     if not read["passed"]:
         return all(read[word] == due[word] for word in _BAD)
     answered = all(turn.statuses for turn in session.turns)
-    return (
-        answered
-        and (session.dots or 0) <= due["passed"]
-        and all(read[w] == due[w] for w in due)
-    )
+    has_no_more_dots = (session.dots or 0) <= due["passed"]
+    return answered and has_no_more_dots and all(read[w] == due[w] for w in due)
 
 
 def _without_printed(
@@ -141,28 +134,23 @@ def _without_printed(
     if any(counts(listed)[word] != closing[word] for word in _BAD):
         return shown
     named = {(record.test, record.outcome) for record in listed}
-    return [
-        Record(r.test, "collected")
-        if r.outcome in _BAD and (r.test, r.outcome) not in named
-        else r
-        for r in shown
-    ]
+    printed = {
+        r for r in shown if r.outcome in _BAD and (r.test, r.outcome) not in named
+    }
+    return [Record(r.test, "collected") if r in printed else r for r in shown]
 
 
 def _victims(session: Session) -> list[Record]:
     """The tests that were running when a worker died, or when the log broke off."""
-    found = [
-        Record(test, "crashed", None, line) for test, line in session.crashes.items()
-    ]
+    found = [Record(t, "crashed", None, line) for t, line in session.crashes.items()]
     if not session.run.cut_short or session.stop or session.section != "progress":
         return found
     answered = {turn.test for turn in session.turns if turn.statuses}
     if session.started is not None:
         running = [t for line, t in session.started.items() if not answered & {line, t}]
     else:
-        running = [
-            t.test for t in session.turns[-1:] if session.death or not t.statuses
-        ]
+        last = session.turns[-1:]
+        running = [turn.test for turn in last if session.death or not turn.statuses]
     hung = session.death.startswith("+")
     message = "Timeout" if hung else session.death or BROKE_OFF
     return found + [
@@ -188,9 +176,8 @@ def _explained(session: Session, records: list[Record]) -> list[Record]:
         elif lacking and traceback.error:
             for test in tests or [_with_no_file(name)]:
                 is_file = kind == "collect-error"
-                records.append(
-                    Record(test, kind, None, traceback.error, is_file=is_file)
-                )
+                cause = traceback.error
+                records.append(Record(test, kind, None, cause, is_file=is_file))
     by_name: dict[str, list[str]] = defaultdict(list)
     for test in {test for test, _ in said} if session.retried else ():
         by_name[split(portable(test))[1]].append(test)

@@ -112,9 +112,8 @@ class _Session:
 
     @property
     def has_begun(self) -> bool:
-        awaits_docstring = self._described and self._described["name"].startswith(
-            "test"
-        )
+        name = self._described["name"] if self._described else ""
+        awaits_docstring = name.startswith("test")
         return bool(self._current or self._failures or awaits_docstring)
 
     def feed(self, line: str) -> None:
@@ -156,9 +155,8 @@ class _Session:
 
     def _feed_output(self, test: re.Match[str], text: str) -> None:
         if status := _STATUS.match(text):
-            record = _record(
-                test, _OUTCOMES[status["word"].lower()], status["reason"] or ""
-            )
+            outcome = _OUTCOMES[status["word"].lower()]
+            record = _record(test, outcome, status["reason"] or "")
             seconds = float(status["seconds"]) if status["seconds"] else None
             self._statuses.append(replace(record, seconds=seconds))
             self._answered = True
@@ -172,11 +170,8 @@ class _Session:
         listed = []
         for heading, traceback in self._failures:
             outcome = _OUTCOMES[heading["word"].lower()]
-            listed.append(
-                _record(
-                    heading, outcome, "" if outcome == "xpassed" else traceback.error
-                )
-            )
+            message = "" if outcome == "xpassed" else traceback.error
+            listed.append(_record(heading, outcome, message))
         # Each failure has a heading. Among the progress lines, a test may have printed it,
         # or before Python 3.11 it is that of a class's fixture.
         others = [r for r in self._statuses if r.outcome not in ("failed", "error")]
@@ -201,9 +196,7 @@ class _Session:
     ) -> bool:
         read = counts(others) | counts(listed)
         pairs = re.findall(r"([a-z][a-z ]*)=(\d+)", closing)
-        due = Counter[str](
-            {_COUNTED[word]: int(n) for word, n in pairs if word in _COUNTED}
-        )
+        due = Counter[str]({_COUNTED[w]: int(n) for w, n in pairs if w in _COUNTED})
         if not read.pop("passed", 0):
             return all(read[word] == due[word] for word in ("failed", "error"))
         # Python 3.12.1 does not count a skipped test as run.
