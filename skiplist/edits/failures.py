@@ -86,7 +86,7 @@ def add_failures(
 def _make_extensible(
     project: Project, overlay: SkipList, new: list[Addition], targets: list[SkipList]
 ) -> Project:
-    """A runner cannot add an overlay's section to a ``None``, so that becomes empty."""
+    """Turn the base's ``None`` into an empty collection where an overlay now extends it."""
     keys = {addition.keys for addition in new}
     kinds = {s.keys: s.kind for s in overlay._files.values() if s.keys in keys}
     ours = {skips.name for skips in targets} - {overlay.name}
@@ -215,7 +215,7 @@ class _Adder:
     ) -> list[Addition]:
         test, speller, shape = failure.record.test, self._speller(skips), skips._shape
         file, classes = speller.file(test), Scope.parse(split(test)[0]).classes
-        # A test with no file makes an empty dict one of ids, not of files.
+        # An empty dict may become one of files or one of ids. A test with no file needs ids.
         is_new_dict = "file" in shape.roles and not (
             skips.sections or skips._spec.keys or file
         )

@@ -175,12 +175,12 @@ class _Writer:
         return platforms
 
     def _stack(self, name: str, skips: SkipList) -> list[str]:
-        """``win_arc`` lies on ``common``, ``win`` and ``arc``."""
+        """A list's layers, from its name: ``common``, ``win``, ``arc``, ``win_arc``."""
         beside = {
             n: s for n, s in self.lists.items() if s.path.parent == skips.path.parent
         }
         bases = [n for n, s in beside.items() if EVERY in s.path.stem and n != name]
-        # An overlay has no use for a key that only says to run a file.
+        # Only a base list has keys that are None, which just tell the runner to run a file.
         if not bases or any(section.kind == "none" for section in skips.sections):
             return [name]
         words: Sequence[str] = name.split("_")

@@ -22,7 +22,7 @@ class Speller:
         self.skips, self.matcher = skips, matcher
         patterns = [entry.pattern for entry in skips.entries]
         is_dotted = bool(patterns) and not any(map(_is_path, patterns))
-        # A format with a shape of its own respells ids, and loses nothing of dotted ones.
+        # Such a format respells ids itself, and expects them dotted.
         self.dotted = is_dotted or bool(skips._document.shape)
         self._files: dict[str, str | None] = {}
 

@@ -121,7 +121,7 @@ class _Narrower:
         for test, full_id in ruling.tests.items():
             if test not in standing.passed:
                 new = self.spellers[skips].pattern(full_id)
-                # What is left of a name that -k cannot take may be no narrower.
+                # -k takes only a part of a name such as test_x[a b], and that part may be too wide.
                 is_part = kind.is_substring and new and not full_id.endswith(new)
                 if not new or (is_part and old.lower() not in new.lower()):
                     return {old}
@@ -172,7 +172,7 @@ class _Narrower:
         clear = set(ruling.standings) - set(needing)
         places = {}
         for platform in needing:
-            # With no configuration, nothing shows that a runner joins a sibling in.
+            # Only configured layers will do: a runner may not read a list's siblings.
             layers = project.layers(platform) if project.platforms else []
             fitting = [
                 layer

@@ -64,8 +64,6 @@ class Document(ABC):
         self.data = data
         self.loaded = data if loaded is None else loaded
 
-    # Reading
-
     @abstractmethod
     def variables(self) -> list[str]:
         """The names of the lists in it."""
@@ -97,8 +95,6 @@ class Document(ABC):
     def text(self) -> str:
         return self.data.decode(self.encoding, "replace")
 
-    # Spelling
-
     def spell(self, addition: Addition) -> Addition | None:
         """An addition as it would be read back, if the format has a spelling of its own."""
         return None
@@ -106,8 +102,6 @@ class Document(ABC):
     def starts_with_key(self, words: Sequence[str]) -> bool | None:
         """Whether the first of some typed words is a key. None leaves that to the shape."""
         return None
-
-    # Editing
 
     @abstractmethod
     def _without(
@@ -177,8 +171,6 @@ class Document(ABC):
         return EditError(
             f"cannot make this edit safely: {cause}; edit by hand", self.path
         )
-
-    # Saving
 
     @property
     def is_edited(self) -> bool:

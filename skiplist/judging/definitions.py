@@ -23,7 +23,7 @@ _MAKERS = {"globals", "locals", "vars", "setattr", "exec", "eval", "type", "modu
 _HOOKS = {"__init_subclass__", "__getattr__", "load_tests"}
 _TESTLIKE = re.compile(r"^test|Test|Case$|Suite$")
 _KNOWN_MODULES = sys.stdlib_module_names | {"pytest"}
-# Parsing PyTorch's test files would take longer than all the rest of a check.
+# These show it without parsing, which is slow for files as large as PyTorch's.
 _PLAINLY_GENERATES = re.compile(r"globals\(\)|\ninstantiate_\w+\(")
 
 
@@ -62,7 +62,7 @@ class Definitions:
         return set(re.findall(r"mark\.(\w+)", self._text))
 
     def outside(self, classes: Collection[str]) -> set[str]:
-        """The tests of other classes. A class's copy for a device has a longer name."""
+        """The tests that are in none of these classes. ``TestAXPU`` counts for ``TestA``."""
         owners = {test: ".".join(test.split("::")[:-1]) for test in self.tests}
 
         def is_listed(owner: str) -> bool:
@@ -73,7 +73,7 @@ class Definitions:
 
 
 class _Module:
-    """One walk over what runs at import time. Whatever is not known to be harmless counts."""
+    """Walks what runs at import time. Any statement not known to be harmless may make tests."""
 
     def __init__(self, tree: ast.Module) -> None:
         self._used = {node.id for node in ast.walk(tree) if isinstance(node, ast.Name)}
@@ -187,7 +187,7 @@ class _Module:
         if isinstance(value, _DISPLAYS):
             return name != "__test__"
         if value and not self._is_known(value):
-            # A factory may return a test, or put some in the module that it is told of.
+            # `Case = make()` may be a test class, and `make(__name__)` may add tests here.
             names = (x.id for x in ast.walk(value) if isinstance(x, ast.Name))
             if _is_class_name(name) or "__name__" in names:
                 return False

@@ -149,7 +149,7 @@ class _Files:
                 run for run, _ in self.containers if run.all_files or rule.kind.is_path
             ]
         else:
-            # With no file to go by, only the class or suite in its id places an entry.
+            # An entry with no file and no results can be placed only by the class in its id.
             home = rule.text.rpartition(".")[0] if rule.kind.is_path else None
             listing = [run for run, homes in self.containers if home in homes]
         if listing:
@@ -211,7 +211,7 @@ def _add_definitions(files: _Files, found: dict[Rule, Evidence]) -> None:
 def _add_unlisted(
     outside: set[str], covered: dict[Rule, list[str]], found: dict[Rule, Evidence]
 ) -> None:
-    """A listing of ``FILE::Class`` looks whole; only the file shows that it is not."""
+    """Find tests that a listing lacks because it was of one class, as ``FILE::Class`` gives."""
     by_name = defaultdict(list)
     for test in sorted(outside):
         by_name[split(test)[1]].append(test)

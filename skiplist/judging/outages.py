@@ -109,7 +109,7 @@ class _Named:
 
     @cached_property
     def _apart(self) -> dict[tuple[str, ...], set[str]]:
-        """``verify`` has a process for each file, and the device may fail between two."""
+        """The devices of each file, as ``verify`` runs files apart and a device can go down."""
         by_file = defaultdict(list)
         for record in self._records:
             by_file[file_of(record.test)].append(record)

@@ -15,15 +15,8 @@ from skiplist.model.results import FAILURES, Run
 from skiplist.wording import count, some
 
 State = Literal[
-    "passed",
-    "flaky",
-    "partial",
-    "failing",
-    "recovering",
-    "unproven",
-    "absent",
-    "no results",
-]
+    "passed", "flaky", "partial", "failing", "recovering", "unproven", "absent", "no results"
+]  # fmt: skip
 _WORST_FIRST: tuple[State, ...] = ("flaky", "failing", "recovering", "unproven")
 
 
@@ -66,7 +59,7 @@ class Weighing:
         return run.platform == self.platform or (not run.platform and run.lists_only)
 
     def _is_stray(self, sighting: Sighting) -> bool:
-        """A failure that nobody has placed may be from any platform."""
+        """Whether it is a failure with no known platform, which counts on every one."""
         run = sighting.run
         if sighting.outcome not in FAILURES or run.platform in self.evidence.platforms:
             return False
@@ -140,7 +133,7 @@ class Weighing:
         return None
 
     def _gap(self, seen: set[str]) -> Objection | None:
-        """What may be covered besides the tests seen. None only where nothing can be."""
+        """Why the entry may cover more tests than those seen. None if it cannot."""
         evidence, sightings = self.evidence, self.sightings
         if all(s.is_exact for s in sightings):
             return None
@@ -205,7 +198,7 @@ class Weighing:
         return _is_named(run.source, self.policy.complete)
 
     def _is_complete(self, sighting: Sighting) -> bool:
-        """A run that was cut short is not, whatever the user meant it to be."""
+        """Whether --complete holds for a result. It never does for a run that was cut short."""
         run = sighting.run
         finished = sighting.outcome != "collected" and not run.cut_short
         counts = not self.prover.against(run, "result")

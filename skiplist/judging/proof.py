@@ -188,7 +188,7 @@ def _no_pass(sightings: list[Sighting]) -> Objection:
 
 
 def _each_once(sightings: list[Sighting]) -> list[Sighting]:
-    """An artifact may hold one run in several formats, and that is still one run."""
+    """Count a result once where an artifact has the same run in several formats."""
     if len({s.run.format for s in sightings} - {"skiplist"}) < 2:
         return sightings
     passing = {s.run.folders for s in sightings if s.outcome == "passed"}

@@ -29,9 +29,6 @@ class Report:
     ) -> None:
         self._rulings, self._lists, self._results = rulings, lists, results
 
-    def __repr__(self) -> str:
-        return f"<Report: {self.counts}>"
-
     @cached_property
     def judgements(self) -> tuple[Judgement, ...]:
         return tuple(

@@ -32,7 +32,7 @@ class _Moment(NamedTuple):
 
 
 def _outermost(moments: list[_Moment], last: bool) -> set[_Moment]:
-    """A few moments, such that what is beyond these is beyond them all."""
+    """The few latest (or earliest) moments. Whatever is after these is after all of them."""
     pick = max if last else min
 
     def by_version(moment: _Moment) -> tuple[bool, Version | None]:
@@ -72,7 +72,7 @@ class Past:
         """The passes that are not known to be before all failures, or after them."""
 
     def _moment(self, run: Run, zone: int) -> _Moment:
-        """Beside times that have a zone, a local one is taken in the least helpful."""
+        """Where other times have a zone, one with none gets the zone that proves the least."""
         time = run.time
         if time is not None and run.is_local and self._mixes_zones:
             time -= zone
@@ -88,7 +88,7 @@ class Past:
         return all(failure.precedes(moment) for failure in self._last)
 
     def is_answered_by(self, run: Run) -> bool:
-        """A later run of a lower version says nothing of the version that failed."""
+        """Whether a run is later than the failures, and not of a lower version than they were."""
         version = versions.parse(run.version)
         return self.precedes(run) and not (
             version and self._highest and version < self._highest

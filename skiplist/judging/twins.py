@@ -38,7 +38,7 @@ class Twins:
             start = path_parts(str(root) if root else run.root)
             if start and (exact := [p for p in paths if _ends_with(p, start + module)]):
                 return exact
-        # A run has one root, so it does not name a file in two ways.
+        # If the run also has extended/test_ops.py, its test_ops.py is not that file.
         named = (other for other in self._named(run) if len(other) > len(module))
         longer = [other for other in named if other[-1] == module[-1]]
         return [p for p in paths if not any(_ends_with(p, other) for other in longer)]

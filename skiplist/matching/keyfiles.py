@@ -136,7 +136,7 @@ def _may_be(file: KeyFile, module: tuple[str, ...]) -> bool:
     shared = _shared(file.known, module)
     agrees = shared == min(len(file.known), len(module))
     if file.path and not agrees:
-        # Outside git the upper folders of a copy mean nothing, unless the result has them.
+        # Outside git, the folders above a key may be those of any copy, and so may differ.
         if file.in_git or file.known[-shared - 1] in module[:-shared]:
             return False
     return not _another_on_disk(file, module, shared, agrees)
@@ -148,7 +148,7 @@ def _another_on_disk(
     """Whether a file near the list explains the result better than the key does."""
     for size in range(1, len(module) + 1):
         name = os.path.join(*module[-size:]) + ".py"
-        # The runner starts in the list's folder, so there even an equal fit wins.
+        # The runner starts in the list's folder, so a file there wins even on a tie.
         folders = [file.folder] if size > shared or size == len(module) else []
         if file.path and (size > shared or (size == shared and not agrees)):
             folders = [file.folder, *file.folder.parents]

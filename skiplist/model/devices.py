@@ -24,7 +24,7 @@ def _words(text: str) -> str:
 
 
 def _own_words(pattern: str) -> str:
-    """Those of its classes and its name. The path to a test says little of its device."""
+    """The words of a pattern's classes and name, without those of its path."""
     scope, name = split(pattern)
     return _words("\0".join((*Scope.parse(scope).classes, name)))
 
@@ -36,7 +36,7 @@ def named_in(names: Iterable[str], devices: Collection[str]) -> set[str]:
 
 
 def named_in_classes(classes: Collection[str], devices: Collection[str]) -> set[str]:
-    """A class may end in capitals of its own, as ``TestCSRXPU`` does."""
+    """The devices in class names, also where capitals run together as in ``TestCSRXPU``."""
     found = {d for d in devices if any(name.endswith(d.upper()) for name in classes)}
     return found | named_in(map(_words, classes), devices)
 

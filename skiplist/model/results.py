@@ -13,18 +13,11 @@ from msgspec.structs import replace
 from skiplist.model.ids import split
 
 Outcome = Literal[
-    "passed",
-    "failed",
-    "error",
-    "crashed",
-    "timeout",
-    "flaky",
-    "skipped",
-    "xfailed",
-    "xpassed",
-    "collected",
-    "collect-error",
-]
+    "collected", "passed", "skipped", "xfailed", "xpassed", "flaky", "collect-error", "error",
+    "failed", "timeout", "crashed",
+]  # fmt: skip
+"""From the best to the worst."""
+
 FAILURES = frozenset({"failed", "error", "crashed", "timeout", "flaky"})
 EARLIEST_ZONE = 14 * 3600
 """A local time is at most this many seconds ahead of UTC."""

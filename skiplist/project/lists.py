@@ -280,7 +280,7 @@ class SkipList:
         return self._edited(self._document.saved())
 
     def _would_undo(self, document: Document) -> str | None:
-        """Another variable that a text of its file has edited, unknown to this list."""
+        """Another variable whose edit in ``document`` would be lost by taking this list's text."""
         first = self._home._document(self.path)
         for other in document.variables() if document is not first else ():
             known = (d.identities(other) for d in (first, self._document))

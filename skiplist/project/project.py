@@ -64,8 +64,6 @@ class Project:
             raise ConfigError(f"{cause}; name a list, or run `skiplist init`", start)
         return cls(config.read(found), found) if found else cls()
 
-    # Lists
-
     @property
     def lists(self) -> dict[str, SkipList]:
         """The configured lists, by name."""
@@ -151,8 +149,6 @@ class Project:
             return self[skips.name]
         return SkipList(self._document(skips.path), skips.variable, skips._spec, self)
 
-    # Platforms
-
     def layers(self, platform: str) -> list[SkipList]:
         """A platform's base list, then its overlays."""
         return [self[name] for name in self._platforms[platform].lists]
@@ -197,8 +193,6 @@ class Project:
         if draft := self.draft:
             raise ConfigError(draft)
 
-    # Edits
-
     def replace(self, skips: SkipList) -> Project:
         """The project with an edited list in it."""
         mine = self._document(skips.path)
@@ -230,7 +224,7 @@ class Project:
                 raise EditError(f"{entry!r} is not an entry; `select` finds entries")
             by_list[entry.address].append(entry)
         lists = [self._open(f"{path}:{variable}") for path, variable in by_list]
-        # Overlays first: a key that they drop no longer keeps the base from None.
+        # Overlays go first. A base's key can become None only once no overlay has it.
         bases = {base.name for skips in lists for base in layers.bases(skips)}
         project = self
         for skips in sorted(lists, key=lambda s: s.name in bases):

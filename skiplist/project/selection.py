@@ -136,7 +136,7 @@ def why(lists: Lists, test: str) -> list[Entry]:
         files = {rule.file for rule in matcher.rules if rule.file}
         for file in files:
             found = matcher.covering("::".join((file.key, *where.parts, name)))
-            # What skips a file by its name says nothing of a test whose file is not known.
+            # Leave out entries for the whole file: the test may be in another.
             rules |= found - matcher.covering(f"{file.key}::")
         ids = (rule for rule in matcher.rules if rule.kind.is_path)
         rules |= {rule for rule in ids if rule.text.endswith(f".{tail}")}

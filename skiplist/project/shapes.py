@@ -23,7 +23,7 @@ def shape_of(contents: Contents, spec: ListConfig) -> Shape:
             _role({keys[level] for keys in paths if len(keys) > level})
             for level in range(depth)
         )
-        # Only one level can have a role: TheRock's "cuda" under "common" is a label.
+        # Each role is taken once. In {"common": {"cuda": ...}}, "cuda" is only a label.
         roles = tuple("label" if r in roles[:i] else r for i, r in enumerate(roles))
         if contents.entry_depth is not None:
             roles += ("entry",)

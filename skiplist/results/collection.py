@@ -80,7 +80,7 @@ def _once(first: Run, second: Run) -> Run:
     if first.is_part or second.is_part:
         records = list((Counter(first.records) | Counter(second.records)).elements())
         return replace(second if first.is_part else first, records=records)
-    # A copy is no newer than its original, and gives no pass that the other may not.
+    # Take the earlier date, and for a log the copy whose passes were set aside.
     older = min(first, second, key=lambda run: run.date or 0)
     is_shorter = not first.structured and len(second.records) < len(first.records)
     fewer = second if is_shorter else first

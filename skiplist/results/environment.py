@@ -82,8 +82,8 @@ class Reports:
         top = len(list(takewhile(lambda names: len(set(names)) == 1, levels)))
         self._by_folder: dict[Folders, list[Environment]] = {}
         for folders, report in reports:
-            # One in a side folder speaks for its job. Where the folders first part
-            # they may be different jobs, so there only a telling name lets it rise.
+            # A report in job/env/ also describes job/xml/. Top-level folders may be separate jobs,
+            # so one of those describes its siblings only if it has a name such as env/.
             while (
                 folders
                 and folders not in busy

@@ -232,7 +232,7 @@ class Files:
                 if member.isreg() and (data := tar.extractfile(member)):
                     inner = file.inner(member.name, member.size, member.mtime)
                     found.append(self._copy(data, inner))
-            # tarfile takes a cut between two members for the end.
+            # tarfile does not notice an archive that is cut off between two members.
             stream.seek(tar.offset)
             if stream.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
                 raise EOFError

@@ -5,33 +5,21 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from typing import get_args
 
 from msgspec.structs import replace
 
 from skiplist.model.ids import split
-from skiplist.model.results import FAILURES, Deferred, Record, Run, Wanted
+from skiplist.model.results import FAILURES, Deferred, Outcome, Record, Run, Wanted
 
-_WORST_LAST = (
-    "collected",
-    "passed",
-    "skipped",
-    "xfailed",
-    "xpassed",
-    "flaky",
-    "collect-error",
-    "error",
-    "failed",
-    "timeout",
-    "crashed",
-)
-_RANK = {outcome: rank for rank, outcome in enumerate(_WORST_LAST)}
+_RANK = {outcome: rank for rank, outcome in enumerate(get_args(Outcome))}
 # Under an xfail marker, a teardown that raises is an expected failure.
 _BROKEN = (FAILURES | {"xfailed"}) - {"flaky"}
 _TIME = re.compile(r"(\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d)(\.\d+)?(Z|[+-]\d\d:?\d\d)?")
 
 
 class Tally:
-    """Phases, subtests and reruns each have an outcome; the worst is the test's."""
+    """Merges the outcomes of a test's phases, subtests and reruns into the worst of them."""
 
     def __init__(self) -> None:
         self.records: dict[str, Record] = {}

@@ -24,7 +24,7 @@ from skiplist.results.collection import Results
 # Past these, CMake's regular expressions do not compile, and then match nothing.
 CTEST_BYTES = 65_000
 CTEST_GROUPS = 9
-# All that they know. A backslash only quotes, and not even that inside brackets.
+# CMake's whole syntax. It has no \d or {n}, and no backslash inside brackets.
 _CTEST_REGEX = re.compile(
     r"(?:[(|^$]|(?:\\[^\w\s]|\[\^?[^\\\[\]]+\]|[^\\\[{}*+?(|^$\n])[*+?]?)*"
 )

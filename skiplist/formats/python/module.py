@@ -51,7 +51,7 @@ class Module(Document):
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
-        # All that is built here lives on, so collecting meanwhile only costs time.
+        # Reading makes many objects and no garbage, so collecting meanwhile only costs time.
         was_collecting = gc.isenabled()
         gc.disable()
         try:
@@ -86,7 +86,7 @@ class Module(Document):
         layout = self.layout(Variable(name))
         literals = layout.literals
         if layout.entry_items:
-            # sys.path.append("x") and os.environ["x"] = "y" change what is not ours.
+            # A name that the module never sets, as in sys.path.append("x"), is not its list.
             owned = any(isinstance(piece.target, ast.Name) for piece in pieces)
             return owned or any(x.kind != "statement" and not x.keys for x in literals)
         real = [x for x in literals if x.keys or not x.items]
@@ -119,8 +119,7 @@ class Module(Document):
     def comments(self) -> dict[int, str]:
         return self.source.comments
 
-    # The modules under edit/ are imported late, since importing libcst takes longer than
-    # all that a command which only reads has to do.
+    # edit/ is imported only when needed, as libcst is slow to import.
 
     def _without(
         self, variable: Variable, indexes: set[int], fate: Fates

@@ -27,7 +27,7 @@ def check(skips: SkipList) -> Iterator[Finding]:
 
 
 def _files(skips: SkipList) -> dict[str, Section]:
-    """The keys meant as files. Where every one is mistyped, only the neighbours show that."""
+    """The keys meant as files. If all are mistyped, the neighbours' keys show what is meant."""
     unclear = skips._shape.guessed and skips._shape.roles == ("label",)
     if unclear and any(other._files for other in layers.neighbours(skips)):
         return {section.key: section for section in skips.sections}

@@ -16,8 +16,6 @@ from skiplist.results.files import RERUN
 from skiplist.results.merge import set_time
 from skiplist.results.readers import junit_cases
 from skiplist.results.readers.junit_cases import (
-    OUTCOME_TAGS,
-    SPARED_TEXT,
     Attributes,
     Element,
     tag_of,
@@ -26,7 +24,6 @@ from skiplist.results.readers.junit_suites import Suite
 from skiplist.results.text import chunks, opening
 
 MAX_DEPTH = 200
-_MAX_TEXT = 1 << 20
 _PROLOG = re.compile(rb"\s*(?:<\?.*?\?>|<!--.*?-->)", re.DOTALL)
 _ROOT = re.compile(rb"\s*<(?:!DOCTYPE\s+)?testsuites?(?![\w:.-])")
 
@@ -98,7 +95,7 @@ class _Document:
             raise ResultsError(cause, self._source, element.sourceline)
         if tag_of(element) == "testcase":
             if is_open:
-                _shorten(element)
+                junit_cases.shorten(element)
             else:
                 self._suites[-1].add(element, self._suite_name, self._root)
             return
@@ -147,11 +144,3 @@ class _Document:
             self._suites.append(Suite(self._source, self._wanted))
         for element in (attributes, self._root):
             set_time(self._suites[-1].run, element.get("timestamp"))
-
-
-def _shorten(case: Element) -> None:
-    """Let go of what an unfinished testcase has printed so far, but for a traceback's end."""
-    for child in case.iterchildren("*"):
-        if child.text and tag_of(child) in OUTCOME_TAGS:
-            child.set(SPARED_TEXT, junit_cases.text_of(child)[-_MAX_TEXT:])
-        child.text = None

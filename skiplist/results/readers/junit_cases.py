@@ -17,18 +17,14 @@ from skiplist.wording import first_line
 
 Attributes = dict[str, str]
 Element = etree._Element
-SPARED_TEXT = "skiplist-text"
-"""An attribute of ours, for the text that was taken out of an unfinished element."""
+_MAX_TEXT = 1 << 20
 
 OUTCOME_TAGS: dict[str, Outcome] = {
     "failure": "failed",
     "error": "error",
     "skipped": "skipped",
-    "rerun": "flaky",
-    "flakyFailure": "flaky",
-    "flakyError": "flaky",
-    "rerunFailure": "flaky",
-    "rerunError": "flaky",
+    **dict.fromkeys(("rerun", "rerunFailure", "rerunError"), "flaky"),
+    **dict.fromkeys(("flakyFailure", "flakyError"), "flaky"),
 }
 _PASSING_STATUSES = {"", "run", "pass", "passed", "success", "ok"}
 _SKIPPING_STATUSES = {"notrun", "disabled", "skip", "skipped", "ignored"}
@@ -57,7 +53,15 @@ def tag_of(element: Element) -> str:
 
 
 def text_of(element: Element) -> str:
-    return element.get(SPARED_TEXT, "") + (element.text or "")
+    return element.get("skiplist-text", "") + (element.text or "")
+
+
+def shorten(case: Element) -> None:
+    """Drop what an unfinished testcase has printed. The end of a traceback goes in an attribute."""
+    for child in case.iterchildren("*"):
+        if child.text and tag_of(child) in OUTCOME_TAGS:
+            child.set("skiplist-text", text_of(child)[-_MAX_TEXT:])
+        child.text = None
 
 
 def parts_of(case: Element) -> tuple[Attributes, list[Child]]:
@@ -70,7 +74,7 @@ def parts_of(case: Element) -> tuple[Attributes, list[Child]]:
 
 
 def is_by_pytest(root: Attributes, suite: Attributes) -> bool:
-    """Also under another ``junit_suite_name``, which leaves the attributes' order."""
+    """With another ``junit_suite_name``, the order of the attributes still shows it."""
     return (
         suite.get("name") == "pytest"
         or root.get("name") == "pytest tests"
@@ -117,7 +121,7 @@ def _unqualified(case: Attributes) -> Outcome:
     if status in _SKIPPING_STATUSES or case.get("result") == "skipped":
         return "skipped"
     if status in _PASSING_STATUSES:
-        # GoogleTest completes the cases that a skip in its environment left out.
+        # GoogleTest says "completed" even of cases that a global skip never started.
         never_started = "result" in case and not has_begun(case.get("timestamp", ""))
         return "collected" if never_started else "passed"
     return "failed" if status.startswith(("fail", "error")) else "collected"
@@ -132,7 +136,7 @@ def pytest_scope(classname: str, file: str) -> str:
     module, parts = path_parts(file), tuple(classname.split("."))
     if parts[: len(module)] == module:
         return "::".join((file, *parts[len(module) :]))
-    # Otherwise it is the file of a base class, unless the class has no module at all.
+    # For an inherited test, `file` is that of the base class, and so cannot be used.
     return _bare_scope(classname, file)
 
 

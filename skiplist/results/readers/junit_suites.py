@@ -21,19 +21,11 @@ from msgspec import Struct
 from skiplist.model.ids import split, ungrouped
 from skiplist.model.results import Deferred, Record, Run, Wanted
 from skiplist.results.merge import Tally
-from skiplist.results.readers import junit_cases
-from skiplist.results.readers.junit_cases import (
-    Attributes,
-    Child,
-    Element,
-    is_listing,
-    parts_of,
-    pytest_scope,
-    records,
-)
+from skiplist.results.readers import junit_cases as cases
+from skiplist.results.readers.junit_cases import Attributes, Child, Element, records
 from skiplist.results.readers.runners import spoil_gtest_suite, spoil_torn_down
 
-_BAD_NEWS = [tag for tag in junit_cases.OUTCOME_TAGS if tag != "skipped"]
+_BAD_NEWS = [tag for tag in cases.OUTCOME_TAGS if tag != "skipped"]
 
 
 class _Class(Struct):
@@ -50,15 +42,13 @@ class _Class(Struct):
     """The testcases that are records already."""
 
     def records(self, wanted: Wanted | None) -> Iterator[Record]:
-        skips = self.skips
         names, times = self.names.split("\0"), self.times.split("\0")
-        scope = pytest_scope(self.case["classname"], self.case["file"])
-        for i in (
-            sorted({*wanted(scope)(names), *self.read}) if wanted else range(len(names))
-        ):
+        scope = cases.pytest_scope(self.case["classname"], self.case["file"])
+        chosen = wanted(scope)(names) if wanted else range(len(names))
+        for i in sorted({*chosen, *self.read}):
             case = self.case | {"name": names[i], "time": times[i]}
-            children = [Child("skipped", dict(skips[i]))] if i in skips else []
-            yield from self.read.get(i) or records(case, children, "", {})
+            skips = [Child("skipped", dict(self.skips[i]))] if i in self.skips else []
+            yield from self.read.get(i) or records(case, skips, "", {})
 
 
 class Suite:
@@ -78,8 +68,8 @@ class Suite:
         """For counting tests in little memory: by scope, the hash of each testcase's name."""
 
     def add(self, case: Element, suite: str, root: Attributes) -> None:
-        attributes, children = parts_of(case)
-        if junit_cases.ends_the_run(attributes):
+        attributes, children = cases.parts_of(case)
+        if cases.ends_the_run(attributes):
             self.run.cut_short = True
         elif attributes["name"]:
             self._parts += (found := self._read(attributes, children, suite, root))
@@ -95,7 +85,7 @@ class Suite:
             query = etree.XPath(f"testcase/{path}", regexp=False, smart_strings=False)
             return query(parent)
 
-        if parent[0].get("timestamp") or find("@status") or is_listing(root):
+        if parent[0].get("timestamp") or find("@status") or cases.is_listing(root):
             return False
         size, names, classes = len(parent), find("@name"), find("@classname")
         files = find("@file") or [""] * size
@@ -121,12 +111,12 @@ class Suite:
                 else:
                     skips[place] = inner.items()
         for classname, file, start, stop in groups:
-            scope, own = pytest_scope(classname, file), names[start:stop]
+            scope, own = cases.pytest_scope(classname, file), names[start:stop]
             self._names[scope].fromlist(list(map(hash, own)))
             chosen = {i - start for i in eager.intersection(range(start, stop))}
             chosen.update(self._wanted(scope)(own) if self._wanted else ())
             read = {
-                i: self._read(*parts_of(parent[start + i]), "", root)
+                i: self._read(*cases.parts_of(parent[start + i]), "", root)
                 for i in sorted(chosen)
             }
             if self._wanted:
@@ -160,10 +150,10 @@ class Suite:
         for part in self._parts:
             if isinstance(part, str):
                 spoil_gtest_suite(tally, part)
+            elif isinstance(part, Record):
+                tally.add(part)
             else:
-                for record in (
-                    [part] if isinstance(part, Record) else part.records(wanted)
-                ):
+                for record in part.records(wanted):
                     tally.add(record)
         if not self.by_pytest:
             spoil_torn_down(tally)

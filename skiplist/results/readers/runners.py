@@ -65,7 +65,7 @@ def spoil_torn_down(tally: Tally) -> None:
 
 
 def spoil_gtest_suite(tally: Tally, suite: str) -> None:
-    """A failure outside any test is that of a suite, or with no suite, of them all."""
+    """A failed teardown spoils the passes of its suite, or of all suites if it names none."""
     if suite in ("", "NonTestSuiteFailure"):
         tally.spoil("", "the teardown of the global environment failed after it")
     else:

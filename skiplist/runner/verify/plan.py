@@ -47,7 +47,7 @@ class Plan:
                 one_more = Sighting(hit.test, Record(test.id, "passed"), now, "passed")
                 prover = Prover(evidence, self._policy, self._platform)
                 proof = prover.prove([*self._sightings(hit), one_more])
-                # No number of passes answers a failure that nothing orders before them.
+                # If a failure has no time or version, no number of passes outweighs it.
                 needs.append(1 if proof.step == "order" else 1 + proof.lacking)
         return max(needs)
 
@@ -84,7 +84,7 @@ class Plan:
     def lifted(
         self, tests: Collection[Test], sound: Collection[str], among: Iterable[Rule]
     ) -> list[str]:
-        """The tests that would run again, were those entries gone whose tests are all sound."""
+        """The tests that would run again after removing each entry whose tests all passed."""
         going = set(among)
         for test in tests:
             if test.id not in sound:
@@ -93,7 +93,7 @@ class Plan:
         return [test for test, rules in applied if rules and going.issuperset(rules)]
 
     def company(self, tests: Iterable[Test]) -> tuple[list[str], list[str]]:
-        """The tests that run whatever is lifted, and those of them that may fail."""
+        """The tests that no entry skips, and those of them that are expected to fail."""
 
         def is_skipped(test: Test) -> bool:
             return any(self._action(rule) != "xfail" for rule in self._applied(test))

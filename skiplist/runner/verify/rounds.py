@@ -96,7 +96,7 @@ class Rounds:
             self._catalogue.add(finding)
 
     def _settle(self, trial: Trial) -> None:
-        """A pass counts only if its process ended well, so get each test one that does."""
+        """Where a process ended badly, run its passing tests again to find those that caused it."""
         doubtful = [test for test in self._catalogue.tests if test in trial.unsettled]
         tracer = self._tracer(1)
         if (
@@ -125,7 +125,7 @@ class Rounds:
             self._give_up(self._sound(doubtful), work)
 
     def _confirm(self) -> None:
-        """Run the files whole, without the entries that passed; then without those that go."""
+        """Run the files whole without the entries that passed, then without those that will go."""
         plan, tests = self._plan, self._catalogue.tests
 
         def lifted(among: Iterable[Rule]) -> list[str]:

@@ -53,7 +53,7 @@ class Tracer:
         first = _told(next(iter(problems.values())))
         among = count(len(suspects), "test")
         self._on_note(f"looking among {among} for the cause: {first}")
-        # The shortest start of the suspects that goes wrong ends with a culprit.
+        # Find the fewest first suspects that still go wrong. The last of them is a culprit.
         last = bisect_left(
             range(1, len(suspects)), True, key=lambda n: bool(self._new(suspects[:n]))
         )
@@ -62,7 +62,7 @@ class Tracer:
         return [self._finding(suspects[last], worst)]
 
     def _new(self, suspects: Sequence[str]) -> Problems:
-        # A crash would start a new process, in which what came before has no effect.
+        # After a crash a new process takes over and hides side effects, so leave those tests out.
         while fatal := {t for t, how in self.problems(()) if t and how in _FATAL}:
             self._company -= fatal
         known = self.problems(())

@@ -108,7 +108,7 @@ class Watch:
     def _watch(self) -> bool:
         """Handle events until pytest ends, or, returning True, stalls."""
         while True:
-            # Deaths are noted before reading, so that no last words are missed.
+            # Look for dead processes before reading, so that their last events are not missed.
             running = self._process.running
             dead = [peer for peer in self._busy() if peer.died()]
             now = time.monotonic()
@@ -118,7 +118,7 @@ class Watch:
             if now > self._trial.deadline:
                 raise OutOfTime
             for peer in self._peers.values():
-                # A lone pytest's exit status is worth waiting for.
+                # Without workers, wait for pytest's exit status, which tells how it died.
                 if peer in dead and len(self._peers) > 1:
                     self._lose(peer, "crashed", "its xdist worker died")
                 elif peer.test and now - peer.started > self._timeout:
@@ -192,12 +192,12 @@ class Watch:
         peer.tests = self._catalogue.enter(inventory)
         pairs = zip(peer.tests, inventory.tests, strict=True)
         selected = {test: None for test, item in pairs if item.selected}
-        # Only the first collection is planned: ids that change each time would never end.
+        # Choose tests only once. If ids differed in each process, the run would never end.
         if trial.pending is None:
             tests = self._catalogue.tests
             trial.pending = {test for test in selected if trial.choose(tests[test])}
             self._due = set(trial.pending)
-        # xdist needs the same tests from each worker, even if one has begun on them.
+        # xdist needs every worker to collect the same tests, finished ones included.
         indexes = [index for index, test in enumerate(peer.tests) if test in self._due]
         self._ordered |= bool(indexes)
         peer.mailbox.answer(indexes)
@@ -242,7 +242,7 @@ class Watch:
         self._catalogue.add_broken(path or ".", outcome, message)
 
     def _note_ending(self, stalled: bool) -> None:
-        """Tell the trial if the process did not end well. A test that killed it says why."""
+        """Tell the trial if the process ended badly and no test's own result explains that."""
         status = self._status if self._process.status in _WELL else self._process.status
         if self._lost_a_peer or self.fatal_files:
             pass

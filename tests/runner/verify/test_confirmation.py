@@ -8,10 +8,10 @@ from project_files import cli, junit, write
 
 import skiplist
 
-pytestmark = pytest.mark.slow
-
-
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="the suites use signals")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(os.name != "posix", reason="the suites use signals"),
+]
 
 # Set it to try another environment's pytest.
 PYTHON = os.environ.get("SKIPLIST_TEST_PYTHON", sys.executable)

@@ -15,10 +15,10 @@ import skiplist
 from skiplist.errors import ResultsError
 from skiplist.results.readers import saved
 
-pytestmark = pytest.mark.slow
-
-
-pytestmark = pytest.mark.skipif(os.name != "posix", reason="the suites use fork")
+pytestmark = [
+    pytest.mark.slow,
+    pytest.mark.skipif(os.name != "posix", reason="the suites use fork"),
+]
 
 # Set it to try another environment's pytest.
 PYTHON = os.environ.get("SKIPLIST_TEST_PYTHON", sys.executable)

@@ -166,7 +166,7 @@ class Editor:
         """A literal's rows, without those that go."""
         doomed = [literal.items[index] for index in change.remove]
         split = change.split | {item.index for item in doomed if item.is_joined}
-        # There is no code at all for the literal that `frozenset()` lacks.
+        # `frozenset()` has a place for a literal, but no code to parse.
         is_missing = literal.start == literal.end
         rows = Rows(None if is_missing else self.draft.expression(literal.span), split)
         # A key's comment is its own, while an entry shares one with those below it.
@@ -230,7 +230,7 @@ class Editor:
         plain = not any(row.above or row.beside for row in added)
         if rows.is_multiline:
             last, alone = rows.rows[-1], len(rows.rows) == 2
-            # It moves if the closing bracket leaves the line of the rows that it explains.
+            # A comment after the bracket moves in if the bracket leaves the line that it explains.
             is_parted = any(row in new for row in rows.last_line()) and (
                 last in new or not plain
             )
@@ -249,7 +249,7 @@ class Editor:
         for row, code in zip(rows.rows[1:], codes, strict=False):
             if is_multiline(code):
                 row.element = indented(row.element, unit)
-        # The comment was the reason of every entry on its line, but of the last key only.
+        # A comment after `{"a": [...], "b": [...]}` is b's. One after `["a", "b"]` is both's.
         of_keys = kind == "dict" and self.layout.contents.entry_depth is None
         rows.explode(indent, unit, comment, rows.rows[-1:] if of_keys else rows.rows)
         rows.insert(new, indent + unit)

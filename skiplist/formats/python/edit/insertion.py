@@ -121,7 +121,7 @@ class _Inserter:
         for addition in sorted(new, key=lambda a: a.pattern or "") if order else new:
             note, pattern = _note(addition), addition.pattern or ""
             if literal.kind == "dict":
-                # A comment above an entry would add to the reason of one placed under it.
+                # Keep out from under comments, which would become part of the new entry's reason.
                 index = order(pattern) if order else groups.get(Note(), -1)
                 rows = self._entry_rows([addition], len(literal.keys))
                 self._put(literal, index, rows)

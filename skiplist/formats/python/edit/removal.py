@@ -31,7 +31,7 @@ def remove(editor: Editor, chosen: set[int], fate: Callable[[Keys], Fate]) -> se
             statements.append(literal.piece)
             continue
         to_none = False
-        # Another piece with the same key counts on this one being a collection.
+        # If another statement extends the same key, it has to stay a collection.
         if emptied and holder and literal.is_whole and uses[literal.keys] == 1:
             decided = fate(literal.keys)
             if decided == "drop" and _can_drop(editor, literal, holder):

@@ -73,7 +73,7 @@ class Frame(Struct, frozen=True):
 
 
 def frame_of(source: Source, literal: Literal, unit: str) -> Frame:
-    """A literal's frame once the dicts on its line are broken, since those break first."""
+    """A literal's frame after a formatter has split the one-line dicts around it."""
     key, levels = literal.holder, 0
     while key and key.literal.kind == "dict" and is_one_line(source, key.literal):
         key, levels = key.literal.holder, levels + 1

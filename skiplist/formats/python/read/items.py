@@ -53,7 +53,7 @@ def _append(source: Source, literal: Literal, span: Span) -> Item:
 
 
 def above(source: Source, line: int, floor: int = 0, group: Note = NO_NOTE) -> Note:
-    """The comment run over a line; ``group`` if nothing since ``floor`` ends it."""
+    """The comments directly above a line. With none, ``group``, unless a blank line ends it."""
     run = []
     for number in range(line - 1, floor, -1):
         if source.is_comment(number):
@@ -83,14 +83,14 @@ def beside(source: Source, item: Item) -> Note:
     lines = [n for n in range(item.line, item.end_line + 1) if n in comments]
     if item.end_line in lines and item.end_line == source.line_of(literal.end):
         if not closing_comment(source, literal):
-            # It is a later key's reason, but a keep mark holds for its whole line.
+            # The comment is a later key's reason, but `skiplist: keep` holds for all of a line.
             keep = marks_keep(comments[lines.pop()])
             return read_note(map(comments.__getitem__, lines)) + Note(keep=keep)
     return read_note(map(comments.__getitem__, lines))
 
 
 def around(source: Source, key: Item, inner: list[ast.expr], opening: int) -> Note:
-    """The comments on a key's first and last lines, where none of ``inner`` is."""
+    """The comments on a key's first and last lines, unless they are beside an element."""
     lines = source.comments.keys() & {key.line, opening, key.end_line}
     if key.end_line in lines and source.has_string_after(key.end):
         lines.remove(key.end_line)

@@ -7,7 +7,7 @@ from skiplist.model.entries import Guard, Keys
 
 
 class Overwritten:
-    """Only what is certain is marked: the conditions of both places must agree."""
+    """Something is marked only if it is overwritten under the conditions that it is set under."""
 
     def __init__(self, entries: list[Item]) -> None:
         self._entries = entries

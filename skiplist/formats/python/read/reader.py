@@ -99,8 +99,6 @@ class Reader:
             pinned=self.pinned,
         )
 
-    # Statements
-
     def _piece(self, piece: Piece, note: Note) -> None:
         keys = tuple(self.strings.value(node) or "" for node in piece.subscripts)
         value, statement = piece.value, piece.statement
@@ -149,8 +147,6 @@ class Reader:
                 self.pinned[text] = element.lineno
             self.overwritten.subtract(place.keys, text, place.guard, since)
             self.overwritten.overwrite((*place.keys, text), place.guard)
-
-    # Values
 
     def _value(self, node: ast.expr, place: _Place) -> None:
         span = self.source.span(node)
@@ -210,7 +206,7 @@ class Reader:
                 self._skip_element(node, literal.keys)
                 continue
             run = item.group
-            # Any other length than the value's and two quotes can be several strings.
+            # Code that is just the pattern in quotes is one string. Longer code may be several.
             if item.end - item.start != len(pattern) + 2:
                 self._split(item, node)
             self._entry(item, pattern, run)
@@ -380,7 +376,7 @@ class _Levels:
         if not keys:
             return False
         if self.roles is None:
-            # A level that opens with a phrase can go on with a single word.
+            # If the first key of a level is a phrase, later ones such as "Slow" are reasons too.
             first = self._first_keys.setdefault(len(keys), keys[-1])
             return _is_phrase(keys[-1]) or _is_phrase(first)
         return self.roles[len(keys) - 1 : len(keys)] == ("reason",)

@@ -137,9 +137,10 @@ def tokens(lines: list[str], first: int = 0) -> Iterator[tokenize.TokenInfo]:
             opened.append(token)
         elif not opened:
             yield token
-        elif (
-            name.endswith("STRING_END") and (start := opened.pop().start) and not opened
-        ):
+        elif name.endswith("STRING_END") and len(opened) > 1:
+            opened.pop()
+        elif name.endswith("STRING_END"):
+            start = opened.pop().start
             *upper, last = lines[first + start[0] - 1 : first + token.end[0]]
             text = "".join([*upper, last[: token.end[1]]])[start[1] :]
             yield token._replace(type=tokenize.STRING, string=text, start=start)

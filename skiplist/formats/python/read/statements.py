@@ -8,20 +8,14 @@ from msgspec import Struct
 from skiplist.formats.python.read.source import Source
 from skiplist.model.entries import Guard
 
-_METHODS = {
-    "append": "one",
-    "add": "one",
-    "extend": "many",
-    "update": "many",
-    "remove": "delete",
-    "pop": "delete",
-    "discard": "subtract",
-    "difference_update": "subtract",
-    "insert": "unread",
-    "clear": "unread",
-    "setdefault": "unread",
-    "intersection_update": "unread",
+_ACTIONS = {
+    "one": "append add",
+    "many": "extend update",
+    "delete": "remove pop",
+    "subtract": "discard difference_update",
+    "unread": "insert clear setdefault intersection_update",
 }
+_METHODS = {name: action for action, own in _ACTIONS.items() for name in own.split()}
 _OPERATORS = {ast.Add: "many", ast.BitOr: "many", ast.Sub: "subtract"}
 _SCOPES = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 

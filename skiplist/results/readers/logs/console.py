@@ -67,7 +67,7 @@ def read(stream: IO[bytes], source: str) -> tuple[list[Run], Environment]:
 
 
 class _Voice:
-    """The lines that have the same kind of prefix."""
+    """The lines from one source, such as one container, known by their prefix."""
 
     def __init__(self, source: str, environment: Environment) -> None:
         self.prefix = re.compile("")
@@ -97,7 +97,7 @@ class _Voice:
         return runs
 
     def _swallowed(self, known: set[str]) -> list[Run]:
-        """Where a run does not add up, what seemed to be its output may be other runs."""
+        """Failures of other runs that were taken for the output of a run which never finished."""
         logs = [log(self._source) for log in _LOGS]
         for line in self._bad_news:
             if (prefix := prefixes.before_beginning(line)) is not None:

@@ -72,7 +72,7 @@ class Log:
         time = _SECONDS.search(status)
         is_marked = "***" in status
         status = status[: time.start() if time else None].replace("***", " ").strip()
-        # CTest marks all but a pass with stars; anything else was written over.
+        # CTest puts *** before every status but Passed. Without that, the line is garbled.
         outcome = _outcome(status) if is_marked or status == "Passed" else "collected"
         if self._running.get(result["number"]) == test:
             del self._running[result["number"]]

@@ -18,12 +18,7 @@ _FOOTER = re.compile(r"\[=+\] (\d{1,12}) tests? from \d+ test \w+ ran")
 _COUNT = re.compile(r"\[ +(PASSED|FAILED|SKIPPED) +\] (\d{1,12}) tests?")
 _BROKEN_SUITE = re.compile(r"\[ +FAILED +\] (\S+): SetUpTestSuite or TearDownTestSuite")
 _PLACE = re.compile(r"(?::\d+|unknown file): (?:Failure|Skipped)$|\(\d+\): error: ")
-_OUTCOMES: dict[str, Outcome] = {
-    "OK": "passed",
-    "FAILED": "failed",
-    "SKIPPED": "skipped",
-    "DISABLED": "skipped",
-}
+_OUTCOMES: dict[str, Outcome] = {"OK": "passed", "FAILED": "failed"}
 
 
 class Log:
@@ -87,7 +82,7 @@ class Log:
             del self._running[test]
             self._read[word] += 1
         message = (self._message or "") if its_turn and word != "OK" else ""
-        self._tally.add(Record(test, _OUTCOMES[word], seconds, message))
+        self._tally.add(Record(test, _OUTCOMES.get(word, "skipped"), seconds, message))
 
     def _end(self) -> None:
         run, tally, closing = self._run, self._tally, self._closing

@@ -155,7 +155,7 @@ def _generated(line: str, start: int, plain: bool) -> tuple[str, Status, str] | 
     """As ``progress``, for a name that goes on past ``start``."""
     for end in _places(line, " ", start):
         status = _status_at(line, end + 1)
-        # Only with a meter is output captured, and then not always that of C code.
+        # With no meter (-s), a test's output may follow its id, so allow no space in the id.
         if status and (status.firm or (plain and " " not in line[:end])):
             # pytest-subtests used to describe a subtest before its status.
             suffix = _DESCRIPTION if _OLD_SUBTEST.match(line, end + 1) else _INHERITED
@@ -167,7 +167,7 @@ def _generated(line: str, start: int, plain: bool) -> tuple[str, Status, str] | 
 
 
 def _reads_as_a_name(text: str) -> bool:
-    """Whether what follows its first space is in brackets, or only some plain words."""
+    """Whether it looks like a generated name, as ``test_x_(2, 3)_cpu`` does, and not output."""
     first, _, rest = text.partition(" ")
     if not rest or any(
         first.count(a) > first.count(b) for a, b in ("[]", "()", "{}", "<>")

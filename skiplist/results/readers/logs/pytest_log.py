@@ -25,7 +25,7 @@ class Log:
         self._source = source
         self._sessions: list[Session] = []
         self._open: list[tuple[int, Session]] = []
-        """With their places. All but the last were cut off, or are quoting the next."""
+        """Unfinished sessions, with their indexes. Each was cut off, or ran the next in a test."""
         self._just_closed: Session | None = None
 
     def feed(self, line: str, prefix: str) -> bool:
@@ -62,7 +62,7 @@ class Log:
         if not self._open or not (counts or text.startswith("no tests")):
             return
         place, session = self._open[-1]
-        # With no rule it ends a run under -q, which has no header.
+        # A summary with no ==== around it is that of a run under -q, which has no header.
         if closing["rule"] or not session.headed:
             session.closing, self._just_closed = counts, session
             self._open.pop()

@@ -121,8 +121,8 @@ def _adds_up(
 def _without_printed(
     session: Session, shown: list[Record], listed: list[Record], closing: Counter[str]
 ) -> list[Record]:
-    """What is left once that which tests plainly printed is taken out."""
-    # An id that comes between two of another file, and did not fail.
+    """Without the statuses that a test must have printed itself."""
+    # pytest runs a file's tests together, so a lone pass of b.py among a.py's was printed.
     files = [file_of(record.test) for record in shown]
     threes = zip(["", *files], files, [*files[1:], ""], strict=False)
     shown = [
@@ -130,7 +130,7 @@ def _without_printed(
         for record, (before, own, after) in zip(shown, threes, strict=True)
         if record.outcome != "passed" or not own != before == after != ""
     ]
-    # A failure that is not in a summary which names them all.
+    # If the summary names as many failures as it counts, any other failure was printed.
     if any(counts(listed)[word] != closing[word] for word in _BAD):
         return shown
     named = {(record.test, record.outcome) for record in listed}
@@ -159,7 +159,7 @@ def _victims(session: Session) -> list[Record]:
 
 
 def _explained(session: Session, records: list[Record]) -> list[Record]:
-    """With what is told by name only: failures, retries, and messages at full length."""
+    """Add what pytest tells by name and not by id: tracebacks, and so failures, and retries."""
     named: dict[str, dict[str, None]] = defaultdict(dict)
     for record in records if session.details else ():
         named[heading_of(record.test)][record.test] = None

@@ -172,8 +172,8 @@ class _Session:
             outcome = _OUTCOMES[heading["word"].lower()]
             message = "" if outcome == "xpassed" else traceback.error
             listed.append(_record(heading, outcome, message))
-        # Each failure has a heading. Among the progress lines, a test may have printed it,
-        # or before Python 3.11 it is that of a class's fixture.
+        # Trust the FAIL: and ERROR: headings. A failure among the progress lines may have been
+        # printed by a test, or before Python 3.11 be that of a class's fixture.
         others = [r for r in self._statuses if r.outcome not in ("failed", "error")]
         if closing is None:
             run.doubt = UNFINISHED

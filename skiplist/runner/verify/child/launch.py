@@ -7,7 +7,7 @@ can hide an installed package of its name.
 import sys
 
 if __name__ == "__main__":
-    # Nor is the folder of this script to be searched. It is there only without -P.
+    # Python has put this script's folder on the path, unless it was started with -P.
     if not getattr(sys.flags, "safe_path", False):
         del sys.path[0]
 

@@ -148,7 +148,7 @@ class Reporter:
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_cmdline_main(self, config: pytest.Config) -> Generator[None, Any, None]:
         vars(config.option).update(_OVERRIDES)
-        # Any part of a suite falls short of the coverage that is asked of the whole.
+        # Running a few tests would always miss the suite's --cov-fail-under.
         for options in (config.option, config.known_args_namespace):
             options.cov_fail_under = 0
         result = yield
