@@ -30,16 +30,12 @@ if TYPE_CHECKING:
     from skiplist.model.entries import Addition, Entry, Section, Unread
     from skiplist.model.results import Outcome, Result
     from skiplist.project.config import PlatformConfig, schema
+    from skiplist.project.list_matcher import why
     from skiplist.project.lists import SkipList
     from skiplist.project.loading import load, load_all
+    from skiplist.project.placement import on_platform, platforms_of, this_platform
     from skiplist.project.project import Project
-    from skiplist.project.selection import (
-        on_platform,
-        platforms_of,
-        select,
-        this_platform,
-        why,
-    )
+    from skiplist.project.selection import select
     from skiplist.reports import render
     from skiplist.results.collection import Results
     from skiplist.runner.export import export
@@ -67,7 +63,9 @@ _HOMES = {
     "project.lists": "SkipList",
     "project.loading": "load load_all",
     "project.project": "Project",
-    "project.selection": "on_platform platforms_of select this_platform why",
+    "project.list_matcher": "why",
+    "project.placement": "on_platform platforms_of this_platform",
+    "project.selection": "select",
     "reports": "render",
     "results.collection": "Results",
     "runner.export": "export",

@@ -1,4 +1,4 @@
-"""A matcher for the entries of some lists."""
+"""Matching tests against the entries of some lists."""
 
 from collections.abc import Collection, Iterable
 from functools import cache, partial
@@ -9,9 +9,11 @@ from skiplist.matching.kinds import KINDS
 from skiplist.matching.kinds.base import Rule
 from skiplist.matching.matcher import Matcher
 from skiplist.model.entries import Entry, each
+from skiplist.model.ids import Scope, split
 from skiplist.model.results import Run
 from skiplist.project import layers
 from skiplist.project.lists import SkipList
+from skiplist.project.selection import Lists, as_lists
 
 
 class ListMatcher(Matcher):
@@ -59,3 +61,22 @@ class ListMatcher(Matcher):
                         "for; read them again with it in only="
                     )
                     raise ResultsError(cause, entry.file, entry.line)
+
+
+def why(lists: Lists, test: str) -> list[Entry]:
+    """The entries that skip a test, given as an id, or as a name in any file."""
+
+    matcher = ListMatcher(as_lists(lists))
+    scope, name = split(test)
+    where = Scope.parse(scope)
+    rules = matcher.covering(f"{test}::" if test.endswith(".py") else test)
+    if not where.file and not test.endswith(".py"):
+        tail = ".".join((*where.parts, name))
+        files = {rule.file for rule in matcher.rules if rule.file}
+        for file in files:
+            found = matcher.covering("::".join((file.key, *where.parts, name)))
+            # Leave out entries for the whole file: the test may be in another.
+            rules |= found - matcher.covering(f"{file.key}::")
+        ids = (rule for rule in matcher.rules if rule.kind.is_path)
+        rules |= {rule for rule in ids if rule.text.endswith(f".{tail}")}
+    return [r.entry for r in matcher.rules if r in rules and not r.entry.lost]

@@ -1,4 +1,4 @@
-"""Which platforms an entry is for."""
+"""Which platforms an entry is for, and which entries a platform has."""
 
 import ast
 import re
@@ -7,7 +7,10 @@ from collections.abc import Iterable
 from msgspec import Struct
 
 from skiplist.model.entries import Entry, Guard
+from skiplist.model.versions import may_be_within
 from skiplist.project.lists import SkipList
+from skiplist.project.project import Project
+from skiplist.project.selection import Lists, as_lists, project_of
 
 EVERY = "common"
 
@@ -121,3 +124,57 @@ def _opposite(condition: str) -> str:
     if negation and (inner := negation[1] or negation[2]):
         return _normal(inner)
     return _normal(f"not ({condition})")
+
+
+def depends_on_platform(lists: Iterable[SkipList]) -> bool:
+    """Whether the configuration ties some entries of a list to some platforms only."""
+    return any(
+        "platform" in skips._shape.roles
+        or (
+            (skips._spec.guards or skips.project._config.guards)
+            and any(e.guard for e in skips.entries)
+        )
+        for skips in lists
+    )
+
+
+def this_platform(lists: Lists) -> str:
+    """This machine's platform. Empty for single lists that are the same on every platform."""
+    if isinstance(lists, Project):
+        return lists._platforms.require_here()
+    chosen = as_lists(lists)
+    return this_platform(project_of(chosen)) if depends_on_platform(chosen) else ""
+
+
+def platforms_of(lists: Lists, entries: Iterable[Entry]) -> list[str]:
+    """The configured platforms that some entries apply to."""
+    placers = {skips._address: Placer(skips) for skips in as_lists(lists) if skips.name}
+    placed = (placers[e.address](e) for e in entries if e.address in placers)
+    return list(dict.fromkeys(p for placement in placed for p in placement.platforms))
+
+
+def on_platform(
+    lists: Lists, platform: str, version: str = ""
+) -> dict[SkipList, list[Entry]]:
+    """All that a platform uses: the layers that these lists belong to, with their entries.
+
+    Entries under a condition that is not configured are included.
+    """
+
+    given = as_lists(lists)
+    project = project_of(given)
+    if platform and project.platforms and all(skips.name for skips in given):
+        layers = project.layers(platform)
+    else:
+        if platform:
+            project._platforms.known(platform)
+        siblings = [x for skips in given if platform for x in project._siblings(skips)]
+        layers = list({s._address: s for s in (*given, *siblings)}.values())
+        layers.sort(key=lambda skips: EVERY not in skips.path.stem)
+    found = {}
+    for skips in layers:
+        assume = not platform or bool(project.platforms and not skips.name)
+        place = Placer(skips, [platform], assume)
+        if place.reaches(platform) and may_be_within(version, skips._spec.versions):
+            found[skips] = [e for e in skips.entries if platform in place(e).platforms]
+    return found

@@ -1,14 +1,19 @@
 """Which platform a run, or this machine, is."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from skiplist.errors import ConfigError, ResultsError
-from skiplist.model.results import Run
 from skiplist.project.config import PlatformConfig, unknown_platform
 from skiplist.wording import some
+
+if TYPE_CHECKING:
+    from skiplist.model.results import Run
 
 
 class Platforms:

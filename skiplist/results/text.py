@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from typing import IO
 
-CHUNK = 1 << 18
+CHUNK = 1 << 17
 MAX_LINE = 1 << 14
 
 # `gh run view --log` spells the escape character out.

@@ -14,9 +14,9 @@ from skiplist.model.versions import split_label
 from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
 from skiplist.project.loading import load, names_project
-from skiplist.project.placement import Placer
+from skiplist.project.placement import Placer, depends_on_platform, on_platform
 from skiplist.project.project import Project
-from skiplist.project.selection import depends_on_platform, on_platform, project_of
+from skiplist.project.selection import project_of
 from skiplist.runner.verify.child.worker import keywords
 from skiplist.wording import count, shown
 

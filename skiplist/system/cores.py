@@ -35,7 +35,7 @@ def spread(job: Callable[[T], R], items: Sequence[T], workers: int) -> Iterator[
         pool = ProcessPoolExecutor(
             workers, multiprocessing.get_context("fork"), _start, (job,)
         )
-        answers = pool.map(_work, items, chunksize=len(items) // (8 * workers) + 1)
+        answers = pool.map(_work, items, chunksize=len(items) // (32 * workers) + 1)
     try:
         yield from answers
     except BrokenProcessPool:

@@ -11,7 +11,7 @@ import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import partial
+from functools import lru_cache, partial
 from itertools import groupby
 from typing import Any
 
@@ -36,8 +36,7 @@ class _Class(Struct):
     names: str
     times: str
     """Like the names, joined by NUL: XML cannot hold that, and one string is small."""
-    skips: dict[int, list[tuple[str, str]]]
-    """The attributes of each ``<skipped>``."""
+    skips: dict[int, Child]
     read: dict[int, list[Record]]
     """The testcases that are records already."""
 
@@ -47,7 +46,7 @@ class _Class(Struct):
         chosen = wanted(scope)(names) if wanted else range(len(names))
         for i in sorted({*chosen, *self.read}):
             case = self.case | {"name": names[i], "time": times[i]}
-            skips = [Child("skipped", dict(self.skips[i]))] if i in self.skips else []
+            skips = [self.skips[i]] if i in self.skips else []
             yield from self.read.get(i) or records(case, skips, "", {})
 
 
@@ -102,14 +101,14 @@ class Suite:
         # What is not a pass or a plain skip is read at once, as its text may be needed.
         odd = [*parent.iter(*_BAD_NEWS), *find("skipped[not(@type)]")]
         eager = {_place(inner, parent) for inner in odd}
-        skips: dict[int, list[tuple[str, str]]] = {}
+        skips: dict[int, Child] = {}
         if not self._wanted:
             places: dict[object, int] = dict(zip(parent, range(size), strict=True))
             for inner in parent.iter("skipped"):
                 if (place := places.pop(inner.getparent(), None)) is None:
                     eager.add(_place(inner, parent))  # it is nested, or the second one
                 else:
-                    skips[place] = inner.items()
+                    skips[place] = _skip(inner.get("type"), inner.get("message", ""))
         for classname, file, start, stop in groups:
             scope, own = cases.pytest_scope(classname, file), names[start:stop]
             self._names[scope].fromlist(list(map(hash, own)))
@@ -177,6 +176,12 @@ class Suite:
                 tally.repeats[test] = times
             elif times > 1:
                 tally.add(Record(test, "flaky"))
+
+
+@lru_cache(maxsize=1024)
+def _skip(kind: str, message: str) -> Child:
+    """Most skips are alike, and share one object."""
+    return Child("skipped", {"type": kind, "message": message})
 
 
 def _groups(

@@ -19,8 +19,8 @@ from skiplist.model.entries import Entry, each
 from skiplist.model.results import Record, Result, Run, result_of
 from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
-from skiplist.project.placement import Placer
-from skiplist.project.selection import Lists, as_lists, on_platform, project_of
+from skiplist.project.placement import Placer, on_platform
+from skiplist.project.selection import Lists, as_lists, project_of
 from skiplist.results.collection import Results
 from skiplist.results.readers import saved
 from skiplist.runner.verify.catalogue import Catalogue
