@@ -172,7 +172,9 @@ def _refuse_unreadable(file: File, stream: IO[bytes]) -> None:
     try:
         if kind == "xml":
             target: Any = Target()
-            parser = etree.XMLParser(target=target, encoding="utf-8", huge_tree=True)
+            parser = etree.XMLParser(
+                target=target, encoding="utf-8", huge_tree=True, resolve_entities=False
+            )
             for text in chain([first], pieces):
                 parser.feed(text.encode())
             parser.close()

@@ -73,9 +73,36 @@ def test_every_way_gives_the_same(tmp_path, monkeypatch, seed):
         assert facts(path, sift=True) == sifted == facts(path, wanted=wanted)
 
 
-def test_a_namespace_hides_no_failure(tmp_path):
-    case = '<testcase classname="a" name="t"><failure message="no"/></testcase>'
-    (tmp_path / "r.xml").write_text(f'<testsuite xmlns="urn:junit">{case}</testsuite>')
+FAILURE = '<testcase classname="a" name="t" time="0"><failure message="no"/></testcase>'
+
+
+@pytest.mark.parametrize("size", [90, 1 << 17])
+@pytest.mark.parametrize(
+    "damage", ["&nbsp;", "&", "\x1b", "\0", "<a>", "</a>", "<a b='' b=''/>"]
+)
+def test_damage_hides_no_failure(tmp_path, monkeypatch, damage, size):
+    monkeypatch.setattr(text, "CHUNK", size)
+    good = '<testcase classname="a" name="u"/>' * 5
+    (tmp_path / "r.xml").write_text(
+        f"<testsuite>{good}{damage}{good}{FAILURE}</testsuite>"
+    )
+    with pytest.raises(ResultsError, match="r.xml:1: .*rerun its job"):
+        read(tmp_path / "r.xml")
+
+
+@pytest.mark.parametrize("size", [90, 1 << 17])
+@pytest.mark.parametrize(
+    "opening",
+    [
+        '<testsuite xmlns="urn:junit">',
+        '<testsuite xmlns="not a uri">',
+        '<testsuite xsi:noNamespaceSchemaLocation="junit.xsd">',
+        '<!DOCTYPE testsuite SYSTEM "junit.dtd"><testsuite>&nbsp;',
+    ],
+)
+def test_namespaces_and_doctypes_hide_no_failure(tmp_path, monkeypatch, opening, size):
+    monkeypatch.setattr(text, "CHUNK", size)
+    (tmp_path / "r.xml").write_text(f"{opening}{' ' * 200}{FAILURE}</testsuite>")
     assert [(r.test, r.outcome) for r in read(tmp_path / "r.xml")] == [
         ("a::t", "failed")
     ]

@@ -5,6 +5,7 @@ grow with the size of a file.
 """
 
 import re
+from contextlib import suppress
 from itertools import takewhile
 from typing import IO
 
@@ -52,17 +53,23 @@ def read(stream: IO[bytes], source: str, wanted: Wanted | None) -> list[Run]:
     )
     parser.feed(b"<?start?>")
     _, start = next(parser.read_events())
-    document, is_all_fed = _Document(source, wanted), False
-    try:
-        for number, text in enumerate(chunks(stream)):
+    document = _Document(source, wanted)
+    for number, text in enumerate(chunks(stream)):
+        try:
             # The text is UTF-8 by now, and a declaration is valid only at the very start.
             parser.feed(text.replace("<?xml", "<?was", number == 0).encode())
-            document.take(start.getroottree(), is_open=True)
-        is_all_fed = True
+            damage = parser.feed_error_log.filter_from_fatals()
+        except etree.XMLSyntaxError:
+            damage = parser.feed_error_log.filter_from_errors()
+        for error in damage:
+            cause = f"malformed XML: {error.message.strip()}; {RERUN}"
+            raise ResultsError(cause, source, error.line)
+        document.take(start.getroottree(), is_open=True)
+    # Errors that are not fatal, such as a namespace that is not declared, lose nothing.
+    with suppress(etree.XMLSyntaxError):
         parser.close()
-    except etree.XMLSyntaxError as error:
-        cause = "the XML is cut off" if is_all_fed else f"malformed XML: {error.msg}"
-        raise ResultsError(f"{cause}; {RERUN}", source, error.lineno) from None
+    for error in parser.feed_error_log.filter_from_fatals():
+        raise ResultsError(f"the XML is cut off; {RERUN}", source, error.line)
     document.take(start.getroottree(), is_open=False)
     return document.runs()
 
@@ -111,7 +118,8 @@ class _Document:
             if self._suites[-1].add_all(element, done, self._root):
                 del element[:done]
         self._take_each(element, list(element), is_open, depth)
-        element.text = None
+        if is_open and isinstance(element.tag, str):  # an entity's text is fixed
+            element.text = None
 
     def _take_each(
         self, parent: Element, children: list[Element], is_open: bool, depth: int

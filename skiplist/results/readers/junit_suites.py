@@ -11,7 +11,7 @@ import re
 from array import array
 from collections import Counter, defaultdict
 from collections.abc import Iterator
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from itertools import groupby
 from typing import Any
 
@@ -81,10 +81,10 @@ class Suite:
         """Add the first children at once, unless some are not pytest's usual testcases."""
 
         def find(path: str) -> Any:
-            query = etree.XPath(f"testcase/{path}", regexp=False, smart_strings=False)
-            return query(parent)
+            return _query(path)(parent)
 
-        if parent[0].get("timestamp") or find("@status") or cases.is_listing(root):
+        is_other_dialect = {"status", "timestamp"}.intersection(parent[0].keys())
+        if is_other_dialect or cases.is_listing(root) or find("@status"):
             return False
         size, names, classes = len(parent), find("@name"), find("@classname")
         files = find("@file") or [""] * size
@@ -178,6 +178,11 @@ class Suite:
                 tally.add(Record(test, "flaky"))
 
 
+@cache
+def _query(path: str) -> etree.XPath:
+    return etree.XPath(f"testcase/{path}", regexp=False, smart_strings=False)
+
+
 @lru_cache(maxsize=1024)
 def _skip(kind: str, message: str) -> Child:
     """Most skips are alike, and share one object."""
@@ -196,7 +201,5 @@ def _groups(
 
 def _place(inner: Element, parent: Element) -> int:
     """The index of the child of ``parent`` that an element is in."""
-    outer = inner.getparent()
-    if outer is parent or outer is None:
-        return parent.index(inner)
-    return _place(outer, parent)
+    line = [inner, *inner.iterancestors()]
+    return parent.index(line[line.index(parent) - 1])
