@@ -40,6 +40,7 @@ class _Halving(SequenceMatcher):  # type: ignore[type-arg]
 
     def __init__(self, before: list[bytes], after: list[bytes]) -> None:
         super().__init__(None, before, after)
+        self._old, self._new = before, after
         old, new = Counter(before), Counter(after)
         places = {x: j for j, x in enumerate(after) if old[x] == new[x] == 1}
         self._places = [places.get(line, -1) for line in before]
@@ -52,4 +53,8 @@ class _Halving(SequenceMatcher):  # type: ignore[type-arg]
             for i in range((alo + ahi) // 2, ahi):
                 if blo <= self._places[i] < bhi:
                     return Match(i, self._places[i], 1)
-        return super().find_longest_match(alo, ahi, blo, bhi)
+        # Over a whole file, difflib would pass over lines as common as `),`.
+        i, j, size = SequenceMatcher(
+            None, self._old[alo:ahi], self._new[blo:bhi]
+        ).find_longest_match()
+        return Match(alo + i, blo + j, size)

@@ -50,6 +50,7 @@ def outcomes(path):
 @pytest.mark.parametrize(
     "options", ["-v", "-v -rN --tb=no", "-q -rA", "-v -n2", "-v -rA"]
 )
+@pytest.mark.slow
 def test_pytest(options):
     log = pytest_run(*options.split()).stdout
     assert outcomes(write("log", log)) == EXPECTED

@@ -25,7 +25,9 @@ def test_paths_start_at_the_repositorys_root(here, monkeypatch, name):
 
 
 def test_scattered_removals_from_a_long_list_add_no_line(here):
-    rows = "".join(f'    "t{n}",\n' for n in range(3000))
+    rows = "".join(
+        f'    "t{n}",\n' + "    # noqa\n" * (n % 9 == 0) for n in range(3000)
+    )
     skips = skiplist.load(write("skips.py", f"S = [\n{rows}]\n"))
     doomed = {*skips.entries[::2], *skips.entries[1000:2000]}
     signs = [line[0] for line in skips.remove(doomed).diff().splitlines()[2:]]
