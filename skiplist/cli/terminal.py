@@ -99,13 +99,15 @@ def bar(unit: str) -> Iterator[Callable[[str, int, int], None]]:
         name = rich.TextColumn("{task.description}", markup=False)
         columns = name, rich.BarColumn(), amount, rich.TimeElapsedColumn()
         live = rich.Progress(*columns, console=Console(stderr=True), transient=True)
-        live.add_task("")
+        live.add_task("", visible=False)
         return stack.enter_context(live)
 
     def update(title: str, done: int, total: int) -> None:
         if time.monotonic() - started > 0.5 and sys.stderr.isatty():
             (task,) = display().task_ids
-            display().update(task, description=title, completed=done, total=total)
+            display().update(
+                task, description=title, completed=done, total=total, visible=True
+            )
 
     with ExitStack() as stack:
         yield update
