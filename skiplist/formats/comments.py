@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -59,6 +60,7 @@ def marks_keep(text: str) -> bool:
     return "skiplist:" in lowered and bool(re.search(r"skiplist:\s*keep\b", lowered))
 
 
+@lru_cache(maxsize=4096)
 def _without_directives(comment: str) -> str:
     return _DIRECTIVE.sub("", comment).strip()
 

@@ -125,7 +125,7 @@ def removal(title, text, number, target):
         ours,
         transformer(source, doomed),
         target,
-        turns=3,
+        turns=9 if len(entries) < 20_000 else 3,
     )
 
 

@@ -171,7 +171,8 @@ class Module(Document):
         """Make real tuples of sections such as ``("x")``."""
         from skiplist.formats.python.edit.repairs import make_tuples
 
-        return self._repair(variable, make_tuples, keys)
+        kinds = {section.kind for section in self.contents(variable).sections}
+        return self._repair(variable, make_tuples, keys) if "string" in kinds else self
 
     def _merge(self, variable: Variable, keys: list[Item]) -> Module:
         """Drop some overwritten keys, and give their entries and comments to those that stay."""

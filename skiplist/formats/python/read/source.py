@@ -119,6 +119,8 @@ def _comments(lines: list[str]) -> Iterator[tuple[int, str]]:
     """Each comment, with its line."""
     done = 0
     for number in compress(count(), map(_needs_tokenizing, lines)):
+        if number > done and (line := lines[number].lstrip(" \t\f")).startswith("#"):
+            yield (done := number), line.rstrip("\r\n")
         for token in tokens(lines, number) if number > done else ():
             done = number + token.end[0] - 1
             if token.type == tokenize.COMMENT:
