@@ -149,7 +149,8 @@ class Document(ABC):
 
         before, after = self.contents(variable), edited.contents(variable)
         kept = (e for n, e in enumerate(before.entries) if n not in intent.removed)
-        found, due = Counter(map(_FACTS, after.entries)), Counter(map(_FACTS, kept))
+        rows = [*map(_FACTS, after.entries)], [*map(_FACTS, kept)]
+        found, due = map(Counter, rows if rows[0] != rows[1] else ([], []))
         changed = {facts for facts, _ in found.items() ^ due.items()}
         if lost := [facts[1] for facts in changed if found[facts] < due[facts]]:
             raise self._refusal(f"{min(lost)!r} or its reason would change")

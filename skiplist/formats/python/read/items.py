@@ -15,7 +15,7 @@ def elements(
     floor = literal.start + literal.bracketed
     for node in nodes:
         span = source.span(node)
-        if literal.kind != "string":
+        if literal.kind != "string" and "(" in source.code[floor : span[0]]:
             span = source.widen(span, floor)
         floor = span[1]
         yield _append(source, literal, span), node

@@ -49,9 +49,9 @@ class Item(Struct, eq=False):
 
     def as_entry(self, file: Path, variable: str) -> Entry:
         literal, note = self.literal, self.note
-        place = file, self.line, literal.keys, self.text or ""
-        lost = self.lost or literal.lost
-        return Entry(*place, note.reason, variable, literal.guard, note.keep, lost)
+        keys, guard, lost = literal.keys, literal.guard, self.lost or literal.lost
+        text, reason, keep = self.text or "", note.reason, note.keep
+        return Entry(file, self.line, keys, text, reason, variable, guard, keep, lost)
 
     def as_section(self, kind: str, entries: tuple[Entry, ...]) -> Section:
         guard, last = self.literal.guard, self.end_line
