@@ -9,7 +9,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack, contextmanager
 from functools import cache
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -88,7 +88,7 @@ def apply(changes: Changes, diff: bool, form: str, text: str) -> None:
 @contextmanager
 def bar(unit: str) -> Iterator[Callable[[str, int, int], None]]:
     """A progress bar for a terminal. It appears once the work has lasted long enough."""
-    started = time.monotonic()
+    due = time.monotonic() + 0.5
 
     @cache
     def display() -> Progress:
@@ -98,15 +98,22 @@ def bar(unit: str) -> Iterator[Callable[[str, int, int], None]]:
         amount = rich.DownloadColumn() if unit == "bytes" else rich.MofNCompleteColumn()
         name = rich.TextColumn("{task.description}", markup=False)
         columns = name, rich.BarColumn(), amount, rich.TimeElapsedColumn()
-        live = rich.Progress(*columns, console=Console(stderr=True), transient=True)
+        console = Console(stderr=True)
+        # Refreshing by itself takes a thread, and then no workers could be forked to read.
+        live = rich.Progress(
+            *columns, console=console, transient=True, auto_refresh=unit != "bytes"
+        )
         live.add_task("", visible=False)
         return stack.enter_context(live)
 
     def update(title: str, done: int, total: int) -> None:
-        if time.monotonic() - started > 0.5 and sys.stderr.isatty():
+        nonlocal due
+        if time.monotonic() > due and sys.stderr.isatty():
+            due = time.monotonic() + 0.05 * (unit == "bytes")
             (task,) = display().task_ids
+            figures: dict[str, Any] = {"completed": done, "total": total}
             display().update(
-                task, description=title, completed=done, total=total, visible=True
+                task, description=title, visible=True, refresh=True, **figures
             )
 
     with ExitStack() as stack:

@@ -183,7 +183,8 @@ class Project:
         if not (self.path and self._config.draft):
             return ""
         text = storage.read(self.path, storage.MIB)
-        line = re.split(rb"(?m)^[ \t]*draft", text)[0].count(b"\n") + 1
+        found = re.search(rb"(?m)^[ \t]*draft", text)
+        line = text.count(b"\n", 0, found.start() if found else 0) + 1
         return (
             f"{shown(self.path)} is a draft; check its guesses against your runner, then "
             f"delete line {line}, `draft: true`"

@@ -6,6 +6,7 @@ import pytest
 from project_files import copy_tree
 
 import skiplist
+from skiplist.formats.skip_issue import SkipIssue
 
 EDITS = ["8cc7f949", "9aac5a1d", "ccdcf963", "d2b49a74", "dd5741ed"]
 
@@ -76,6 +77,13 @@ def test_other_bytes_stay(corpus, tmp_path, name):
     assert shrunk.endswith(b"".join(lines[section.end_line :]))
     if len(section.entries) > 2:
         assert shrunk == b"".join(lines[: entry.line - 1] + lines[entry.line :])
+
+
+def test_an_edit_to_a_skip_issue_is_read_back(here, monkeypatch):
+    (here / "issue.md").write_text("Cases:\nop_ut,m.T,test_a\nop_ut,m.T,test_b\n")
+    monkeypatch.setattr(SkipIssue, "_without", lambda *_: (b"Cases:\n", set()))
+    with pytest.raises(skiplist.EditError, match="test_b' or its reason would change"):
+        skiplist.load("issue.md").remove("m.T::test_a")
 
 
 def test_skip_issue(corpus, tmp_path):

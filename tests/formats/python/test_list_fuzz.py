@@ -58,10 +58,10 @@ def remove_all(skips, chance):
 def add(skips, chance):
     key = chance.choice([s.key for s in skips.sections if s.kind != "dict"] or [""])
     edited = skips.add(key, "test_new", reason=chance.choice(["", "why"]))
-    assert facts(e for e in edited.entries if e.pattern != "test_new") == facts(
+    assert facts(e for e in edited.entries if "test_new" not in e.pattern) == facts(
         skips.entries
     )
-    assert "test_new" in patterns(edited)
+    assert {"test_new", "test_new.py"} & patterns(edited)
     return edited
 
 
