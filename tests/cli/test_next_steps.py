@@ -8,6 +8,8 @@ from project_files import cli, junit, pytest_run, write
 
 import skiplist
 
+pytestmark = pytest.mark.slow
+
 GENERATED = "class TestA: ...\nfor name in ('test_x', 'test_y'):\n    setattr(TestA, name, lambda self: None)"
 
 

@@ -8,6 +8,8 @@ from project_files import pytest_run, python, write
 import skiplist
 from skiplist.model.ids import split
 
+pytestmark = pytest.mark.slow
+
 TAILS = [
     "a b",
     "(2, 3)_cpu",
@@ -50,7 +52,6 @@ def outcomes(path):
 @pytest.mark.parametrize(
     "options", ["-v", "-v -rN --tb=no", "-q -rA", "-v -n2", "-v -rA"]
 )
-@pytest.mark.slow
 def test_pytest(options):
     log = pytest_run(*options.split()).stdout
     assert outcomes(write("log", log)) == EXPECTED

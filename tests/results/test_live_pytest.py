@@ -10,6 +10,8 @@ import pytest
 
 from skiplist.results.artifacts import read
 
+pytestmark = pytest.mark.slow
+
 LONG = "ValueError: the device ran out of memory while it was allocating a tensor of 12 GiB"
 SUITE = f"""
 import logging, subprocess, sys, time, unittest
