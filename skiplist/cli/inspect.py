@@ -32,7 +32,8 @@ def _layers(
         layers = skiplist.on_platform(lists, *split_label(platform))
     entries = [entry for own in layers.values() for entry in own]
     # The selectors see the given lists too: a key that only other platforms have is no mistake.
-    picked = arguments.selected([*lists, *layers], options) if options else None
+    known = list(dict.fromkeys([*lists, *layers]))
+    picked = arguments.selected(known, options) if options else None
     if picked is not None:
         entries = list(filter(set(picked).__contains__, entries))
     return list(layers), entries

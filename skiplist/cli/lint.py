@@ -73,7 +73,7 @@ def lint_command(
     fixed = (options["fix"] or diff) and _fix(lists, rules, diff, quiet=form != "text")
     if diff and form == "text":
         return int(fixed)
-    if fixed:
+    if fixed and not diff:
         lists = load()
     findings = skiplist.lint(lists, **rules, related=changed)
     if accept:

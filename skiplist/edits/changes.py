@@ -89,11 +89,11 @@ class Changes:
 
 
 def _only_in(first: SkipList, second: SkipList) -> list[Entry]:
-    """The entries of the first that the second lacks, counting copies."""
-    spare = Counter((e.address, e.identity) for e in second.entries)
+    """The entries that one text of a list has and another lacks, counting copies."""
+    spare = Counter(entry.identity for entry in second.entries)
     found = []
     for entry in first.entries:
-        spare[identity := (entry.address, entry.identity)] -= 1
-        if spare[identity] < 0:
+        spare[entry.identity] -= 1
+        if spare[entry.identity] < 0:
             found.append(entry)
     return found

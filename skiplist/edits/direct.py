@@ -30,7 +30,7 @@ def add(skips: SkipList, *words: str, reason: str = "", issue: str = "") -> Chan
 
 def _starts_with_key(skips: SkipList, words: Sequence[str], has_reason: bool) -> bool:
     first, levels = words[0], skips._shape.levels
-    if not first or any(section.key == first for section in skips.sections):
+    if not first or first in skips._keys:
         return True
     if (told := skips._document.starts_with_key(words)) is not None:
         return told

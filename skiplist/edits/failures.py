@@ -54,7 +54,7 @@ def add_failures(
     targets = as_lists(lists)
     before = project = project_of(targets)
     labelled = combined(results, project)
-    if any(run.read_for is not None for run in labelled._runs):
+    if labelled._were_narrowed:
         raise ResultsError("results read with only= lack new failures; read them whole")
     runs = labelled._runs
     related = [x for s in targets for x in layers.neighbours(project._current(s))]

@@ -136,9 +136,7 @@ class _Narrower:
         loose = {name.lower(): [name] for name in names if old not in name.lower()}
         if not loose or keywords.whole_file(old):
             return False
-        if any(
-            run.read_for is not None for run in self.results._runs
-        ):  # the other tests were not read
+        if self.results._were_narrowed:  # the other tests were not read
             return True
         rule = self.rules[entry]
         records = self._records[rule.file]

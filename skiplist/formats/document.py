@@ -149,8 +149,10 @@ class Document(ABC):
 
         before, after = self.contents(variable), edited.contents(variable)
         kept = (e for n, e in enumerate(before.entries) if n not in intent.removed)
-        rows = [*map(_FACTS, after.entries)], [*map(_FACTS, kept)]
-        found, due = map(Counter, rows if rows[0] != rows[1] else ([], []))
+        read, expected = list(map(_FACTS, after.entries)), list(map(_FACTS, kept))
+        if read == expected:  # as after a removal; counting them all would be slow
+            read = expected = []
+        found, due = Counter(read), Counter(expected)
         changed = {facts for facts, _ in found.items() ^ due.items()}
         if lost := [facts[1] for facts in changed if found[facts] < due[facts]]:
             raise self._refusal(f"{min(lost)!r} or its reason would change")

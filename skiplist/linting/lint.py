@@ -1,9 +1,6 @@
 """Running the rules that are switched on."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable
-from typing import TYPE_CHECKING
 
 from skiplist.errors import ConfigError
 from skiplist.formats.comments import ignored_rules
@@ -14,9 +11,6 @@ from skiplist.project import layers
 from skiplist.project.lists import SkipList
 from skiplist.project.selection import Lists, as_lists
 from skiplist.wording import unknown
-
-if TYPE_CHECKING:
-    pass
 
 _MOOT = {"missing-file", "unreachable-key", "none-extended", "too-long"}
 """What is not worth reporting of a key that is bad."""

@@ -62,7 +62,7 @@ class Entry(Struct, frozen=True, gc=False):
 
     @property
     def address(self) -> tuple[Path, str]:
-        """The list that it is in, as ``SkipList.address`` gives it."""
+        """The list that it is in."""
         return self.file, self.variable
 
     @property

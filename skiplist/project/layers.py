@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cache
 from typing import TYPE_CHECKING
 
 from skiplist.errors import EditError
-from skiplist.formats.document import Fate
+from skiplist.formats.document import Fate, Fates
 from skiplist.matching.kinds import KINDS
 from skiplist.model.entries import Keys, Match
 
@@ -40,7 +40,7 @@ def neighbours(skips: SkipList) -> list[SkipList]:
     return [other for name, other in stacked.items() if name != skips.name]
 
 
-def fates(skips: SkipList) -> Callable[[Keys], Fate]:
+def fates(skips: SkipList) -> Fates:
     """Tells what becomes of a section once it is empty."""
 
     @cache
@@ -61,12 +61,10 @@ def too_long(stack: Iterable[SkipList], windows: bool = True) -> dict[str, str]:
     """The files that get more patterns from these layers than a runner can take."""
     patterns: dict[tuple[str, Match], list[str]] = defaultdict(list)
     for skips in stack:
-        for keys, entries in (
-            skips._applied.items() if skips._shape.roles == ("file",) else ()
-        ):
-            patterns[":".join(keys), skips._shape.match] += [
-                entry.pattern for entry in entries
-            ]
+        shape = skips._shape
+        if shape.roles == ("file",):
+            for keys, entries in skips._applied.items():
+                patterns[":".join(keys), shape.match] += (e.pattern for e in entries)
     excess = (
         (key, KINDS[match].excess(own, windows))
         for (key, match), own in patterns.items()

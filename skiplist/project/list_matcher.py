@@ -51,6 +51,9 @@ class ListMatcher(Matcher):
     def identities(self) -> frozenset[object]:
         return frozenset((r.entry.address, r.entry.identity) for r in self.rules)
 
+    def action(self, rule: Rule) -> str:
+        return self.list_of[rule]._spec.action
+
     def refuse_lacking(self, runs: Iterable[Run]) -> None:
         """Raise if reading a run left out tests that one of these entries may cover."""
         for known in {run.read_for for run in runs} - {None}:

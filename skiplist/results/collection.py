@@ -40,6 +40,11 @@ class Results:
         runs = (replace(run, platform=platform_of(run)) for run in self._given)
         return Results._of(runs, self._ignored)
 
+    @property
+    def _were_narrowed(self) -> bool:
+        """Whether reading left out the tests that some lists do not cover."""
+        return any(run.read_for is not None for run in self._runs)
+
     def __add__(self, other: Results) -> Results:
         return joined([self, other]) if isinstance(other, Results) else NotImplemented
 

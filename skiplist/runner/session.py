@@ -147,16 +147,13 @@ class Session:
             return None
         rules = [hit.rule for hit in self.matcher.match(test, keywords(item), path)]
         self.matched.update(self.numbers[rule] for rule in rules)
-        return min(rules, key=self._action, default=None)
-
-    def _action(self, rule: Rule) -> str:
-        return self.matcher.list_of[rule]._spec.action
+        return min(rules, key=self.matcher.action, default=None)
 
     def _marker(self, rule: Rule) -> pytest.MarkDecorator:
         entry = rule.entry
         reason = " ".join(entry.reason.split()) or "in the skip list"
         reason += f" ({shown(entry.file)}:{entry.line})"
-        if "xfail" in (self.mode, self._action(rule)):
+        if "xfail" in (self.mode, self.matcher.action(rule)):
             return pytest.mark.xfail(reason=reason, strict=False)
         return pytest.mark.skip(reason=reason)
 

@@ -164,8 +164,9 @@ class Module(Document):
                 variable, [x for x in every if x.repeated_at and x.keys in keys]
             )
         module = self._with_tuples(variable, keys)
-        joined = entries if rule == "missing-comma" else ()
-        return module._repair(variable, add_commas, joined)
+        if rule == "missing-comma":
+            return module._repair(variable, add_commas, entries)
+        return module
 
     def _with_tuples(self, variable: Variable, keys: set[Keys]) -> Module:
         """Make real tuples of sections such as ``("x")``."""

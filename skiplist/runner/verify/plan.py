@@ -60,7 +60,7 @@ class Plan:
         return self._earlier[hit.rule][hit.test]
 
     def is_pass(self, record: Record) -> bool:
-        actions = [self._action(hit.rule) for hit in self._hits[record.test]]
+        actions = [self._matcher.action(hit.rule) for hit in self._hits[record.test]]
         return meaning(record, max(actions, default="skip")) == "passed"
 
     @cached_property
@@ -96,13 +96,11 @@ class Plan:
         """The tests that no entry skips, and those of them that are expected to fail."""
 
         def is_skipped(test: Test) -> bool:
-            return any(self._action(rule) != "xfail" for rule in self._applied(test))
+            actions = map(self._matcher.action, self._applied(test))
+            return any(action != "xfail" for action in actions)
 
         running = [test for test in tests if test.selected and not is_skipped(test)]
         return [t.id for t in running], [t.id for t in running if self._applied(t)]
-
-    def _action(self, rule: Rule) -> str:
-        return self._matcher.list_of[rule]._spec.action
 
     def _applied(self, test: Test) -> list[Rule]:
         return [hit.rule for hit in self.hits(test) if not hit.rule.entry.lost]

@@ -30,13 +30,14 @@ def apply(
 ) -> None:
     """Edit simple statements, by parsing the top-level ones from the first to the last."""
     lines = [statement.lineno for statement in changes]
+    topmost, lowest = min(lines), max(lines)
     first, last = 1, len(source.lines) - 2
     for upper, lower in pairwise(tree.body):
         end = upper.end_lineno or 0
         start = min(x.lineno for x in (lower, *getattr(lower, "decorator_list", ())))
-        if end < start <= min(lines):
+        if end < start <= topmost:
             first = end + 1
-        elif max(lines) <= end < start:
+        elif lowest <= end < start:
             last = min(last, start - 1)
     simple = [
         node
@@ -133,7 +134,7 @@ class _Blocks(cst.CSTTransformer):
                 kept.append(line.with_changes(leading_lines=above))
                 left = None
         if left is not None and is_end and not any(line.comment for line in footer):
-            footer = [*_unpadded(left[::-1])[::-1], *footer]
+            footer = [*_rstrip(left), *footer]
         elif left is not None:
             footer = _join(left, list(footer), is_top and not kept)
         return kept, footer
@@ -141,10 +142,14 @@ class _Blocks(cst.CSTTransformer):
 
 def _join(upper: Lines, lower: Lines, is_top: bool) -> Lines:
     """The lines from both sides of a deleted statement, with one set of blank lines between."""
-    head, tail = _unpadded(upper[::-1])[::-1], _unpadded(lower)
+    head, tail = _rstrip(upper), _lstrip(lower)
     is_upper_wider = len(upper) - len(head) > len(lower) - len(tail)
     return upper + tail if is_upper_wider or (is_top and not head) else head + lower
 
 
-def _unpadded(lines: Lines) -> Lines:
+def _lstrip(lines: Lines) -> Lines:
     return list(dropwhile(lambda line: not line.comment, lines))
+
+
+def _rstrip(lines: Lines) -> Lines:
+    return _lstrip(lines[::-1])[::-1]

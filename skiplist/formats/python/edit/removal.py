@@ -1,10 +1,9 @@
 """Decide what goes with the entries that are removed: comments, keys, statements."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable
 
 from skiplist.formats.comments import is_for_tools
-from skiplist.formats.document import Fate
+from skiplist.formats.document import Fates
 from skiplist.formats.python.edit.editor import Editor
 from skiplist.formats.python.read.items import closing_comment
 from skiplist.formats.python.read.layout import Item, Literal
@@ -12,7 +11,7 @@ from skiplist.formats.python.read.statements import Piece
 from skiplist.model.entries import Keys
 
 
-def remove(editor: Editor, chosen: set[int], fate: Callable[[Keys], Fate]) -> set[Keys]:
+def remove(editor: Editor, chosen: set[int], fate: Fates) -> set[Keys]:
     """Plan the removal of entries. Returns the keys that go with them."""
     layout = editor.layout
     doomed = {layout.entry_items[index] for index in chosen}
