@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from skiplist.edits.fixing import fix
     from skiplist.edits.init import Proposal, propose
     from skiplist.edits.pruning import prune
+    from skiplist.edits.unused import prune_unused
     from skiplist.errors import (
         ConfigError,
         EditError,
@@ -49,6 +50,7 @@ _HOMES = {
     "edits.fixing": "fix",
     "edits.init": "Proposal propose",
     "edits.pruning": "prune",
+    "edits.unused": "prune_unused",
     "errors": "ConfigError EditError ReadError ResultsError SaveError SkipListError",
     "judging.checking": "check",
     "judging.reading": "read_results",
@@ -79,7 +81,7 @@ __all__ = [
     "Report", "Result", "Results", "ResultsError", "SaveError", "Section", "SkipList",
     "SkipListError", "Unread", "Verdict", "accept", "add", "add_failures", "check",
     "export", "fix", "lint", "load", "load_all", "on_platform", "platforms_of", "propose",
-    "prune", "read_results", "remove", "rename", "render", "schema", "select",
+    "prune", "prune_unused", "read_results", "remove", "rename", "render", "schema", "select",
     "this_platform", "unaccepted", "verify", "why",
 ]  # fmt: skip
 

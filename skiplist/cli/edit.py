@@ -13,15 +13,10 @@ from skiplist.reports import text
 from skiplist.wording import shown
 
 if TYPE_CHECKING:
-    from skiplist import Changes, SkipList
+    from skiplist import SkipList
 
 
 editing = arguments.together(arguments.diff, arguments.formats("text", "json"))
-
-
-def _finish(changes: Changes, diff: bool, form: str) -> None:
-    report = skiplist.render(changes, form, applied=not diff)
-    terminal.apply(changes, diff, form, report)
 
 
 @click.command("add")
@@ -63,7 +58,7 @@ def add_command(
     else:
         usage = "give LIST KEY [PATTERN...], or -r RESULTS (which --except needs)"
         raise click.UsageError(usage)
-    _finish(changes, diff, form)
+    terminal.finish(changes, diff, form)
 
 
 @click.command("remove")
@@ -90,7 +85,7 @@ def remove_command(
       skiplist remove skip_list_common.py --issue 4947 --diff
     """
     skips = skiplist.load(reference, config=config)
-    _finish(skiplist.remove(skips, *exact, **selectors), diff, form)
+    terminal.finish(skiplist.remove(skips, *exact, **selectors), diff, form)
     terminal.warn_unread([skips])
 
 
@@ -108,7 +103,7 @@ def rename_command(
     Example:
       skiplist rename test_nn.py nn/test_nn.py
     """
-    _finish(skiplist.rename(lists, old, new), diff, form)
+    terminal.finish(skiplist.rename(lists, old, new), diff, form)
 
 
 @click.command("init")

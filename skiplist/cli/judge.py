@@ -125,7 +125,12 @@ def check_command(lists: list[SkipList], sources: list[str], **options: Any) -> 
 
 @click.command("prune")
 @arguments.lists
-@arguments.results(required=True)
+@arguments.results()
+@click.option(
+    "--unused",
+    is_flag=True,
+    help="Remove entries that are redundant or never applied. Needs no results.",
+)
 @click.option("--dead", is_flag=True, help="Also remove entries that match no test.")
 @click.option(
     "--narrow",
@@ -141,12 +146,20 @@ def prune_command(lists: list[SkipList], sources: list[str], **options: Any) -> 
     Examples:
       skiplist prune skip_list_common.py -r bmg=junit.xml --diff
       skiplist prune -r artifacts/ --dead --narrow --format markdown > body.md
+      skiplist prune --unused
     """
     _refuse_draft(lists)
+    if options["unused"] and not (sources or options["dead"] or options["narrow"]):
+        changes = skiplist.prune_unused(
+            lists, entries=arguments.selected(lists, options)
+        )
+        return terminal.finish(changes, options["diff"], options["form"])
     # Narrowing has to see the other tests, so as not to start skipping them.
     results = arguments.read(sources, None if options["narrow"] else lists)
     report = _check(lists, results, options)
-    _prune(report, options, **arguments.pick(options, "verbose dead narrow"))
+    return _prune(
+        report, options, **arguments.pick(options, "verbose dead narrow unused")
+    )
 
 
 class _PassesOn(click.Command):

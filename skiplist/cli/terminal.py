@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+import skiplist
 from skiplist.reports.text import joined
 from skiplist.wording import shown
 
@@ -64,6 +65,10 @@ def warn_unread(lists: Iterable[SkipList]) -> None:
         for skips in lists
         for part in skips.unread
     )
+
+
+def finish(changes: Changes, diff: bool, form: str) -> None:
+    apply(changes, diff, form, skiplist.render(changes, form, applied=not diff))
 
 
 def apply(changes: Changes, diff: bool, form: str, text: str) -> None:

@@ -1,7 +1,7 @@
 """``Changes``: what an edit to a project did, before anything is written."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
@@ -24,12 +24,15 @@ class Changes:
         lists: Sequence[SkipList] = (),
         notes: Sequence[str] = (),
         summary: tuple[str, str] | None = None,
+        causes: Mapping[object, str] = {},
     ) -> None:
         self._before, self.after = before, after
         self.notes = tuple(notes)
         """What the user should know of it, such as failures that were left out."""
         self._summary = summary
         """What to say in place of listing entries: before it is saved, and after."""
+        self._causes = causes
+        """Why entries went that no result was needed for, by their address and identity."""
         self._lists = lists
         known = {s._address: s for s in lists}
         for document in after._changed:
@@ -37,6 +40,9 @@ class Changes:
         paths = {document.path for document in after._changed}
         edited = (skips for skips in known.values() if skips.path in paths)
         self._pairs = [(before._current(s), after._current(s)) for s in edited]
+
+    def _cause(self, entry: Entry) -> str:
+        return self._causes.get((entry.address, entry.identity), "")
 
     @cached_property
     def added(self) -> tuple[Entry, ...]:

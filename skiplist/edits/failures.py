@@ -204,11 +204,22 @@ class _Adder:
                 unrun = skips._files and not spec.adds_keys
                 unrun = unrun and any(key not in b._files for b in {*bases} - {skips})
                 size = 1 if "platform" in skips._shape.roles else len(place.platforms)
-                ranked.append((bool(unrun), size, not spec.versions, -position, skips))
+                far = min(
+                    self._distance(x, failure.record.test) for x in bases or [skips]
+                )
+                ranked.append(
+                    (far, bool(unrun), size, not spec.versions, -position, skips)
+                )
         if not ranked:
             cause = f"no one list is for all of {some(failure.runs, 6)}; name the list"
             self.left_out[cause][failure.record.test] = None
         return min(ranked)[-1] if ranked else None
+
+    def _distance(self, base: SkipList, test: str) -> tuple[bool, int]:
+        """How far a test is from a suite: whether the base lacks its file, and by what path."""
+        files = (fit.file for fit in self.matcher.fits(split(test)[0]))
+        has_it = any(x.folder == base._folder and x.key in base._files for x in files)
+        return not has_it, (self._speller(base).file(test) or "").count("/")
 
     def additions(
         self, skips: SkipList, failure: _Failure, reason: str

@@ -1,14 +1,19 @@
 """Mending what lint finds."""
 
+from collections import defaultdict
 from collections.abc import Iterable
 
 from skiplist.edits.changes import Changes
 from skiplist.linting.finding import Finding
-from skiplist.linting.lint import lint_one
+from skiplist.linting.lint import lint, lint_one
 from skiplist.linting.rules import RULES
-from skiplist.model.entries import Entry, each
+from skiplist.model.entries import Entry, Keys, each
+from skiplist.project import layers
 from skiplist.project.lists import SkipList
+from skiplist.project.project import Project
 from skiplist.project.selection import Lists, as_lists, project_of
+
+_BETWEEN = "none-extended"
 
 
 def fix(
@@ -20,25 +25,56 @@ def fix(
     for original in chosen:
         skips = project._current(original)
         # One fix can uncover another: a split entry may be a duplicate.
-        while fixable := [f for f in lint_one(skips, select, ignore) if f.fixable]:
+        while fixable := _within(lint_one(skips, select, ignore)):
             rule = min((f.rule for f in fixable), key=list(RULES).index)
             fixed = _fix(skips, rule, [f for f in fixable if f.rule == rule])
             if fixed._document.data == skips._document.data:
                 break
             skips = fixed
         project = project.replace(skips)
-    return Changes(before, project, chosen)
+    edited = [project._current(skips) for skips in chosen]
+    findings = lint(edited, select=select, ignore=ignore, related=True)
+    joins = [f for f in findings if f.fixable and f.rule == _BETWEEN]
+    return Changes(before, _make_joinable(project, joins), chosen)
+
+
+def _within(findings: list[Finding]) -> list[Finding]:
+    """Those that are mended in their own list."""
+    return [f for f in findings if f.fixable and f.rule != _BETWEEN]
+
+
+def _make_joinable(project: Project, findings: list[Finding]) -> Project:
+    """Give both sides of a runner's ``+=`` a collection in place of ``None``."""
+    kinds: dict[SkipList, dict[Keys, str]] = defaultdict(dict)
+    for finding in findings:
+        overlay, (key, *_) = (
+            project._open(f"{finding.file}:{finding.variable}"),
+            finding.keys,
+        )
+        kinds[overlay][finding.keys] = "tuple"
+        for base in layers.bases(overlay):
+            if base._is_vouched_for and (
+                under := layers.section_in(base, overlay, key)
+            ):
+                # A list can be extended by any collection, and a tuple only by a tuple.
+                is_tuple = overlay._files[key].kind in ("tuple", "none", "string")
+                if kinds[base].get(under.keys) != "list":
+                    kinds[base][under.keys] = "tuple" if is_tuple else "list"
+    for skips, own in kinds.items():
+        if any(s.kind == "none" and s.keys in own for s in skips.sections):
+            project = project.replace(project._current(skips)._replace_none(own))
+    return project
 
 
 def _fix(skips: SkipList, rule: str, findings: list[Finding]) -> SkipList:
     entries = {entry for finding in findings for entry in finding.entries}
     if rule == "duplicate-entry":
-        return skips._remove_at(_spare_copies(skips, entries))
+        return skips._remove_at(spare_copies(skips, entries))
     keys = {finding.keys for finding in findings}
     return skips._edited(skips._document.mend(skips._place, rule, keys, entries))
 
 
-def _spare_copies(skips: SkipList, doubles: set[Entry]) -> set[int]:
+def spare_copies(skips: SkipList, doubles: set[Entry]) -> set[int]:
     """The positions of the duplicates to remove, leaving the copy that says most."""
     doubled = {(entry.keys, entry.pattern) for entry in doubles}
     # In a dict, Python keeps the last value.

@@ -3,7 +3,6 @@
 import json
 import os
 import re
-from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -61,7 +60,7 @@ def _is_only_named_so(skips: SkipList) -> bool:
 
 
 def _search(project: Project, folder: Path) -> list[SkipList]:
-    """The lists of a folder, or else of the folders under it that have no configuration."""
+    """The lists of a folder, and of the folders under it that have no configuration."""
     found: list[SkipList] = []
     for root, below, files in os.walk(folder):
         below[:] = sorted(
@@ -76,8 +75,6 @@ def _search(project: Project, folder: Path) -> list[SkipList]:
                 if project._document(path).variables():
                     with suppress(ReadError):
                         found += _likely(project._open_all(str(path)))
-        if found and Path(root) == folder:
-            break
     return found
 
 
@@ -86,11 +83,23 @@ class _Writer:
         self.folder = folder
         self.guesses: list[str] = []
         self.lists: dict[str, SkipList] = {}
-        for skips in sorted(lists, key=lambda s: EVERY not in s.path.stem):
-            name = self._name(skips, sum(s.path == skips.path for s in lists) > 1)
+        self._own: dict[str, str] = {}
+        """Each name without that of its folder."""
+        for skips in sorted(lists, key=lambda s: (s._folder, EVERY not in s.path.stem)):
+            own = self._name(skips, sum(s.path == skips.path for s in lists) > 1)
+            while any(
+                self._own[n] == own and s._folder == skips._folder
+                for n, s in self.lists.items()
+            ):
+                own += "_"
+            several = any(s._folder != skips._folder for s in self.lists.values())
+            folders = (
+                skips._folder.relative_to(self.folder).parts[-1:] if several else ()
+            )
+            name = "_".join((*folders, own))
             while name in self.lists:
                 name += "_"
-            self.lists[name] = skips
+            self.lists[name], self._own[name] = skips, own
 
     def _name(self, skips: SkipList, shares_file: bool) -> str:
         name = platform_in(skips.path.stem)
@@ -99,9 +108,7 @@ class _Writer:
             name = "_".join(
                 w for w in words if not re.fullmatch(_FILLER, w)
             ) or "_".join(words)
-        folders = skips.path.parent.relative_to(self.folder).parts[-1:]
-        several = any(s.path.parent != skips.path.parent for s in self.lists.values())
-        return "_".join((*folders, name)) if several else name
+        return name
 
     def proposal(self) -> Proposal:
         lines = [
@@ -120,13 +127,13 @@ class _Writer:
         if platforms := self._platforms():
             self.guesses.append(f"the platforms, from names: {some(platforms, 20)}")
             lines += [
-                "# guess, from names: each platform's base list, then its overlays",
+                "# guess, from names: each suite's base list, then its overlays",
                 "platforms:",
             ]
-            lines += [
-                f"  {_scalar(name)}: [{', '.join(map(_scalar, layers))}]"
-                for name, layers in platforms.items()
-            ]
+            for name, suites in platforms.items():
+                first, *more = own = [f"[{', '.join(map(_scalar, x))}]" for x in suites]
+                value = f"{{suites: [{', '.join(own)}]}}" if more else first
+                lines.append(f"  {_scalar(name)}: {value}")
             lines.append(
                 "# A stale entry must pass on every platform that uses it, unless:"
             )
@@ -160,32 +167,64 @@ class _Writer:
         lines = f"path: {path}", *fields
         return [f"  {_scalar(name)}:", *(f"    {line}" for line in lines)]
 
-    def _platforms(self) -> dict[str, list[str]]:
-        platforms: dict[str, list[str]] = {}
+    def _platforms(self) -> dict[str, list[list[str]]]:
+        """Each platform's suites. Lists in two folders with the same name are one platform's."""
+        by_key: dict[str, list[str]] = {}
+        named: dict[str, dict[Path, list[str]]] = {}
+        everywhere: list[list[str]] = []
         for name, skips in self.lists.items():
             if "platform" in skips._shape.roles:
                 level = skips._shape.roles.index("platform")
                 keys = (s.keys[level] for s in skips.sections if len(s.keys) > level)
                 for key in ("default", *keys):
-                    if key != EVERY and name not in platforms.setdefault(key, []):
-                        platforms[key].append(name)
+                    if key != EVERY and name not in by_key.setdefault(key, []):
+                        by_key[key].append(name)
+            elif self._is_another_suite(name, skips):
+                everywhere.append([name])
             elif len(self.lists) > 1 or re.search(_MACHINES, name):
-                label = "default" if name == EVERY else name.replace("_", "-")
-                platforms[label] = self._stack(name, skips)
+                own = self._own[name]
+                label = "default" if own == EVERY else own.replace("_", "-")
+                stacks = named.setdefault(label, {})
+                stacks[skips._folder] = self._stack(skips._folder, own, name)
+        platforms = {key: [names] for key, names in by_key.items()}
+        for label, stacks in named.items():
+            folders = dict.fromkeys(skips._folder for skips in self.lists.values())
+            suites = (
+                stacks.get(x) or self._stack(x, label.replace("-", "_"))
+                for x in folders
+            )
+            platforms[label] = [
+                *platforms.get(label, ()),
+                *filter(None, suites),
+                *everywhere,
+            ]
         return platforms
 
-    def _stack(self, name: str, skips: SkipList) -> list[str]:
-        """A list's layers, from its name: ``common``, ``win``, ``arc``, ``win_arc``."""
-        beside = {
-            n: s for n, s in self.lists.items() if s.path.parent == skips.path.parent
-        }
-        bases = [n for n, s in beside.items() if EVERY in s.path.stem and n != name]
-        # Only a base list has keys that are None, which just tell the runner to run a file.
-        if not bases or any(section.kind == "none" for section in skips.sections):
-            return [name]
-        words: Sequence[str] = name.split("_")
-        parts = [n for n in beside if n != name and set(n.split("_")) < set(words)]
-        return list(dict.fromkeys([bases[0], *parts, name]))
+    def _common(self, folder: Path) -> str | None:
+        beside = (n for n, s in self.lists.items() if s._folder == folder)
+        return next((n for n in beside if EVERY in self.lists[n].path.stem), None)
+
+    def _is_another_suite(self, name: str, skips: SkipList) -> bool:
+        """Whether it is a base that shares no file with the common one, as ``dist`` may be."""
+        common = self._common(skips._folder)
+        if not (common and _is_base(skips)) or re.search(_MACHINES, self._own[name]):
+            return False
+        return not skips._files.keys() & self.lists[common]._files.keys()
+
+    def _stack(self, folder: Path, platform: str, name: str | None = None) -> list[str]:
+        """A platform's layers in a folder, by names: ``common``, ``win``, ``arc``, ``win_arc``."""
+        common, last = self._common(folder), [name] if name else []
+        if not common or (name and _is_base(self.lists[name])):
+            return last
+        words = set(platform.split("_"))
+        beside = (n for n, s in self.lists.items() if s._folder == folder)
+        parts = [n for n in beside if set(self._own[n].split("_")) < words]
+        return list(dict.fromkeys([common, *parts, *last]))
+
+
+def _is_base(skips: SkipList) -> bool:
+    """Only a base list has keys that are None, which just tell the runner to run a file."""
+    return any(section.kind == "none" for section in skips.sections)
 
 
 def _scalar(text: str) -> str:

@@ -30,7 +30,7 @@ class Speller:
         """The test's file, as a key would have it."""
         outer = split(test)[0]
         if outer not in self._files:
-            folder = self.skips.path.parent
+            folder = self.skips._folder
             files = (fit.file for fit in self.matcher.fits(outer))
             keys = [file.key for file in files if file.folder == folder]
             own = [key for key in keys if key in self.skips._files]
@@ -42,7 +42,7 @@ class Speller:
 
     def _new_key(self, file: str) -> str:
         """A path from the list's folder, found on disk or else by the folders' names."""
-        folder, parts = self.skips.path.parent, file.split("/")
+        folder, parts = self.skips._folder, file.split("/")
         for base in (folder, *folder.parents):
             for start in range(len(parts)):
                 path = base.joinpath(*parts[start:])

@@ -1,10 +1,12 @@
 """Turning verdicts into edits: removing stale entries, and narrowing partial ones."""
 
 from collections import defaultdict
+from collections.abc import Mapping
 from functools import cached_property
 
 from skiplist.edits.changes import Changes
 from skiplist.edits.naming import Speller
+from skiplist.edits.unused import prune_unused
 from skiplist.errors import EditError
 from skiplist.judging.report import Report
 from skiplist.judging.verdicts import Ruling
@@ -15,6 +17,7 @@ from skiplist.matching.substrings import Substrings
 from skiplist.model.entries import Addition, Entry, Keys
 from skiplist.model.ids import split
 from skiplist.model.results import Record
+from skiplist.project import layers
 from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
 from skiplist.project.project import Project
@@ -24,8 +27,10 @@ Place = tuple[SkipList, Keys]
 Plan = list[tuple[SkipList, Addition]]
 
 
-def prune(report: Report, *, dead: bool = False, narrow: bool = False) -> Changes:
-    """Remove the stale entries; with ``dead`` those too; with ``narrow``, narrow the partial."""
+def prune(
+    report: Report, *, dead: bool = False, narrow: bool = False, unused: bool = False
+) -> Changes:
+    """Remove the stale entries, and perhaps the ``dead`` and ``unused``, or ``narrow`` some."""
     before = project = project_of(report._lists)
     project._refuse_draft()
     doomed = [*report.stale, *(report.dead if dead else ())]
@@ -42,7 +47,17 @@ def prune(report: Report, *, dead: bool = False, narrow: bool = False) -> Change
         needed = {(skips._address, a.identity) for skips, a in new}
         doomed = [e for e in (*doomed, *plans) if (e.address, e.identity) not in needed]
         lists += dict.fromkeys(skips for skips, _ in new)
-    return Changes(before, project.remove(doomed), lists, notes)
+    project = project.remove(doomed)
+    causes: Mapping[object, str] = {}
+    if unused:  # last, as an entry is no longer redundant once the wider one has gone
+        judged = {(j.entry.address, j.entry.identity) for j in report._rulings}
+        rest = [project._current(skips) for skips in report._lists]
+        among = [
+            e for s in rest for e in s.entries if (e.address, e.identity) in judged
+        ]
+        more = prune_unused(rest, entries=among)
+        project, causes, notes = more.after, more._causes, [*notes, *more.notes]
+    return Changes(before, project, lists, notes, causes=causes)
 
 
 def _carry_out(
@@ -171,13 +186,18 @@ class _Narrower:
         places = {}
         for platform in needing:
             # Only configured layers will do: a runner may not read a list's siblings.
-            layers = project.layers(platform) if project.platforms else []
+            stacks = (
+                layers.stacks(skips, platform)
+                if skips.name and project.platforms
+                else []
+            )
             fitting = [
                 layer
-                for layer in layers[1:]
+                for base, *overlays in stacks
+                for layer in overlays
                 if layer.name != skips.name
                 and not clear & set(project._platforms.using(layer.name))
-                and self._takes(layer, skips, keys, layers[0])
+                and self._takes(layer, skips, keys, base)
             ]
             if not fitting:
                 return None
@@ -194,6 +214,7 @@ class _Narrower:
         same = same and layer._spec.action == skips._spec.action
         if keys and skips._files:
             section = base._files.get(keys[-1])
+            same &= layers.key_in(skips, layer, keys[-1]) in (keys[-1], None)
             same &= section.kind != "none" if section else layer._spec.adds_keys
         always = not layer._document.guard(layer.variable)
         return same and always and layer._spec.versions in ("", skips._spec.versions)

@@ -1,9 +1,7 @@
 """Whether the results of one test on one platform prove that it passes."""
 
-import re
 import time
 from collections import Counter, defaultdict
-from functools import lru_cache
 from typing import Literal
 
 from msgspec import Struct
@@ -12,7 +10,7 @@ from skiplist.judging.evidence import Evidence, Sighting
 from skiplist.judging.steps import Step
 from skiplist.judging.streaks import AFTER_A_FAILURE, Past
 from skiplist.model import versions
-from skiplist.model.entries import Entry
+from skiplist.model.entries import Entry, sounds_flaky
 from skiplist.model.results import FAILURES, Run
 from skiplist.wording import clipped, count, first_line, some
 
@@ -40,14 +38,8 @@ class Proof(Struct, frozen=True):
 Objection = tuple[str, Step]
 
 
-@lru_cache(maxsize=64)
-def _sounds_flaky(reason: str) -> bool:
-    words = r"(?i)\b(flak(e?y|ily)|sporadic(ally)?|random(ly)?|intermittent(ly)?)\b"
-    return bool(re.search(words, reason))
-
-
 def usual_passes(entry: Entry, policy: Policy) -> int:
-    return policy.min_passes or (AFTER_A_FAILURE if _sounds_flaky(entry.reason) else 1)
+    return policy.min_passes or (AFTER_A_FAILURE if sounds_flaky(entry.reason) else 1)
 
 
 class Prover:

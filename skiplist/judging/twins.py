@@ -6,6 +6,7 @@ pytest starts its ids from wherever its root was, so ``test_ops.py::test_x`` fit
 import os
 import re
 from collections import defaultdict
+from functools import cache
 from pathlib import Path
 
 from skiplist.matching.keyfiles import Fit
@@ -20,9 +21,23 @@ _PASSED_OVER = re.compile(
 _OWN_ROOT = {".git", "pyvenv.cfg", "conda-meta"}
 
 
+def files_under(top: Path) -> dict[str, list[Path]]:
+    """The test files that pytest would find, by name."""
+    found = defaultdict(list)
+    for folder, below, files in os.walk(top):
+        if folder != str(top) and _OWN_ROOT.intersection([*below, *files]):
+            below.clear()
+            continue
+        below[:] = [name for name in below if not _PASSED_OVER.fullmatch(name)]
+        for name in files:
+            if name.endswith(".py") and "test" in name:
+                found[name].append(Path(folder, name))
+    return found
+
+
 class Twins:
     def __init__(self) -> None:
-        self._by_name: dict[Path, dict[str, list[Path]]] = {}
+        self._files = cache(files_under)
         self._on_disk: dict[Fit, tuple[Path | None, list[Path]]] = {}
         self._modules: dict[Run, set[tuple[str, ...]]] = {}
 
@@ -52,19 +67,6 @@ class Twins:
         alike = (path for top in tops for path in self._files(top).get(own.name, ()))
         others = (p for p in alike if _ends_with(p, fit.module) and not p.samefile(own))
         return root, [own, *sorted(set(others))]
-
-    def _files(self, top: Path) -> dict[str, list[Path]]:
-        if top not in self._by_name:
-            found = self._by_name[top] = defaultdict(list)
-            for folder, below, files in os.walk(top):
-                if folder != str(top) and _OWN_ROOT.intersection([*below, *files]):
-                    below.clear()
-                    continue
-                below[:] = [name for name in below if not _PASSED_OVER.fullmatch(name)]
-                for name in files:
-                    if name.endswith(".py") and "test" in name:
-                        found[name].append(Path(folder, name))
-        return self._by_name[top]
 
     def _named(self, run: Run) -> set[tuple[str, ...]]:
         if run not in self._modules:

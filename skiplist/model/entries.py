@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar, overload
 
@@ -15,7 +16,7 @@ Guard = tuple[str, ...]
 _LINK = (
     r"https?://[^\s<>\"'`]*[^\s<>\"'`.,;:!?)\]]|(?:\b[\w.-]+/[\w.-]+|(?<![\w&]))#\d+\b"
 )
-
+FLAKY = r"\b(?i:flak(?:e?y|ily)|sporadic(?:ally)?|random(?:ly)?|intermittent(?:ly)?)\b"
 
 T = TypeVar("T")
 
@@ -34,6 +35,11 @@ def each(items: object) -> list[Any]:
 def links(text: str) -> tuple[str, ...]:
     """The URLs and ``#123`` references in a text, as written."""
     return tuple(dict.fromkeys(re.findall(_LINK, text)))
+
+
+@lru_cache(maxsize=64)
+def sounds_flaky(reason: str) -> bool:
+    return bool(re.search(FLAKY, reason))
 
 
 class Entry(Struct, frozen=True, gc=False):
@@ -116,6 +122,8 @@ class Contents(Struct, frozen=True):
     """The dict level whose keys are entries, as in an id-to-reason dict."""
     pinned: dict[str, int] = {}
     """Patterns that the module needs to find, since it deletes them: their lines."""
+    rowless: frozenset[Entry] = frozenset()
+    """Entries that are the title of an issue, and go only by closing it."""
 
 
 class Addition(Struct, frozen=True):

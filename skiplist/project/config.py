@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection
+from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -64,6 +65,9 @@ class PlatformConfig(Struct, forbid_unknown_fields=True, frozen=True):
     device: Annotated[
         str, _doc("What its generated tests run on, such as xpu, or cpu.")
     ] = ""
+    suites: Annotated[
+        list[list[str]], _doc("Several bases, each followed by its overlays.")
+    ] = []
 
 
 class LintConfig(Struct, forbid_unknown_fields=True, frozen=True):
@@ -132,7 +136,7 @@ def read(path: Path) -> Config:
         if platforms and name not in platforms:
             raise fail(unknown_platform(name, platforms), name)
     for platform in platforms.values():
-        for name in platform.lists:
+        for name in chain(platform.lists, *platform.suites):
             if name not in lists:
                 raise fail(unknown("list", name, lists), name)
     for when in filter(None, (platform.when for platform in platforms.values())):

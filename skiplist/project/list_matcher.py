@@ -34,8 +34,8 @@ class ListMatcher(Matcher):
         for skips in self.lists:
             for other in (skips, *layers.neighbours(skips)) if skips._files else ():
                 for key in other._files:
-                    self.file(other.path.parent, key)
-            shape, locate = skips._shape, cache(partial(self.file, skips.path.parent))
+                    self.file(other._folder, key)
+            shape, locate = skips._shape, cache(partial(self.file, skips._folder))
             kind, key_of = KINDS[shape.match], cache(shape.key)
             for entry in skips.entries:
                 name = key_of(entry.keys, "file")
@@ -82,4 +82,6 @@ def why(lists: Lists, test: str) -> list[Entry]:
             rules |= found - matcher.covering(f"{file.key}::")
         ids = (rule for rule in matcher.rules if rule.kind.is_path)
         rules |= {rule for rule in ids if rule.text.endswith(f".{tail}")}
-    return [r.entry for r in matcher.rules if r in rules and not r.entry.lost]
+    typos = {entry for skips in matcher.lists for entry in layers.mistyped(skips)}
+    found = (rule.entry for rule in matcher.rules if rule in rules)
+    return [entry for entry in found if not (entry.lost or entry in typos)]

@@ -47,6 +47,8 @@ class SkipList:
         self.path, self.variable, self.name = document.path, variable, name
         self._document, self._spec, self._home = document, spec, project
         self._address = self.path, variable
+        self._folder = self.path.parent
+        """Where its keys start from."""
         self._place = Variable(variable, spec.keys)
 
     def __repr__(self) -> str:
@@ -113,7 +115,7 @@ class SkipList:
 
     def _needed_configuration(self) -> str:
         """The line of ``skiplist.yaml`` that would confirm a guessed shape."""
-        folder = self._home._folder if self._home.path else self.path.parent
+        folder = self._home._folder if self._home.path else self._folder
         path = self._spec.path if self.name else storage.relative(self.path, folder)
         fields = f"path: {path}", f"variable: {self.variable}", *self._shape.guesses
         name = self.name or self.variable.lower()

@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Iterable
+from itertools import chain
 
 from msgspec import Struct
 
@@ -156,7 +157,7 @@ def platforms_of(lists: Lists, entries: Iterable[Entry]) -> list[str]:
 def on_platform(
     lists: Lists, platform: str, version: str = ""
 ) -> dict[SkipList, list[Entry]]:
-    """All that a platform uses: the layers that these lists belong to, with their entries.
+    """All that a platform uses: the suites that these lists belong to, with their entries.
 
     Entries under a condition that is not configured are included.
     """
@@ -164,7 +165,9 @@ def on_platform(
     given = as_lists(lists)
     project = project_of(given)
     if platform and project.platforms and all(skips.name for skips in given):
-        layers = project.layers(platform)
+        names, suites = {s.name for s in given}, project._platforms.suites(platform)
+        own = [suite for suite in suites if names.intersection(suite)] or suites
+        layers = [project[name] for name in dict.fromkeys(chain(*own))]
     else:
         if platform:
             project._platforms.known(platform)

@@ -25,8 +25,14 @@ class Platforms:
             raise ConfigError(unknown_platform(name, self._platforms), self._path)
         return self._platforms[name]
 
+    def suites(self, name: str) -> list[list[str]]:
+        """The names of a platform's lists: each base, with its overlays."""
+        return list(filter(None, (self[name].lists, *self[name].suites)))
+
     def using(self, list_name: str) -> list[str]:
-        return [name for name, p in self._platforms.items() if list_name in p.lists]
+        return [
+            p for p in self._platforms if any(list_name in s for s in self.suites(p))
+        ]
 
     def is_windows(self, name: str) -> bool:
         """By its name, or by its ``when``."""

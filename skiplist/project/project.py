@@ -150,8 +150,12 @@ class Project:
         return SkipList(self._document(skips.path), skips.variable, skips._spec, self)
 
     def layers(self, platform: str) -> list[SkipList]:
-        """A platform's base list, then its overlays."""
-        return [self[name] for name in self._platforms[platform].lists]
+        """A platform's base list, then its overlays; and so on for each further suite."""
+        names = (name for suite in self._platforms.suites(platform) for name in suite)
+        return [self[name] for name in dict.fromkeys(names)]
+
+    def _is_layer(self, name: str) -> bool:
+        return self[name]._document.is_layer
 
     def label(self, results: Results) -> Results:
         """Results on the platforms that ``check`` would give them; on none where it cannot tell."""
@@ -169,7 +173,7 @@ class Project:
         if skips._address not in self._known_siblings:
             self._known_siblings[skips._address] = [
                 other
-                for path in sorted(skips.path.parent.glob("*skip*.py"))
+                for path in sorted(skips._folder.glob("*skip*.py"))
                 if path != skips.path and path.is_file()
                 if skips.variable.encode() in storage.read(path, MAX_LIST_SIZE)
                 if self._document(path).assigns(skips.variable)
@@ -225,10 +229,8 @@ class Project:
                 raise EditError(f"{entry!r} is not an entry; `select` finds entries")
             by_list[entry.address].append(entry)
         lists = [self._open(f"{path}:{variable}") for path, variable in by_list]
-        # Overlays go first. A base's key can become None only once no overlay has it.
-        bases = {base.name for skips in lists for base in layers.bases(skips)}
         project = self
-        for skips in sorted(lists, key=lambda s: s.name in bases):
+        for skips in layers.overlays_first(lists):
             own = by_list[skips._address]
             project = project.replace(project._current(skips).remove(own))
         return project

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 FORMATS = {
     "report": ("text", "json", "markdown", "html"),
-    "changes": ("text", "json"),
+    "changes": ("text", "json", "markdown"),
     "results": ("text", "json"),
     "findings": ("text", "json", "github", "lintrunner"),
 }

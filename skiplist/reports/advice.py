@@ -87,7 +87,7 @@ class Adviser:
         lists = {skips._address: skips for skips in self._review.report._lists}
         places = dict.fromkeys((lists[j.entry.address], j.entry.keys) for j in found)
         keys = ((skips, skips._shape.key(own, "file")) for skips, own in places)
-        files = [shown(skips.path.parent / key) for skips, key in keys if key]
+        files = [shown(skips._folder / key) for skips, key in keys if key]
         listing = " ".join(
             ["pytest --collect-only -q", *(files if len(files) < 4 else ["FILE..."])]
         )

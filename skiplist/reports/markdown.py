@@ -1,9 +1,12 @@
 """Markdown for a pull request or a job summary."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
+from skiplist.edits.changes import Changes
 from skiplist.judging.verdicts import Ruling
+from skiplist.model.entries import Entry
 from skiplist.reports.review import Review, grouped
 from skiplist.wording import clipped, count, printable, shown
 
@@ -52,13 +55,49 @@ def report(review: Review) -> str:
         if advice.command:
             head += [f"    {clipped(printable(advice.command), 2000)}", ""]
     head += [_prose(line) + "\n" for line in review.remarks()]
-    if closable := review.closable:
-        head += ["", "### Issues that can close", ""]
-        head += ["No entry cites these any more:", ""]
-        head += [f"- {link(reference)}" for reference in closable[:100]]
-        head += [f"- and {len(closable) - 100:,} more"] if closable[100:] else []
+    return _fitted([*head, *_closable(review.closable)], _body(review))
+
+
+def changes(made: Changes, applied: bool) -> str:
+    sizes = {"removed": len(made.removed), "added": len(made.added)}
+    told = [
+        f"{count(n, 'entry')} {'' if applied else 'to be '}{x}"
+        for x, n in sizes.items()
+        if n
+    ]
+    head = [f"## Skip lists: {', '.join(told) or 'no entry changes'}", ""]
+    head += [f"- {_prose(note)}" for note in made.notes[:100]]
+    body = [*_table("Removed", made.removed, made), *_table("Added", made.added, made)]
+    return _fitted([*head, *_closable(made.uncited_issues)], body)
+
+
+def _closable(issues: Sequence[str]) -> Iterator[str]:
+    if issues:
+        yield from (
+            "",
+            "### Issues that can close",
+            "",
+            "No entry cites these any more:",
+            "",
+        )
+        yield from (f"- {link(reference)}" for reference in issues[:100])
+    if issues[100:]:
+        yield f"- and {len(issues) - 100:,} more"
+
+
+def _table(title: str, entries: Sequence[Entry], made: Changes) -> Iterator[str]:
+    if entries:
+        yield from ("", f"### {title} ({len(entries):,})")
+    for (file, key), own in groupby(entries, lambda entry: (entry.file, entry.key)):
+        yield from ("", f"**{code(shown(file))}** {code(key) if key else ''}", "")
+        yield from ("| Entry | Why |", "|---|---|")
+        for entry in own:
+            yield f"| {code(entry.pattern)} | {_prose(made._cause(entry)) or plain(entry.reason)} |"
+
+
+def _fitted(head: list[str], body: Iterable[str]) -> str:
     text = "\n".join(map(_disarmed, head))[: LIMIT // 2] + "\n"
-    lines = list(map(_disarmed, _body(review)))
+    lines = list(map(_disarmed, body))
     # Counted in bytes, which is never fewer than GitHub's characters.
     room = LIMIT - len(text.encode()) - 200
     for index, line in enumerate(lines):
@@ -70,7 +109,7 @@ def report(review: Review) -> str:
             )
             lines[index:] = [
                 "",
-                f"And {count(rest, 'more entry')}; `--format html` shows all.",
+                f"And {count(rest, 'more entry')}; the diff or `--format html` shows all.",
             ]
             break
     return text + "\n".join(lines)
@@ -85,11 +124,8 @@ def _disarmed(line: str) -> str:
 def _body(review: Review) -> Iterator[str]:
     gone = {j.entry for j in review.removed}
     yield from _section("Removed" if review.applied else "To remove", review.removed)
-    if review.changes and review.changes.added:
-        yield from ("", f"### Added in their place ({len(review.changes.added):,})", "")
-        yield from ("| Entry | List | Key |", "|---|---|---|")
-        for entry in review.changes.added:
-            yield f"| {code(entry.pattern)} | {code(shown(entry.file))} | {plain(entry.key)} |"
+    if review.changes:
+        yield from _table("Added in their place", review.changes.added, review.changes)
     yield from _section("Worth verifying: the issue is closed", review.worth_verifying)
     for verdict in review.report.counts:
         left = (j for j in review.having(verdict) if j.entry not in gone)

@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import filterfalse
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from skiplist.judging.report import Report
 from skiplist.judging.verdicts import Ruling
 from skiplist.reports.advice import Advice, Adviser, Retype, bare
@@ -56,8 +58,11 @@ class Review:
 
     @cached_property
     def removed(self) -> list[Ruling]:
-        gone = set(self.changes.removed if self.changes else ())
-        return [j for j in self.report._rulings if j.entry in gone]
+        if not (made := self.changes):
+            return []
+        gone = set(made.removed)
+        own = (j for j in self.report._rulings if j.entry in gone)
+        return [replace(j, cause=made._cause(j.entry) or j.cause) for j in own]
 
     def having(self, verdict: str) -> list[Ruling]:
         return [ruling for ruling in self.report._rulings if ruling.verdict == verdict]

@@ -81,7 +81,15 @@ def _edit(made: Changes, applied: bool, listed: bool) -> list[str]:
     ):
         if found and listed:
             what = done if applied else f"Would {verb}"
-            lines += [f"{what} {count(len(found), 'entry')}:", *entries(found), ""]
+            causes = [made._cause(entry) for entry in found]
+            below = [
+                "" if x == following else x for x, following in pairwise([*causes, ""])
+            ]
+            lines += [
+                f"{what} {count(len(found), 'entry')}:",
+                *entries(found, (), below),
+                "",
+            ]
     verb = "Deleted" if applied else "Would delete"
     for path, text in made.deleted_comments:
         lines.append(f"{verb} comment in {shown(path)}: {text}")

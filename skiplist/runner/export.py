@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Collection
+from functools import cache
 from itertools import filterfalse
 
 from msgspec import Struct
@@ -20,6 +21,8 @@ from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
 from skiplist.project.selection import Lists, as_lists
 from skiplist.results.collection import Results
+from skiplist.system import storage
+from skiplist.wording import some
 
 # Past these, CMake's regular expressions do not compile, and then match nothing.
 CTEST_BYTES = 65_000
@@ -107,13 +110,23 @@ def export(
 
 def _k(export: _Export) -> str:
     """One expression; or for several files, a line of file, tab and expression each."""
+
+    @cache
+    def path(skips: SkipList, key: str) -> str:
+        """Two suites may each have a file of one name, so all start from one folder."""
+        base, top = (layers.bases(skips) or [skips])[0], export.lists[0]._folder
+        key = layers.key_in(base, skips, key) or key
+        return key if base._folder == top else storage.relative(base._folder / key, top)
+
     files: dict[str, list[str]] = {}
     for skips in export.lists:
         bases = [x for x in layers.bases(skips) if x in export.lists]
         if skips._spec.adds_keys or not bases or skips in bases:
-            files |= {key: [] for key in skips._files if key not in files}
-    if export.keys:
-        files = {key: [] for key in files if key in export.keys}
+            own = (key for key in skips._files if not export.keys or key in export.keys)
+            files |= {path(skips, key): [] for key in own}
+    if len(files) > len(export.keys) > 0:
+        cause = f"the key is in several suites ({some(files)}); name the list of one"
+        raise SkipListError(cause)
     for rule in export.rules:
         entry, key = rule.entry, export.shape(rule).key(rule.entry.keys, "file")
         if export.shape(rule).match != "keyword" or rule.class_name:
@@ -122,6 +135,7 @@ def _k(export: _Export) -> str:
         if not keywords.is_word(rule.text) and (fault := keywords.fault(rule.text)):
             raise ReadError(f"{entry.pattern!r} {fault}", entry.file, entry.line)
         word = rule.text[:-2].rpartition("/")[2] if rule.kind is File else rule.text
+        key = key and path(export.matcher.list_of[rule], key)
         if key is None or key in files:
             files.setdefault(key or "", []).append(word)
     everywhere = files.pop("", [])

@@ -11,6 +11,7 @@ from skiplist.errors import ConfigError, SkipListError
 from skiplist.matching.kinds.base import Rule
 from skiplist.model.ids import split, ungrouped
 from skiplist.model.versions import split_label
+from skiplist.project.layers import mistyped
 from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
 from skiplist.project.loading import load, names_project
@@ -50,12 +51,20 @@ class Session:
             if skips._shape.guessed and skips.entries:
                 cause = "say in skiplist.yaml what this list means; a guess is: "
                 raise ConfigError(cause + skips._needed_configuration(), skips.path)
-        entries = [e for found in layers.values() for e in found if not e.lost]
+        typos = {entry for skips in layers for entry in mistyped(skips)}
+        every = (entry for found in layers.values() for entry in found)
+        entries = [e for e in every if not (e.lost or e in typos)]
         self.notes = [
             f"{shown(skips.path)}:{part.line}: not applied, as it takes running the module"
             for skips in layers
             for part in skips.unread
         ]
+        self.notes += sorted(
+            {
+                f"{shown(e.file)}: {e.key!r} is not applied, as it is no test file and no key of its base"
+                for e in typos
+            }
+        )
         for skips, found in layers.items():
             place = Placer(skips, [self.platform or ""], assume=True)
             doubts = {place(entry).doubt: None for entry in found if entry.guard}

@@ -1,6 +1,5 @@
 """Mistakes in keys: ``bad-key``, ``duplicate-key`` and ``missing-file``."""
 
-import os
 import re
 from collections.abc import Iterator
 
@@ -9,7 +8,7 @@ from skiplist.matching.kinds import KINDS
 from skiplist.model.entries import Entry, Section
 from skiplist.project import layers
 from skiplist.project.lists import SkipList
-from skiplist.wording import count, nearest
+from skiplist.wording import count
 
 
 def check(skips: SkipList) -> Iterator[Finding]:
@@ -17,7 +16,10 @@ def check(skips: SkipList) -> Iterator[Finding]:
     named: list[tuple[Entry | Section, str]] = []
     for key, section in _files(skips).items():
         if fault := key_fault(key):
-            message = f"{key!r} {fault}, so {never_applied(section)}{_hint(skips, key)}"
+            hint = (
+                f"did you mean {likely_key(skips, key)!r}? `skiplist rename` changes it"
+            )
+            message = f"{key!r} {fault}, so {never_applied(section)}; {hint}"
             yield found(skips, section, "bad-key", message)
         else:
             named.append((section, key))
@@ -43,14 +45,19 @@ def key_fault(key: str) -> str | None:
     return None
 
 
-def _hint(skips: SkipList, key: str) -> str:
+def likely_key(skips: SkipList, key: str) -> str | None:
+    """The key that this one may be a slip for. There is always one for a bad key."""
+    from difflib import get_close_matches
+
     # Undo the escape: "nn\test_x.py" was typed for nn/test_x.py.
     typed = re.sub(r"\\+", "/", repr(key)[1:-1])
     mended = re.sub(r"(\.p\w*)?$", ".py", typed.strip(), count=1)
     keys = {other for x in (skips, *layers.neighbours(skips)) for other in x._files}
-    good = [] if mended in keys else [other for other in keys if not key_fault(other)]
-    hint = nearest(typed, good) if good else ""
-    return f"{hint or f'; did you mean {mended!r}?'} `skiplist rename` changes it"
+    good = sorted(other for other in keys - {key} if not key_fault(other))
+    if key_fault(key):
+        return next(iter(get_close_matches(mended, good, 1)), mended)
+    # The names of test files have much in common, so only a very near one is a slip.
+    return next(iter(get_close_matches(key, good, 1, cutoff=0.9)), None)
 
 
 def _duplicates(skips: SkipList) -> Iterator[Finding]:
@@ -72,24 +79,21 @@ def _duplicates(skips: SkipList) -> Iterator[Finding]:
 def _missing(
     skips: SkipList, named: list[tuple[Entry | Section, str]]
 ) -> Iterator[Finding]:
-    folder = str(skips.path.parent)
-    absent = [(at, file) for at, file in named if not _exists(folder, file)]
+    absent = [(at, file) for at, file in named if not layers.is_on_disk(skips, file)]
+    bases = set(layers.bases(skips)) - {skips} if absent else set()
+    # If no key at all is on disk, this is a copy of the list and not a checkout.
     if len(absent) == len(named):
-        # If no key at all is on disk, this is a copy of the list and not a checkout.
-        bases = set(layers.bases(skips)) - {skips}
-        homes = [(str(base.path.parent), base._files) for base in bases]
-        if not any(_exists(home, key) for home, keys in homes for key in keys):
+        if not any(
+            layers.is_on_disk(base, key) for base in bases for key in base._files
+        ):
             return
     for at, file in absent:
-        if _exists(folder, file.replace("\\", "/").rpartition("/")[0]):
+        has_folder = layers.is_on_disk(
+            skips, file.replace("\\", "/").rpartition("/")[0]
+        )
+        if has_folder and not any(layers.is_on_disk(base, file) for base in bases):
             effect = (
                 never_applied(at) if isinstance(at, Section) else "it skips nothing"
             )
             message = f"{file} is not on disk, so {effect}; rename or delete it"
             yield found(skips, at, "missing-file", message)
-
-
-def _exists(folder: str, key: str) -> bool:
-    file = key.partition("::")[0].replace("\\", "/")
-    path = file if file.startswith("/") else f"{folder}/{file}"
-    return "\0" not in path and os.access(path, os.F_OK)

@@ -13,19 +13,26 @@ def check(skips: SkipList) -> Iterator[Finding]:
     yield from _too_long(skips, stacks)
     reported: set[tuple[str, str]] = set()
     for stack in stacks:
-        base, lower = stack[0], layers.under(skips, stack)
-        if not lower or base._shape.roles != ("file",):
-            continue
-        added = {key for x in lower if x._spec.adds_keys for key in x._files}
-        for key, section in skips._files.items():
-            under = base._files.get(key)
-            if under is None and not (skips._spec.adds_keys or key in added):
+        base = stack[0]
+        for key, section in (
+            skips._files.items() if layers.is_joined(skips, stack) else ()
+        ):
+            under = layers.section_in(base, skips, key)
+            if layers.is_unreachable(skips, key, stack):
                 rule = "unreachable-key"
+                is_apart = base._folder != skips._folder and layers.is_on_disk(
+                    skips, key
+                )
+                advice = (
+                    "give its list a suite of its own"
+                    if is_apart
+                    else "add the key there"
+                )
                 message = (
                     f"{key} is not a key of {base._label}, so {never_applied(section)}; "
-                    "add the key there, or rename this one"
+                    f"{advice}, or rename this one"
                 )
-            elif under and under.kind == "none" and not skips._spec.adds_keys:
+            elif under and under.kind == "none":
                 rule = "none-extended"
                 message = (
                     f"{key} is None in {base._label} (line {under.line}), so the runner's "
@@ -35,7 +42,8 @@ def check(skips: SkipList) -> Iterator[Finding]:
                 continue
             if (rule, key) not in reported:
                 reported.add((rule, key))
-                yield found(skips, section, rule, message, cause=base)
+                fixable = rule == "none-extended" and base._is_vouched_for
+                yield found(skips, section, rule, message, fixable, cause=base)
 
 
 def _too_long(skips: SkipList, stacks: list[list[SkipList]]) -> Iterator[Finding]:

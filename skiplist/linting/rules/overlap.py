@@ -5,24 +5,26 @@ from collections.abc import Iterator
 
 from skiplist.linting.finding import Finding, found
 from skiplist.matching.kinds import KINDS
-from skiplist.model.entries import Entry, Keys
+from skiplist.model.entries import Entry
 from skiplist.project import layers
 from skiplist.project.lists import SkipList
 
-Places = dict[Keys, list[Entry]]
+Places = dict[tuple[str | None, ...], list[Entry]]
 
 
 def check(skips: SkipList) -> Iterator[Finding]:
     if skips._shape.guessed:
         return
-    sections = _by_place(skips)
+    sections = _by_place(skips, skips)
     own = _covers(skips, sections, sections)
     stacks = {
         tuple(layer for layer in layers.under(skips, stack) if _alike(layer, skips))
         for stack in layers.stacks(skips)
     }
     lower = {} if () in stacks else {layer: None for stack in stacks for layer in stack}
-    covers = {layer: _covers(layer, _by_place(layer), sections) for layer in lower}
+    covers = {
+        layer: _covers(layer, _by_place(layer, skips), sections) for layer in lower
+    }
     covered = set[int]().union(*covers.values())
     for entry in skips.entries:
         cover, by = skips, own.get(id(entry))
@@ -43,13 +45,22 @@ def check(skips: SkipList) -> Iterator[Finding]:
 def _alike(lower: SkipList, upper: SkipList) -> bool:
     in_force = lower._spec.versions in ("", upper._spec.versions)
     same_action = lower._spec.action == upper._spec.action
-    return in_force and same_action and lower._shape == upper._shape
+    # Ids and other patterns that hold a path start from their list's folder.
+    same_start = lower._folder == upper._folder or "file" in lower._shape.roles
+    return in_force and same_action and same_start and lower._shape == upper._shape
 
 
-def _by_place(skips: SkipList) -> Places:
-    places = defaultdict[Keys, list[Entry]](list)
+def _by_place(skips: SkipList, like: SkipList) -> Places:
+    """Entries by their keys, with each file as the list ``like`` names it."""
+    places: Places = defaultdict(list)
+    own = {key: key for key in skips._files}
+    if like._folder != skips._folder:
+        own = {layers.key_in(skips, like, key) or "": key for key in like._files}
     for keys, entries in skips._applied.items():
-        places[skips._shape.place(keys)] += entries
+        file = skips._shape.key(keys, "file")
+        places[
+            tuple(own.get(x) if x == file else x for x in skips._shape.place(keys))
+        ] += entries
     return places
 
 

@@ -92,7 +92,8 @@ def verify(
     due = _due(chosen, entries, here, version)
     evidence = evidence_of(chosen, earlier, due, [here, *policy.require])
     # Whatever else applies here stays skipped when files run whole.
-    layers = on_platform(chosen, here, version)
+    is_configured = project.platforms and all(skips.name for skips in chosen)
+    layers = on_platform(project if is_configured else chosen, here, version)
     given = {skips._address for skips in chosen}
     others = [skips for skips in layers if skips._address not in given]
     applied = [entry for own in layers.values() for entry in own]

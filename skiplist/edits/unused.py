@@ -1,0 +1,182 @@
+"""Removing the entries that do nothing, which takes no results."""
+
+import os
+from collections import defaultdict
+from collections.abc import Collection, Iterator
+from functools import cache
+
+from skiplist.edits.changes import Changes
+from skiplist.edits.fixing import spare_copies
+from skiplist.judging.twins import files_under
+from skiplist.linting.finding import Finding
+from skiplist.linting.lint import lint_one
+from skiplist.linting.rules.keys import key_fault, likely_key
+from skiplist.matching.kinds import KINDS
+from skiplist.model.entries import Entry, Keys, each, sounds_flaky
+from skiplist.model.ids import file_of, path_parts
+from skiplist.project import layers
+from skiplist.project.lists import SkipList
+from skiplist.project.selection import Lists, as_lists, project_of
+from skiplist.system import git
+from skiplist.wording import count, shown
+
+_DEAD_KEYS = ("bad-key", "missing-file", "unreachable-key")
+
+
+def prune_unused(lists: Lists, *, entries: Collection[Entry] | None = None) -> Changes:
+    """Remove what lint shows to be redundant or never applied, among ``entries`` if given."""
+    chosen = as_lists(lists)
+    before = project = project_of(chosen)
+    project._refuse_draft()
+    among = None if entries is None else set(each(entries))
+    notes: list[str] = []
+    causes: dict[object, str] = {}
+    for skips in layers.overlays_first(map(before._current, chosen)):
+        if not skips._is_vouched_for or skips._shape.guessed:
+            line = skips._needed_configuration()
+            notes.append(f"{skips._label} is left alone until skiplist.yaml has {line}")
+            continue
+        gone: set[int] = set()
+        for indexes, cause, obstacle in _Search(skips).groups():
+            own = ((n, skips.entries[n]) for n in indexes - gone)
+            free = {
+                n: e
+                for n, e in own
+                if (among is None or e in among) and not _is_held(skips, e)
+            }
+            if free and obstacle:
+                kept = f"kept {count(len(free), 'entry')} in {shown(skips.path)}"
+                notes.append(f"{kept}: {cause}, but {obstacle}")
+            elif free:
+                gone.update(free)
+                causes |= {(e.address, e.identity): cause for e in free.values()}
+        project = project.replace(project._current(skips)._remove_at(gone))
+    return Changes(before, project, chosen, notes, causes=causes)
+
+
+def _is_held(skips: SkipList, entry: Entry) -> bool:
+    is_fixed = (
+        entry.pattern in skips._contents.pinned or entry in skips._contents.rowless
+    )
+    return entry.keep or is_fixed or sounds_flaky(entry.reason)
+
+
+class _Search:
+    """Lint speaks up if one platform is affected, or if it probably is. Here all must be."""
+
+    def __init__(self, skips: SkipList) -> None:
+        self._skips = skips
+        self._stacks = layers.stacks(skips)
+        self._family = list(
+            dict.fromkeys([skips, *(x for s in self._stacks for x in s)])
+        )
+        self._files = cache(files_under)
+
+    def groups(self) -> Iterator[tuple[set[int], str, str]]:
+        """Positions of entries, why they do nothing, and why they have to stay all the same."""
+        skips = self._skips
+        findings: dict[str, list[Finding]] = defaultdict(list)
+        for finding in lint_one(skips, [], []):
+            findings[finding.rule].append(finding)
+        at: dict[Entry, set[int]] = defaultdict(set)
+        under: dict[Keys, set[int]] = defaultdict(set)
+        for n, entry in enumerate(skips.entries):
+            at[entry].add(n)
+            for depth in range(len(entry.keys)):
+                under[entry.keys[: depth + 1]].add(n)
+
+        dead = (f for rule in _DEAD_KEYS for f in findings[rule])
+        for finding in {f.keys or f.entries: f for f in reversed(list(dead))}.values():
+            if finding.keys[-1:] and finding.keys[-1] in skips._files:
+                yield under[finding.keys], *self._dead_key(finding.keys[-1], finding)
+            else:
+                for entry in finding.entries:
+                    yield at[entry], *self._dead_key(entry.pattern, finding)
+        for finding in findings["duplicate-key"]:
+            lost = {n for n in under[finding.keys] if skips.entries[n].lost}
+            yield (
+                lost,
+                f"the key {finding.keys[-1]!r} is overwritten at line {finding.line}",
+                "",
+            )
+        doubles = {
+            e for finding in findings["duplicate-entry"] for e in finding.entries
+        }
+        for n in sorted(spare_copies(skips, doubles)):
+            yield {n}, "it is there twice", self._against_removal(skips.entries[n])
+        for finding in findings["redundant-entry"]:
+            (entry,) = finding.entries
+            cause = finding.message.partition("; remove it")[0]
+            yield (
+                at[entry],
+                cause,
+                self._against_removal(entry) or self._against_cover(entry),
+            )
+
+    def _dead_key(self, key: str, finding: Finding) -> tuple[str, str]:
+        cause = f"{key!r} {key_fault(key) if finding.rule == 'bad-key' else 'is not on disk'}"
+        is_typo = layers.mistyped(self._skips).intersection(finding.entries)
+        obstacle = self._unread() if is_typo else self._file_for(key)
+        if finding.rule == "unreachable-key":
+            cause = f"{key!r} is not a key of its base"
+            if not all(
+                layers.is_unreachable(self._skips, key, stack) for stack in self._stacks
+            ):
+                obstacle = "other platforms do run it"
+            obstacle = obstacle or self._unread()
+        if meant := likely_key(self._skips, key):
+            cause += f" (did you mean {meant!r}?)"
+        return cause, obstacle
+
+    def _file_for(self, key: str) -> str:
+        """The plugin needs no key in the base, and finds a file by the end of its path."""
+        if any(sign in key.strip() for sign in "*? "):
+            return "a shell may make tests of it"
+        folders = {skips._folder for skips in self._family}
+        file, parts = file_of(key).replace("\\", "/"), path_parts(file_of(key))
+        near = (
+            above / file for folder in folders for above in (folder, *folder.parents)
+        )
+        found = [path for path in near if os.path.exists(path)]
+        if not any(
+            layers.is_on_disk(x, other) for x in self._family for other in x._files
+        ):
+            folders = {git.root(folder) or folder for folder in folders}
+        for top in folders if parts else ():
+            alike = self._files(top).get(f"{parts[-1]}.py", ())
+            found += (
+                path for path in alike if path_parts(str(path))[-len(parts) :] == parts
+            )
+        return f"the plugin may apply it to {shown(min(found))}" if found else ""
+
+    def _unread(self) -> str:
+        parts = (
+            f"{shown(x.path)}:{part.line}" for x in self._family for part in x.unread
+        )
+        return next(
+            (f"{place} is not read, and may change that" for place in parts), ""
+        )
+
+    def _against_removal(self, entry: Entry) -> str:
+        """Where a runner misreads a section, it would do something else with one entry less."""
+        for skips in self._family:
+            doubt = KINDS[skips._shape.match].doubt
+            section = skips._keys.get(entry.key)
+            if section and (
+                section.kind == "string"
+                or any(doubt(e.pattern) for e in section.entries)
+            ):
+                return f"`skiplist lint` shows that {entry.key} is misread in {skips._label}"
+        return ""
+
+    def _against_cover(self, entry: Entry) -> str:
+        key = self._skips._shape.key(entry.keys, "file")
+        if key is not None and self._skips._spec.adds_keys:
+            for stack in self._stacks:
+                lower = layers.under(self._skips, stack)
+                if any(
+                    key in x._files and layers.is_unreachable(x, key, stack)
+                    for x in lower
+                ):
+                    return "that one is never applied"
+        return self._unread() if self._skips._document.is_layer else ""
