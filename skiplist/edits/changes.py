@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from skiplist.errors import ReadError
 from skiplist.linting.finding import Finding
 from skiplist.linting.lint import lint
 from skiplist.model.entries import Entry
@@ -71,7 +72,10 @@ class Changes:
             return []
         lists = [self.after._current(skips) for skips in self._lists]
         lists += [x for skips in lists for x in layers.neighbours(skips)]
-        lists += self.after.lists.values()
+        try:
+            lists += self.after.lists.values()
+        except ReadError:  # GitHub may be out of reach, and its issues may have rows
+            return []
         return uncited(self.removed, (e for skips in lists for e in skips.entries))
 
     @property

@@ -22,8 +22,9 @@ class Speller:
         self.skips, self.matcher = skips, matcher
         patterns = [entry.pattern for entry in skips.entries]
         is_dotted = bool(patterns) and not any(map(_is_path, patterns))
-        # Such a format respells ids itself, and expects them dotted.
-        self.dotted = is_dotted or bool(skips._document.shape)
+        # A skip issue respells ids itself, and expects them dotted unless it has node ids.
+        has_rows = skips._document.shape and not any(".py::" in x for x in patterns)
+        self.dotted = is_dotted or bool(has_rows)
         self._files: dict[str, str | None] = {}
 
     def file(self, test: str) -> str | None:

@@ -34,14 +34,25 @@ def prune(
     before = project = project_of(report._lists)
     project._refuse_draft()
     doomed = [*report.stale, *(report.dead if dead else ())]
-    lists, notes = list(report._lists), []
+    lists = list(report._lists)
+    rowless = {entry for skips in lists for entry in skips._contents.rowless}
+    notes = [
+        f"{e.pattern} is not needed, and has no row to strike; close {e.issue}"
+        for e in doomed
+        if e in rowless
+    ]
+    doomed = [entry for entry in doomed if entry not in rowless]
     if narrow:
         narrower = _Narrower(report, project)
-        partial = (j for j in report._rulings if j.verdict == "partial")
+        partial = (
+            j
+            for j in report._rulings
+            if j.verdict == "partial" and j.entry not in rowless
+        )
         obstacles = {j.entry: why for j in partial if (why := narrower.narrow(j))}
         project = _carry_out(project, list(narrower.plans.items()), obstacles)
         plans = {e: plan for e, plan in narrower.plans.items() if e not in obstacles}
-        notes = [f"{e.pattern} is not narrowed: {why}" for e, why in obstacles.items()]
+        notes += [f"{e.pattern} is not narrowed: {why}" for e, why in obstacles.items()]
         new = [step for plan in plans.values() for step in plan]
         # A new entry may be the very text of an old one, which then has to stay.
         needed = {(skips._address, a.identity) for skips, a in new}
@@ -114,7 +125,9 @@ class _Narrower:
             for pattern in (
                 [entry.pattern] if entry.pattern in patterns else sorted(patterns)
             ):
-                addition = Addition(keys, pattern, entry.reason, entry.guard)
+                addition = Addition(
+                    keys, pattern, entry.reason, entry.guard, issue=entry.issue
+                )
                 self.plans[entry].append((target, addition))
         return ""
 

@@ -1,14 +1,53 @@
 """The table of list formats. Each is a ``Document``: text to entries, and edits back to text."""
 
+from collections.abc import Iterable, Sequence
+from importlib import import_module
 from pathlib import Path
+from typing import Any
 
 from skiplist.formats.document import Document
 from skiplist.formats.python.module import Module
-from skiplist.formats.skip_issue import SkipIssue
+from skiplist.system import storage
 
-FORMATS: dict[str, type[Document]] = {".py": Module, ".md": SkipIssue}
+FORMATS = {"issues.listing": "IssueListing", "issues.text": "IssueText"}
+"""Each module with its class. A file that none of them ``claims`` is taken for Python."""
+GITHUB = "gh:"
+MAX_SIZE = 256 * storage.MIB
 
 
-def parse(path: Path, data: bytes) -> Document:
-    """A file by its suffix. With any other, it is taken for Python."""
-    return FORMATS.get(path.suffix.lower(), Module)(path, data)
+def locate(name: str, folder: Path | str = "") -> Path:
+    """The path that a list goes by. That of a repository's issues is ``gh:OWNER/REPO``."""
+    return (
+        Path(name.lower())
+        if name.startswith(GITHUB)
+        else storage.absolute(Path(folder, name))
+    )
+
+
+def is_remote(path: Path) -> bool:
+    return not path.is_absolute()
+
+
+def load(path: Path, labels: Iterable[str] = ()) -> Document:
+    """``labels`` say which issues to fetch."""
+    if is_remote(path):
+        from skiplist.formats.issues.github import GitHubIssues
+
+        return GitHubIssues.fetch(path, labels)
+    data, suffix = storage.read(path, MAX_SIZE), path.suffix.lower()
+    for module, name in FORMATS.items() if suffix != ".py" else ():
+        kind: type[Document] = getattr(import_module(f"{__name__}.{module}"), name)
+        if kind.claims(suffix, data):
+            return kind(path, data)
+    return Module(path, data)
+
+
+def save(documents: Sequence[Document]) -> None:
+    """Files go first, in the order given, as only they can be taken back."""
+    remote: list[Any] = [x for x in documents if is_remote(x.path)]
+    with storage.undone_on_error():
+        storage.save((x.path, x.loaded, x.data) for x in documents if x not in remote)
+        if remote:
+            from skiplist.formats.issues.github import send
+
+            send(remote)

@@ -13,22 +13,24 @@ from typing import ClassVar, Literal, NamedTuple, TypeVar
 from msgspec import Struct
 
 from skiplist.errors import EditError, ReadError
-from skiplist.model.entries import Addition, Contents, Entry, Guard, Keys, Role
+from skiplist.model.entries import Addition, Contents, Date, Entry, Guard, Keys, Role
 from skiplist.model.shapes import Shape
+from skiplist.system import git
 
 Fate = Literal["none", "empty", "drop"]
 """What an emptied section may become."""
 Fates = Callable[[Keys], Fate]
-_FACTS = attrgetter("keys", "pattern", "guard", "reason", "keep")
+_FACTS = attrgetter("keys", "pattern", "guard", "issue", "reason", "keep")
 """An entry's identity, and then what its comments say."""
 _Self = TypeVar("_Self", bound="Document")
 
 
 class Variable(NamedTuple):
-    """Which list of a file is meant, and the roles of its keys if they are configured."""
+    """Which list of a file is meant, with what is configured of its keys and its issues."""
 
     name: str
     roles: tuple[Role, ...] | None = None
+    labels: tuple[str, ...] = ()
 
 
 class Intent(Struct):
@@ -50,8 +52,6 @@ class Document(ABC):
     shape: ClassVar[Shape | None] = None
     """Set if the format leaves no doubt about what keys and patterns mean."""
     has_reasons: ClassVar[bool] = True
-    has_history: ClassVar[bool] = True
-    """Whether git's date of a line is the date of its entry."""
     is_layer: ClassVar[bool] = True
     """Whether it is a standing list of some platforms, which ``add -r`` may choose.
 
@@ -63,6 +63,11 @@ class Document(ABC):
         self.path = path
         self.data = data
         self.loaded = data if loaded is None else loaded
+
+    @staticmethod
+    def claims(suffix: str, data: bytes) -> bool:
+        """Whether a file is of this format."""
+        return False
 
     @abstractmethod
     def variables(self) -> list[str]:
@@ -86,6 +91,11 @@ class Document(ABC):
     def comments(self) -> dict[int, str]:
         """The comment on each line that has one."""
         return {}
+
+    def dates(self) -> Callable[[Entry], Date | None]:
+        """Tells when each entry was written."""
+        dates = git.line_dates(self.path, self.data)
+        return lambda entry: dates.get(entry.line)
 
     def identities(self, variable: str) -> list[object]:
         """A variable's entries, without what an edit elsewhere in the file changes."""
@@ -157,7 +167,7 @@ class Document(ABC):
         if lost := [facts[1] for facts in changed if found[facts] < due[facts]]:
             raise self._refusal(f"{min(lost)!r} or its reason would change")
         new = Counter(
-            facts[:3] for facts in changed for _ in range(found[facts] - due[facts])
+            facts[:4] for facts in changed for _ in range(found[facts] - due[facts])
         )
         wanted = Counter(a.identity for a in intent.added if a.pattern is not None)
         if new != wanted:

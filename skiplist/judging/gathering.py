@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cache, cached_property
 
 from skiplist.judging.definitions import Definitions, stems
 from skiplist.judging.evidence import Evidence, Sighting, meaning
@@ -11,7 +11,6 @@ from skiplist.judging.twins import Twins
 from skiplist.matching.keyfiles import Fit, KeyFile, distinct_files
 from skiplist.matching.kinds.base import Rule
 from skiplist.model import devices, versions
-from skiplist.model.entries import Date
 from skiplist.model.ids import Scope, split
 from skiplist.model.results import FAILURES, Record, Run
 from skiplist.model.versions import may_be_within
@@ -19,7 +18,6 @@ from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
 from skiplist.project.placement import Placer
 from skiplist.results.merge import wanted_among
-from skiplist.system import git
 from skiplist.wording import shown
 
 
@@ -240,11 +238,6 @@ def _add_outages(
 
 
 def _add_dates(matcher: ListMatcher, found: dict[Rule, Evidence]) -> None:
-    dates: dict[SkipList, dict[int, Date]] = {}
+    dates = cache(lambda skips: skips._document.dates())
     for rule, evidence in found.items():
-        skips = matcher.list_of[rule]
-        if skips not in dates:
-            document = skips._document
-            is_dated = document.has_history
-            dates[skips] = git.line_dates(skips.path, document.data) if is_dated else {}
-        evidence.date = dates[skips].get(rule.entry.line)
+        evidence.date = dates(matcher.list_of[rule])(rule.entry)

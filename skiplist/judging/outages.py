@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
+from itertools import chain
 
 from skiplist.judging.definitions import Definitions
 from skiplist.judging.evidence import Sighting
@@ -79,7 +80,11 @@ def _devices_of(platform: str, skips: SkipList, given: Sequence[SkipList]) -> se
     if platform in project.platforms:
         if device := project.platforms[platform].device:
             return {device.lower()}
-        given = project.layers(platform)
+        names, own = (
+            chain(*project._platforms.suites(platform)),
+            {x.name for x in given},
+        )
+        given = [project[x] for x in names if x in own or not project._is_remote(x)]
     placers = {layer: Placer(layer, [platform]) for layer in given}
     return devices.most_named(
         entry.pattern

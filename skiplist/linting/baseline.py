@@ -31,7 +31,7 @@ def unaccepted(findings: Iterable[Finding]) -> list[Finding]:
     accepted: dict[Path, Counter[tuple[str, ...]]] = {}
     new = []
     for finding in findings:
-        folder = finding.file.parent
+        folder = finding._folder
         if folder not in accepted:
             accepted[folder] = Counter(_read(folder)[1])
         accepted[folder][finding._fingerprint] -= 1
@@ -47,7 +47,7 @@ def accept(lists: Lists, findings: Iterable[Finding]) -> list[Path]:
         own = {(s.path.name, s.variable) for s in lists if s._folder == folder}
         old, rows = _read(folder)
         rows = [row for row in rows if row[:2] not in own]
-        rows += [f._fingerprint for f in findings if f.file.parent == folder]
+        rows += [f._fingerprint for f in findings if f._folder == folder]
         if rows or old:
             lines = b",\n".join(b"  " + msgspec.json.encode(x) for x in sorted(rows))
             changes.append((folder / NAME, old, b"[\n" + lines + b"\n]\n"))

@@ -23,6 +23,8 @@ class Finding(Struct, frozen=True):
     """The other list that it depends on, for a rule that compares lists."""
     _fingerprint: tuple[str, ...]
     """What identifies it while lines move. Baselines store this."""
+    _folder: Path
+    """Where its baseline is."""
 
 
 def found(
@@ -38,7 +40,9 @@ def found(
     fixable = fixable and skips._is_vouched_for
     fingerprint = skips.path.name, skips.variable, rule, at.key, pattern
     about = entries, skips.variable, at.keys, cause.path if cause else None
-    return Finding(skips.path, at.line, rule, message, fixable, *about, fingerprint)
+    return Finding(
+        skips.path, at.line, rule, message, fixable, *about, fingerprint, skips._folder
+    )
 
 
 def never_applied(section: Section) -> str:

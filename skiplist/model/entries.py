@@ -12,6 +12,7 @@ Role = Literal["file", "class", "platform", "reason", "label", "entry"]
 Match = Literal["keyword", "id", "file", "glob", "regex"]
 Keys = tuple[str, ...]
 Guard = tuple[str, ...]
+Identity = tuple[Keys, str, Guard, str]
 
 _LINK = (
     r"https?://[^\s<>\"'`]*[^\s<>\"'`.,;:!?)\]]|(?:\b[\w.-]+/[\w.-]+|(?<![\w&]))#\d+\b"
@@ -57,6 +58,10 @@ class Entry(Struct, frozen=True, gc=False):
     """Marked ``# skiplist: keep``."""
     lost: bool = False
     """Written, but overwritten or subtracted before the runner sees it."""
+    issue: str = ""
+    """The skip issue that it is written in."""
+    platforms: tuple[str, ...] = ()
+    """Those that its own text limits it to."""
 
     @property
     def key(self) -> str:
@@ -64,7 +69,7 @@ class Entry(Struct, frozen=True, gc=False):
 
     @property
     def issues(self) -> tuple[str, ...]:
-        return links(self.reason)
+        return (self.issue,) if self.issue else links(self.reason)
 
     @property
     def address(self) -> tuple[Path, str]:
@@ -72,9 +77,9 @@ class Entry(Struct, frozen=True, gc=False):
         return self.file, self.variable
 
     @property
-    def identity(self) -> tuple[Keys, str, Guard]:
+    def identity(self) -> Identity:
         """What the copies of an entry share, and what no other edit changes."""
-        return self.keys, self.pattern, self.guard
+        return self.keys, self.pattern, self.guard, self.issue
 
 
 class Section(Struct, frozen=True):
@@ -124,6 +129,8 @@ class Contents(Struct, frozen=True):
     """Patterns that the module needs to find, since it deletes them: their lines."""
     rowless: frozenset[Entry] = frozenset()
     """Entries that are the title of an issue, and go only by closing it."""
+    labels: dict[str, tuple[str, ...]] = {}
+    """Those of each skip issue."""
 
 
 class Addition(Struct, frozen=True):
@@ -134,11 +141,12 @@ class Addition(Struct, frozen=True):
     reason: str = ""
     guard: Guard | None = None
     keep: bool = False
+    issue: str = ""
 
     @property
-    def identity(self) -> tuple[Keys, str, Guard]:
+    def identity(self) -> Identity:
         """That of the entry which it becomes."""
-        return self.keys, self.pattern or "", self.guard or ()
+        return self.keys, self.pattern or "", self.guard or (), self.issue
 
 
 class Date(Struct, frozen=True):

@@ -36,7 +36,7 @@ Guards = Annotated[
 class ListConfig(Struct, forbid_unknown_fields=True, frozen=True):
     """One list."""
 
-    path: Annotated[str, _doc("The module, from this file's folder.")]
+    path: Annotated[str, _doc("The file, from this file's folder.")] = ""
     variable: Annotated[str, _doc("Needed if the module has several.")] = ""
     match: Annotated[Match | None, _doc("What a pattern is.")] = None
     keys: Annotated[tuple[Role, ...] | None, _doc("The role of each dict level.")] = (
@@ -52,6 +52,17 @@ class ListConfig(Struct, forbid_unknown_fields=True, frozen=True):
     adds_keys: Annotated[
         bool, _doc("The runner also runs this overlay's keys that the base lacks.")
     ] = False
+    github: Annotated[
+        str, _doc("In place of a path: OWNER/REPO, for its open issues.")
+    ] = ""
+    labels: Annotated[
+        dict[str, list[str]],
+        _doc("The labels of the issues that count, each with its platforms."),
+    ] = {}
+
+    @property
+    def source(self) -> str:
+        return f"gh:{self.github}" if self.github else self.path
 
 
 class PlatformConfig(Struct, forbid_unknown_fields=True, frozen=True):
@@ -132,6 +143,14 @@ def read(path: Path) -> Config:
     named = [*config.require]
     for guards in (config.guards, *(spec.guards for spec in lists.values())):
         named += [name for names in guards.values() for name in names]
+    for name, spec in lists.items():
+        named += chain(*spec.labels.values())
+        if bool(spec.path) == bool(spec.github):
+            raise fail(f"the list {name!r} needs either `path` or `github`", name)
+        if spec.labels and sum(x.source == spec.source for x in lists.values()) > 1:
+            raise fail(
+                f"{spec.source} is in two lists; give one list all the `labels`", name
+            )
     for name in named:
         if platforms and name not in platforms:
             raise fail(unknown_platform(name, platforms), name)

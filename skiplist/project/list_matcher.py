@@ -83,5 +83,5 @@ def why(lists: Lists, test: str) -> list[Entry]:
         ids = (rule for rule in matcher.rules if rule.kind.is_path)
         rules |= {rule for rule in ids if rule.text.endswith(f".{tail}")}
     typos = {entry for skips in matcher.lists for entry in layers.mistyped(skips)}
-    found = (rule.entry for rule in matcher.rules if rule in rules)
-    return [entry for entry in found if not (entry.lost or entry in typos)]
+    entries = (rule.entry for rule in matcher.rules if rule in rules)
+    return [entry for entry in entries if not (entry.lost or entry in typos)]

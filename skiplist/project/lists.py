@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
+from skiplist import formats
 from skiplist.errors import EditError
 from skiplist.formats.document import Document, Variable
 from skiplist.matching.kinds import KINDS, fault
@@ -47,9 +48,11 @@ class SkipList:
         self.path, self.variable, self.name = document.path, variable, name
         self._document, self._spec, self._home = document, spec, project
         self._address = self.path, variable
-        self._folder = self.path.parent
+        self._folder = (
+            project._folder if formats.is_remote(self.path) else self.path.parent
+        )
         """Where its keys start from."""
-        self._place = Variable(variable, spec.keys)
+        self._place = Variable(variable, spec.keys, tuple(spec.labels))
 
     def __repr__(self) -> str:
         return f"<SkipList {self._label}: {len(self.entries)} entries>"
@@ -237,6 +240,9 @@ class SkipList:
             if not (own := by_pattern.get(pattern)):
                 cause = unknown("entry", pattern, by_pattern, listed=False)
                 raise EditError(cause, self.path)
+            if len(issues := {entry.issue: None for entry in own}) > 1 and not any_keys:
+                cause = f"{pattern!r} is in several issues ({some(issues, 6)}); choose with --issue"
+                raise EditError(cause, self.path)
             keys = {":".join(self._shape.place(entry.keys)): None for entry in own}
             if len(keys) > 1 and not any_keys:
                 cause = f"{pattern!r} is under several keys ({some(keys, 6)}); choose with --key"
@@ -278,7 +284,7 @@ class SkipList:
 
     def save(self) -> SkipList:
         """Write the file. Returns the list to use for further edits."""
-        storage.save([(self.path, self._document.loaded, self._document.data)])
+        formats.save([self._document])
         return self._edited(self._document.saved())
 
     def _would_undo(self, document: Document) -> str | None:

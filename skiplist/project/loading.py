@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable
 from pathlib import Path
 
+from skiplist import formats
 from skiplist.errors import ConfigError
 from skiplist.model.entries import each
 from skiplist.project import config as configuration
@@ -30,7 +31,7 @@ def load_all(
     """The lists named, as commands take them. With none, all that are configured.
 
     With ``every``, a module stands for all its lists even if they are not configured.
-    With ``lenient``, a module that holds no list is passed over.
+    With ``lenient``, a module that holds no list is passed over, as are lists on GitHub.
     """
     given: list[PathLike] = each(references)
     if not given:
@@ -45,7 +46,11 @@ def load_all(
     found: list[SkipList] = []
     for reference in (os.fspath(name) for name in given):
         if names_project(reference):
-            found += Project.load(reference).lists.values()
+            project = Project.load(reference)
+            names = (
+                x for x in project._specs if not (lenient and project._is_remote(x))
+            )
+            found += map(project.__getitem__, names)
             continue
         if (place := config or _nearest(reference)) not in projects:
             projects[place] = _project(place)
@@ -65,7 +70,8 @@ def names_project(reference: str) -> bool:
 
 
 def _nearest(reference: str) -> Path | None:
-    return configuration.find(storage.absolute(split_reference(reference)[0]).parent)
+    path = formats.locate(split_reference(reference)[0])
+    return configuration.find(Path.cwd() if formats.is_remote(path) else path.parent)
 
 
 def _project(config: PathLike | None) -> Project:

@@ -35,7 +35,7 @@ class Placer:
     ) -> None:
         project = skips.project
         self._skips = skips
-        self._cache: dict[tuple[str | None, Guard], Placement] = {}
+        self._cache: dict[object, Placement] = {}
         guards = project._config.guards | skips._spec.guards
         self._guards = {_normal(text): set(names) for text, names in guards.items()}
         self._open = False
@@ -54,10 +54,46 @@ class Placer:
         return platform in self.platforms
 
     def __call__(self, entry: Entry) -> Placement:
-        key = self._skips._shape.key(entry.keys, "platform"), entry.guard
+        role = self._skips._shape.key(entry.keys, "platform")
+        key = role, entry.guard, entry.issue, entry.platforms
         if key not in self._cache:
-            self._cache[key] = self._place(*key)
+            self._cache[key] = (
+                self._in_issue(entry) if entry.issue else self._place(role, entry.guard)
+            )
         return self._cache[key]
+
+    def _in_issue(self, entry: Entry) -> Placement:
+        """By the labels of its issue, and by the ``Platforms:`` line of a title."""
+        whole, is_open = self._place(None, ()), self._open
+        platforms, doubt = whole.platforms, whole.doubt
+        labels = set(map(str.lower, self._skips._contents.labels[entry.issue]))
+        scopes = [
+            own for x, own in self._skips._spec.labels.items() if x.lower() in labels
+        ]
+        if scopes and all(scopes):
+            platforms, is_open = (
+                self._only(platforms, {*chain(*scopes)}, is_open),
+                False,
+            )
+        named: set[str] = set()
+        known = self._skips.project.platforms or self.platforms
+        for word in entry.platforms:
+            own = {p for p in known if _usual(p) == _usual(word)}
+            named |= self._guards.get(_normal(word), own or {word})
+            if (
+                self._skips.project.platforms
+                and not own
+                and _normal(word) not in self._guards
+            ):
+                doubt = doubt or (
+                    f"its issue names the platform {word!r}; say which those are in "
+                    f"skiplist.yaml, with `guards: {{{word}: [PLATFORM]}}`"
+                )
+        if entry.platforms:
+            platforms = self._only(platforms, named, is_open)
+        if not platforms and not self._open:
+            doubt = doubt or "its issue is for no platform of its list"
+        return Placement(platforms, doubt)
 
     def _place(self, key: str | None, guard: Guard) -> Placement:
         platforms, doubt = self.platforms, ""
@@ -112,6 +148,11 @@ def _plain(label: str) -> str:
     return label.lower().replace("-", "_")
 
 
+def _usual(platform: str) -> str:
+    """PyTorch's issues have two spellings for some systems."""
+    return {"win": "windows", "mac": "macos"}.get(platform.lower(), platform.lower())
+
+
 def _normal(condition: str) -> str:
     """A condition, whatever its quotes, spaces and outer parentheses."""
     try:
@@ -131,6 +172,8 @@ def depends_on_platform(lists: Iterable[SkipList]) -> bool:
     """Whether the configuration ties some entries of a list to some platforms only."""
     return any(
         "platform" in skips._shape.roles
+        or any(skips._spec.labels.values())
+        or any(entry.platforms for entry in skips._contents.rowless)
         or (
             (skips._spec.guards or skips.project._config.guards)
             and any(e.guard for e in skips.entries)

@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skiplist.errors import ConfigError, ResultsError
-from skiplist.project.config import PlatformConfig, unknown_platform
+from skiplist.project.config import Config, PlatformConfig, unknown_platform
 from skiplist.wording import some
 
 if TYPE_CHECKING:
@@ -17,8 +17,12 @@ if TYPE_CHECKING:
 
 
 class Platforms:
-    def __init__(self, platforms: dict[str, PlatformConfig], path: Path | None) -> None:
-        self._platforms, self._path = platforms, path
+    def __init__(self, config: Config, path: Path | None) -> None:
+        self._platforms, self._path = config.platform_configs(), path
+        self._labelled = {
+            name: {platform for own in spec.labels.values() for platform in own}
+            for name, spec in config.list_configs().items()
+        }
 
     def __getitem__(self, name: str) -> PlatformConfig:
         if name not in self._platforms:
@@ -26,8 +30,13 @@ class Platforms:
         return self._platforms[name]
 
     def suites(self, name: str) -> list[list[str]]:
-        """The names of a platform's lists: each base, with its overlays."""
-        return list(filter(None, (self[name].lists, *self[name].suites)))
+        """The names of a platform's lists: each base, with its overlays.
+
+        A list whose ``labels`` name the platform is on it, whether or not it is listed there.
+        """
+        suites = list(filter(None, (self[name].lists, *self[name].suites)))
+        labelled = [x for x, platforms in self._labelled.items() if name in platforms]
+        return [list(dict.fromkeys([*own, *labelled])) for own in suites or [[]]]
 
     def using(self, list_name: str) -> list[str]:
         return [

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from skiplist.model.results import Run
     from skiplist.results.collection import Results
 
-MAX_LIST_SIZE = 16 * storage.MIB
 PathLike = str | os.PathLike[str]
 
 
@@ -34,7 +33,7 @@ def split_reference(reference: str) -> tuple[str, str]:
     """``FILE:VARIABLE`` as its two parts."""
     file, colon, variable = reference.rpartition(":")
     is_name = all(part.isidentifier() for part in variable.split("."))
-    if colon and is_name and not os.path.exists(reference):
+    if colon and is_name and file != "gh" and not os.path.exists(reference):
         return file, variable
     return reference, ""
 
@@ -79,7 +78,7 @@ class Project:
 
     @cached_property
     def _platforms(self) -> Platforms:
-        return Platforms(self.platforms, self.path)
+        return Platforms(self._config, self.path)
 
     def __getitem__(self, name: str) -> SkipList:
         if name not in self._opened:
@@ -93,8 +92,10 @@ class Project:
     def _places(self) -> dict[str, tuple[Path, str]]:
         places = {}
         for name, spec in self._specs.items():
-            file, variable = split_reference(os.path.join(self._folder, spec.path))
-            places[name] = storage.absolute(file), spec.variable or variable
+            file, variable = split_reference(
+                str(formats.locate(spec.source, self._folder))
+            )
+            places[name] = formats.locate(file), spec.variable or variable
         return places
 
     def _open(self, reference: str) -> SkipList:
@@ -109,8 +110,10 @@ class Project:
         if reference in self._specs:
             return [self[reference]]
         file, variable = split_reference(reference)
-        path = storage.absolute(file)
-        if self._specs and not path.suffix and not path.exists():
+        path = formats.locate(file)
+        if self._specs and not (
+            path.suffix or path.exists() or formats.is_remote(path)
+        ):
             raise ConfigError(unknown("list", reference, self._specs), self.path)
         if own := [s for s in self._configured(path) if variable in ("", s.variable)]:
             return own
@@ -124,7 +127,12 @@ class Project:
 
     def _document(self, path: Path) -> Document:
         if path not in self._loaded:
-            self._loaded[path] = formats.parse(path, storage.read(path, MAX_LIST_SIZE))
+            own = (
+                self._specs[name] for name, x in self._places.items() if x[0] == path
+            )
+            self._loaded[path] = formats.load(
+                path, [x for spec in own for x in spec.labels]
+            )
         return self._edits.get(path) or self._loaded[path]
 
     def _read(
@@ -155,7 +163,11 @@ class Project:
         return [self[name] for name in dict.fromkeys(names)]
 
     def _is_layer(self, name: str) -> bool:
-        return self[name]._document.is_layer
+        return not self._is_remote(name) and self[name]._document.is_layer
+
+    def _is_remote(self, name: str) -> bool:
+        """Whether opening a list takes the network, which work on other lists must not."""
+        return formats.is_remote(self._places[name][0])
 
     def label(self, results: Results) -> Results:
         """Results on the platforms that ``check`` would give them; on none where it cannot tell."""
@@ -170,12 +182,14 @@ class Project:
 
     def _siblings(self, skips: SkipList) -> list[SkipList]:
         """The other ``*skip*.py`` modules in its folder that assign the same variable."""
+        if not skips._document.is_layer:
+            return []
         if skips._address not in self._known_siblings:
             self._known_siblings[skips._address] = [
                 other
                 for path in sorted(skips._folder.glob("*skip*.py"))
                 if path != skips.path and path.is_file()
-                if skips.variable.encode() in storage.read(path, MAX_LIST_SIZE)
+                if skips.variable.encode() in storage.read(path, formats.MAX_SIZE)
                 if self._document(path).assigns(skips.variable)
                 for other in self._open_all(f"{path}:{skips.variable}")
             ]
@@ -261,7 +275,7 @@ class Project:
         changed = self._changed
         if len(changed) > 1:
             changed.sort(key=self._turn)
-        storage.save((d.path, d.loaded, d.data) for d in changed)
+        formats.save(changed)
         return Project(self._config, self.path)
 
     def _turn(self, document: Document) -> tuple[bool, bool, int]:

@@ -34,7 +34,7 @@ def _rows(found: Iterable[Entry]) -> list[Row]:
             "key": entry.key,
             "pattern": entry.pattern,
             "reason": entry.reason,
-            "issues": issues(entry.reason),
+            "issues": entry.issues if entry.issue else issues(entry.reason),
         }
         for entry in found
     ]

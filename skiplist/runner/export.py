@@ -8,7 +8,8 @@ from itertools import filterfalse
 from msgspec import Struct
 
 from skiplist.errors import ReadError, SkipListError
-from skiplist.formats import skip_issue
+from skiplist.formats.issues import body
+from skiplist.formats.issues.document import VARIABLE
 from skiplist.matching import keywords
 from skiplist.matching.kinds.base import Kind, Rule
 from skiplist.matching.kinds.ids import File, Id
@@ -211,15 +212,14 @@ def _gtest(export: _Export) -> str:
 
 def _cases(export: _Export) -> str:
     def is_literal(rule: Rule) -> bool:
-        return rule.kind is Id and bool(split(rule.entry.pattern)[0])
+        is_row = rule.entry.variable == VARIABLE and rule.kind in (Id, File)
+        return is_row or (rule.kind is Id and bool(split(rule.entry.pattern)[0]))
 
-    own = (r.entry for r in export.rules if r.entry.variable == skip_issue.VARIABLE)
-    categories = {entry.pattern: entry.key for entry in own}
-    rows = [
-        skip_issue.row(categories.get(test, skip_issue.DEFAULT_CATEGORY), test)
-        for test in export.tests(is_literal, collect=True)
-    ]
-    for row in filterfalse(skip_issue.parse_row, rows):
+    own = (r.entry for r in export.rules if r.entry.variable == VARIABLE)
+    known = {entry.pattern: body.written(entry.key, entry.pattern) for entry in own}
+    tests = export.tests(is_literal, collect=True)
+    rows = [known.get(test) or body.row(body.DEFAULT_CATEGORY, test) for test in tests]
+    for row in filterfalse(body.parse_row, rows):
         raise SkipListError(f"{row!r} would not be read as category,Class,test")
     return "\n".join(["Cases:", *dict.fromkeys(rows)])
 

@@ -8,6 +8,7 @@ from typing import Any
 import pytest
 
 from skiplist.errors import ConfigError, SkipListError
+from skiplist.formats import GITHUB
 from skiplist.matching.kinds.base import Rule
 from skiplist.model.ids import split, ungrouped
 from skiplist.model.versions import split_label
@@ -61,7 +62,7 @@ class Session:
         ]
         self.notes += sorted(
             {
-                f"{shown(e.file)}: {e.key!r} is not applied, as it is no test file and no key of its base"
+                f"{shown(e.file)}: {e.key!r} is not applied, as it is no test file"
                 for e in typos
             }
         )
@@ -86,7 +87,7 @@ class Session:
             folders = (self.config.invocation_params.dir, self.config.rootpath)
             paths = [os.path.join(folder, reference) for folder in folders]
             found = (p for p in paths if exists(p) or exists(p.rpartition(":")[0]))
-            path = next(found, paths[0])
+            path = reference if reference.startswith(GITHUB) else next(found, paths[0])
             if names_project(path):
                 project, whole_project = Project.load(path), True
                 lists += project.lists.values()

@@ -1,14 +1,76 @@
-"""What the ``gh`` command says of issues."""
+"""Issues, through the ``gh`` command. It does the logging in, so no token passes through here."""
 
 import os
+from collections.abc import Iterable
 
 import msgspec
 from msgspec import Struct
 
-from skiplist.errors import ReadError
+from skiplist.errors import ReadError, SkipListError
 from skiplist.model.entries import Entry
 from skiplist.model.issues import Reference
 from skiplist.system import storage
+from skiplist.wording import clipped
+
+TIMEOUT = 600
+_FIELDS = "{number, title, body, labels: [.labels[] | {name}], html_url, created_at}"
+# These would have gh colour or page what it prints.
+_FOR_PEOPLE = ("CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG", "DEBUG")
+
+
+def open_issues(repository: str, labels: Iterable[str]) -> bytes:
+    """The open issues that have any of these labels, as a JSON array."""
+    found: dict[int, bytes] = {}
+    for label in labels:  # several in one request would mean all of them
+        # With the oldest first, an issue that is opened meanwhile does not shift the pages.
+        query = f"labels={label}", "state=open", "direction=asc", "per_page=100"
+        fields = (part for field in query for part in ("--raw-field", field))
+        issues = f".[] | select(.pull_request == null) | {_FIELDS} | tojson"
+        arguments = "--paginate", *fields, "--jq", issues
+        for line in _api("GET", f"repos/{repository}/issues", *arguments).splitlines():
+            found[_decoded(line).number] = line
+    return b"[" + b",".join(found.values()) + b"]"
+
+
+def body_of(repository: str, number: str) -> str:
+    return _decoded(_api("GET", f"repos/{repository}/issues/{number}")).body or ""
+
+
+def set_body(repository: str, number: str, body: str) -> None:
+    data = msgspec.json.encode({"body": body})
+    _api("PATCH", f"repos/{repository}/issues/{number}", "--input", "-", data=data)
+
+
+class _Answer(Struct):
+    number: int
+    body: str | None
+
+
+def _decoded(data: bytes) -> _Answer:
+    try:
+        return msgspec.json.decode(data, type=_Answer)
+    except (msgspec.DecodeError, UnicodeError) as error:
+        raise SkipListError(f"gh did not give an issue: {error}") from None
+
+
+def _api(method: str, endpoint: str, *arguments: str, data: bytes = b"") -> bytes:
+    import subprocess
+
+    command = ["gh", "api", "--method", method, endpoint, *arguments]
+    env = {name: value for name, value in os.environ.items() if name not in _FOR_PEOPLE}
+    try:
+        done = subprocess.run(
+            command, input=data, capture_output=True, env=env, timeout=TIMEOUT
+        )
+    except OSError as error:
+        cause = f"cannot run gh ({error.strerror}); install GitHub's command line"
+        raise SkipListError(cause) from None
+    except subprocess.TimeoutExpired:
+        raise SkipListError(f"gh did not answer in {TIMEOUT} s") from None
+    if done.returncode:
+        message = " ".join(done.stderr.decode(errors="replace").split())
+        raise SkipListError(f"gh failed: {clipped(message.removeprefix('gh: '), 500)}")
+    return done.stdout
 
 
 class _Issue(Struct):

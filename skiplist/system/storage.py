@@ -91,6 +91,8 @@ def undone_on_error() -> Iterator[None]:
         raise
     finally:
         _journal.reset(token)
+    if (outer := _journal.get()) is not None:
+        outer += journal
 
 
 def _staged(stack: ExitStack, path: Path, data: bytes | None) -> Path | None:

@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from skiplist.formats.python.edit.editor import Editor
 
 T = TypeVar("T")
+MAX_SIZE = 16 << 20
 MAX_PARTS = 1_000_000
 """Of lines, and of commas: the size in bytes alone does not bound the syntax tree."""
 
@@ -34,6 +35,8 @@ class Module(Document):
     def __init__(self, path: Path, data: bytes, loaded: bytes | None = None) -> None:
         super().__init__(path, data, loaded)
         self._layouts: dict[Variable, Layout] = {}
+        if len(data) > MAX_SIZE:
+            raise ReadError(f"larger than the limit of {MAX_SIZE >> 20} MiB", path)
         try:
             self.encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
             text = data.decode(self.encoding)
@@ -107,7 +110,9 @@ class Module(Document):
 
     def layout(self, variable: Variable) -> Layout:
         if variable not in self._layouts:
-            reader = Reader(self.source, self.strings, self.path, *variable)
+            reader = Reader(
+                self.source, self.strings, self.path, variable.name, variable.roles
+            )
             with self._reading():
                 layout = reader.read(self.pieces.get(variable.name, []))
             self._layouts[variable] = layout

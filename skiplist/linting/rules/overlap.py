@@ -71,7 +71,9 @@ def _covers(skips: SkipList, wide: Places, narrow: Places) -> dict[int, Entry]:
     for place in wide.keys() & narrow.keys():
         for entry, others in pairs(wide[place], narrow[place]):
             for other in others:
-                if other is entry or not set(other.guard) <= set(entry.guard):
+                if other is entry or other.issue != entry.issue:
+                    continue
+                if not set(other.guard) <= set(entry.guard):
                     continue
                 if wide is not narrow or _makes_spare(other, entry):
                     covers[id(entry)] = other

@@ -13,6 +13,7 @@ from skiplist.matching.kinds.base import (
     Rule,
     by_text,
 )
+from skiplist.matching.kinds.disabled import Disabled
 from skiplist.model.entries import Entry
 from skiplist.model.ids import Scope, split
 
@@ -48,6 +49,9 @@ class Id(Kind):
         text = rule.text
         if text.endswith((".py", ".py::")):
             return File.parse(rule, locate)
+        if title := re.fullmatch(r"(test\S*) \((?:\S*\.)?(\w+)\)", text):
+            rule.kind, rule.text = Disabled, f"{title[2]}.{title[1]}"
+            return None
         outer, name = split(text)
         scope = Scope.parse(outer)
         rule.text = scope.dotted(name)

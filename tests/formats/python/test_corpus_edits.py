@@ -6,7 +6,7 @@ import pytest
 from project_files import copy_tree
 
 import skiplist
-from skiplist.formats.skip_issue import SkipIssue
+from skiplist.formats.issues.document import Issues
 
 EDITS = ["8cc7f949", "9aac5a1d", "ccdcf963", "d2b49a74", "dd5741ed"]
 
@@ -81,7 +81,7 @@ def test_other_bytes_stay(corpus, tmp_path, name):
 
 def test_an_edit_to_a_skip_issue_is_read_back(here, monkeypatch):
     (here / "issue.md").write_text("Cases:\nop_ut,m.T,test_a\nop_ut,m.T,test_b\n")
-    monkeypatch.setattr(SkipIssue, "_without", lambda *_: (b"Cases:\n", set()))
+    monkeypatch.setattr(Issues, "_without", lambda *_: (b"Cases:\n", set()))
     with pytest.raises(skiplist.EditError, match="test_b' or its reason would change"):
         skiplist.load("issue.md").remove("m.T::test_a")
 
