@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     )
     from skiplist.judging.checking import check
     from skiplist.judging.reading import read_results
+    from skiplist.judging.recording import record
     from skiplist.judging.report import Judgement, Report
     from skiplist.judging.verdicts import Verdict
     from skiplist.linting.baseline import accept, unaccepted
@@ -54,6 +55,7 @@ _HOMES = {
     "errors": "ConfigError EditError ReadError ResultsError SaveError SkipListError",
     "judging.checking": "check",
     "judging.reading": "read_results",
+    "judging.recording": "record",
     "judging.report": "Judgement Report",
     "judging.verdicts": "Verdict",
     "linting.baseline": "accept unaccepted",
@@ -81,7 +83,8 @@ __all__ = [
     "Report", "Result", "Results", "ResultsError", "SaveError", "Section", "SkipList",
     "SkipListError", "Unread", "Verdict", "accept", "add", "add_failures", "check",
     "export", "fix", "lint", "load", "load_all", "on_platform", "platforms_of", "propose",
-    "prune", "prune_unused", "read_results", "remove", "rename", "render", "schema", "select",
+    "prune", "prune_unused", "read_results", "record",
+    "remove", "rename", "render", "schema", "select",
     "this_platform", "unaccepted", "verify", "why",
 ]  # fmt: skip
 

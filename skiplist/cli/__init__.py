@@ -14,7 +14,7 @@ _MODULES = {
     "inspect": "list why export outcomes",
     "edit": "add remove rename init",
     "lint": "lint",
-    "judge": "check prune verify",
+    "judge": "check prune verify record",
 }
 COMMANDS = {name: home for home, names in _MODULES.items() for name in names.split()}
 

@@ -77,6 +77,13 @@ def pick(options: Options, names: str) -> Options:
     return {name: options[name] for name in names.split()}
 
 
+def need_results(lists: Sequence[SkipList], sources: Sequence[str]) -> None:
+    if not (sources or lists[0].project.history):
+        raise click.UsageError(
+            "give results with -r, or add `history: FOLDER` to skiplist.yaml and record some"
+        )
+
+
 def read(sources: Sequence[str], only: Sequence[SkipList] | None = None) -> Results:
     with terminal.bar("bytes") as show:
         return skiplist.read_results(

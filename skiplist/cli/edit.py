@@ -19,6 +19,12 @@ if TYPE_CHECKING:
 editing = arguments.together(arguments.diff, arguments.formats("text", "json"))
 
 
+def _has_history(words: list[str], config: str | None) -> bool:
+    if words:
+        return bool(skiplist.load_all(words, config=config)[0].project.history)
+    return bool(skiplist.Project.load(config, missing_ok=True).history)
+
+
 @click.command("add")
 @click.argument("words", metavar="[LIST] [KEY] [PATTERN]...", nargs=-1)
 @arguments.config
@@ -35,7 +41,7 @@ editing = arguments.together(arguments.diff, arguments.formats("text", "json"))
 def add_command(
     words: list[str], config: str | None, diff: bool, form: str, **options: Any
 ) -> None:
-    """Add entries, or with -r the tests that failed.
+    """Add entries, or the tests that failed in -r or the history.
 
     With no PATTERN, KEY is added as a file to run. A flat list takes no KEY. With -r and
     no LIST, each failure goes to the narrowest list for the platforms where it fails.
@@ -48,7 +54,8 @@ def add_command(
     sources, excepted = options.pop("sources"), options.pop("excepted")
     if sources and len(words) > 1:
         raise click.UsageError("with -r, name at most a LIST")
-    if sources:
+    is_bare = len(words) < 2 and not sources
+    if sources or (is_bare and _has_history(words, config)):
         lists = skiplist.load_all(words, config=config)
         options["excepting"] = excepted and skiplist.load_all(excepted, config=config)
         changes = skiplist.add_failures(lists, arguments.read(sources), **options)

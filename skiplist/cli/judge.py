@@ -13,10 +13,11 @@ from skiplist.cli.arguments import Options, many
 from skiplist.cli.retyping import retype
 from skiplist.model.versions import split_label
 from skiplist.reports import FORMATS
-from skiplist.wording import printable
+from skiplist.reports.text import joined
+from skiplist.wording import printable, shown, some
 
 if TYPE_CHECKING:
-    from skiplist import Report, Result, Results, SkipList
+    from skiplist import Changes, Report, Result, Results, SkipList
 
 
 _SECONDS = click.FloatRange(0, min_open=True)
@@ -33,7 +34,6 @@ judging = arguments.together(
         "--timeout",
         type=_SECONDS,
         metavar="SECONDS",
-        default=600,
         help="A test's time limit; a pass over half of it does not count.  [default: 600]",
     ),
     click.option(
@@ -101,25 +101,59 @@ def _show(report: Report, options: Options) -> int:
     return int(bool(report.stale or report.dead))
 
 
-def _prune(report: Report, options: Options, verbose: bool, **kinds: bool) -> None:
+def _prune(report: Report, options: Options, verbose: bool, **kinds: bool) -> Changes:
     diff = options["diff"]
     changes = skiplist.prune(report, **kinds)
     text = _render(report, options, changes=changes, verbose=verbose, applied=not diff)
     terminal.apply(changes, diff, options["form"], text)
+    return changes
+
+
+@click.command("record")
+@arguments.lists
+@arguments.results(required=True)
+@click.option(
+    "-o",
+    "--folder",
+    metavar="DIR",
+    help="Record here, and not in the configured history.",
+)
+def record_command(
+    lists: list[SkipList], sources: list[str], folder: str | None
+) -> None:
+    """Add runs to the history, which check, prune, verify and add then read.
+
+    It keeps the results of the listed tests, and of those that fail or have failed.
+
+    \b
+    Examples:
+      skiplist record -r bmg=artifacts.zip
+      skiplist record -r junit.xml -o tonight
+    """
+    results = arguments.read(sources)
+    files = skiplist.record(lists, results, folder)
+    lines = [f"Recorded {shown(file)}" for file in files]
+    terminal.say(joined(lines or ["These runs are recorded already."]))
+    if results.ignored:
+        terminal.warn(
+            [f"ignored, as they hold no results: {some(results.ignored, 20)}"]
+        )
+    terminal.warn_unread(lists)
 
 
 @click.command("check")
 @arguments.lists
-@arguments.results(required=True)
+@arguments.results()
 @judging
 def check_command(lists: list[SkipList], sources: list[str], **options: Any) -> int:
-    """Give each entry a verdict from test results. Exits 1 if one is stale or dead.
+    """Give each entry a verdict from results and the history. Exits 1 if one is stale or dead.
 
     \b
     Examples:
       skiplist check skip_list_common.py -r bmg=junit.xml
       skiplist check -r artifacts/ --format html > report.html
     """
+    arguments.need_results(lists, sources)
     return _show(_check(lists, arguments.read(sources, lists), options), options)
 
 
@@ -153,13 +187,13 @@ def prune_command(lists: list[SkipList], sources: list[str], **options: Any) -> 
         changes = skiplist.prune_unused(
             lists, entries=arguments.selected(lists, options)
         )
-        return terminal.finish(changes, options["diff"], options["form"])
+        terminal.finish(changes, options["diff"], options["form"])
+        return
+    arguments.need_results(lists, sources)
     # Narrowing has to see the other tests, so as not to start skipping them.
     results = arguments.read(sources, None if options["narrow"] else lists)
     report = _check(lists, results, options)
-    return _prune(
-        report, options, **arguments.pick(options, "verbose dead narrow unused")
-    )
+    _prune(report, options, **arguments.pick(options, "verbose dead narrow unused"))
 
 
 class _PassesOn(click.Command):
@@ -241,8 +275,13 @@ def verify_command(lists: list[SkipList], sources: list[str], **options: Any) ->
     report = _check(lists, ours + others, options)
     if not prunes:
         return _show(report, options)
-    _prune(report, options, verbose=True)
-    return int(bool(report.dead or (options["diff"] and report.stale)))
+    changes = _prune(report, options, verbose=True)
+    return int(
+        bool(
+            report.dead
+            or set(report.stale) - set(() if options["diff"] else changes.removed)
+        )
+    )
 
 
 def _run(lists: list[SkipList], others: Results, options: Options) -> Results:

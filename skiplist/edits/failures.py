@@ -3,6 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from functools import cache, lru_cache
 
 from msgspec import Struct
 
@@ -41,7 +42,7 @@ class _Failure(Struct):
 
 def add_failures(
     lists: Lists,
-    results: Results | Iterable[Results],
+    results: Results | Iterable[Results] = (),
     *,
     reason: str = "",
     issue: str = "",
@@ -53,7 +54,7 @@ def add_failures(
     """
     targets = as_lists(lists)
     before = project = project_of(targets)
-    labelled = combined(results, project)
+    labelled = combined(results, project, None)
     if labelled._were_narrowed:
         raise ResultsError("results read with only= lack new failures; read them whole")
     runs = labelled._runs
@@ -96,9 +97,9 @@ def _make_extensible(
     return project
 
 
-def _same(record: Record) -> str:
+def _same(test: str) -> str:
     """A test's id, spelled the same in every format."""
-    scope, name = split(record.test)
+    scope, name = split(test)
     return f"{'.'.join(Scope.parse(scope).parts)}::{name}"
 
 
@@ -129,6 +130,10 @@ class _Adder:
         self.left_out: dict[str, dict[str, None]] = defaultdict(dict)
 
     def uncovered(self) -> list[_Failure]:
+        same, parts = (
+            cache(_same),
+            lru_cache(1 << 16)(split),
+        )  # a history has the same tests each night
         failed: dict[str, _ByPlatform] = defaultdict(lambda: defaultdict(list))
         for run in self.runs:
             for record in run.records:
@@ -138,20 +143,20 @@ class _Adder:
                 elif record.outcome == "flaky":
                     self.left_out["passed on a rerun"][record.test] = None
                 elif record.outcome in FAILURES:
-                    failed[_same(record)][run.platform].append((record, run))
+                    failed[same(record.test)][run.platform].append((record, run))
         names = {split(test)[1] for test in failed}
         others: dict[tuple[str, str], list[Run]] = defaultdict(list)
         for run in self.runs:
             for record in run.records:
-                if record.outcome in _NO_FAILURES and split(record.test)[1] in names:
-                    others[_same(record), run.platform].append(run)
+                if record.outcome in _NO_FAILURES and parts(record.test)[1] in names:
+                    others[same(record.test), run.platform].append(run)
         found: dict[str, _Failure] = {}
         for test, by_platform in failed.items():
             for platform, failures in by_platform.items():
                 record, run = max(failures[::-1], key=lambda pair: pair[1].time or 0)
                 since = others.get((test, platform), [])
                 past = Past([run for _, run in failures], since)
-                is_over = any(map(past.is_answered_by, since))
+                is_over = bool(past.answers(since))
                 if cause := self._exemption(record, run) or "no longer fails" * is_over:
                     self.left_out[cause][record.test] = None
                 else:

@@ -164,10 +164,9 @@ class _Narrower:
         loose = {name.lower(): [name] for name in names if old not in name.lower()}
         if not loose or keywords.whole_file(old):
             return False
-        if self.results._were_narrowed:  # the other tests were not read
-            return True
         rule = self.rules[entry]
-        records = self._records[rule.file]
+        if self.results._were_narrowed or not (records := self._records[rule.file]):
+            return True  # the other tests were not read, or not recorded
         alike = Substrings(loose).having([split(r.test)[1] for r in records])
         return any(
             rule not in self.matcher.covering(r.test, r.keywords)
@@ -178,7 +177,9 @@ class _Narrower:
     def _records(self) -> dict[KeyFile | None, list[Record]]:
         """The results of each file, and under None of all."""
         found = defaultdict[KeyFile | None, list[Record]](list)
-        for record in (r for run in self.results._runs for r in run.records):
+        for record in (
+            r for run in self.results._runs if not run.origin for r in run.records
+        ):
             fits = self.matcher.fits(split(record.test)[0])
             for file in (None, *(fit.file for fit in fits)):
                 found[file].append(record)

@@ -17,31 +17,38 @@ from skiplist.project.selection import Lists, as_lists, project_of
 from skiplist.results.collection import Results, joined
 
 
-def combined(results: Results | Iterable[Results], project: Project) -> Results:
-    """Results as one, each run on the platform that the project gives it."""
-    return joined(results)._relabel(project._platforms.of_run)
+def combined(
+    results: Results | Iterable[Results], project: Project, matcher: ListMatcher | None
+) -> Results:
+    """Results and the history as one, each run on the platform that the project gives it."""
+    every = joined(results)
+    if project.history:
+        from skiplist.judging.recording import recorded
+
+        every = recorded(project, matcher) + every
+    return every._relabel(project._platforms.of_run)
 
 
 def check(
     lists: Lists,
-    results: Results | Iterable[Results],
+    results: Results | Iterable[Results] = (),
     *,
     entries: Collection[Entry] | None = None,
     require: str | Iterable[str] = (),
     min_passes: int | None = None,
-    timeout: float = 600,
+    timeout: float | None = None,
     complete: bool = False,
     ages: bool = False,
 ) -> Report:
-    """Give a verdict to each entry, or to those in ``entries``. Nothing is written.
+    """Give a verdict to each entry, or to those in ``entries``, from results and the history.
 
     With ``ages``, git is asked for the date of every entry, not only where it matters.
     """
     chosen = as_lists(lists)
-    project = project_of(chosen)
-    labelled = combined(results, project)
+    project, matcher = project_of(chosen), ListMatcher(chosen, entries)
+    labelled = combined(results, project, matcher)
     policy = policy_of(project, require, min_passes, timeout, complete)
-    evidence = evidence_of(chosen, labelled, entries, policy.require, ages)
+    evidence = evidence_of(matcher, labelled, policy, policy.require, ages)
     rulings = [judge(e, policy) for e in evidence]
     return Report(_hold_copies(rulings, chosen), tuple(chosen), labelled)
 
@@ -50,28 +57,29 @@ def policy_of(
     project: Project,
     require: str | Iterable[str],
     min_passes: int | None,
-    timeout: float,
+    timeout: float | None,
     complete: bool,
 ) -> Policy:
-    names = each(require) or project._config.require
-    required = tuple(map(project._platforms.known, names))
-    globs = ("*",) if complete else tuple(project._config.complete)
-    return Policy(required, min_passes, timeout, globs)
+    config = project._config
+    required = tuple(map(project._platforms.known, each(require) or config.require))
+    globs = ("*",) if complete else tuple(config.complete)
+    return Policy(
+        required, min_passes, timeout or config.timeout, globs, config.min_passes
+    )
 
 
 def evidence_of(
-    lists: list[SkipList],
+    matcher: ListMatcher,
     results: Results,
-    entries: Collection[Entry] | None,
+    policy: Policy,
     platforms: Iterable[str],
     ages: bool = False,
 ) -> list[Evidence]:
     """``platforms`` count even where they have no results."""
     labels = [r.platform for r in results._runs if r.platform or not r.lists_only]
     labels = list(dict.fromkeys([*labels, *platforms])) or [""]
-    matcher = ListMatcher(lists, entries)
     matcher.refuse_lacking(results._runs)
-    return gather(matcher, results._runs, labels, ages)
+    return gather(matcher, results._runs, labels, policy.slow, ages)
 
 
 def _hold_copies(rulings: list[Ruling], lists: list[SkipList]) -> tuple[Ruling, ...]:

@@ -9,12 +9,14 @@ from skiplist.model.results import Outcome, Record, Run
 
 
 class Sighting(Struct, frozen=True, gc=False):
-    """A result of a test that an entry covers."""
+    """Results of a test that an entry covers. In a history, most nights say the same."""
 
     test: str
     """Spelled the same whatever the format of the result."""
     record: Record
-    run: Run
+    """The slowest of them. The others differ only in time, and not in whether that is too slow."""
+    runs: Sequence[Run]
+    """One for each result. All have one platform, machine and format, and kind of inventory."""
     outcome: Outcome
     """What the record's outcome means for the entry."""
     is_whole: bool = True
@@ -55,6 +57,12 @@ class Evidence(Struct):
     no_device: dict[tuple[Run, str], str] = {}
     """By a run and a platform: the device that its generated tests lack."""
     date: Date | None = None
+    digest: str = ""
+    """What a recorded run knows it by."""
+
+    def is_whole_in(self, run: Run) -> bool:
+        """Whether a run still has all that it said of this entry's tests."""
+        return run.recorded_for is None or self.digest in run.recorded_for
 
 
 def meaning(record: Record, action: str) -> Outcome:

@@ -1,8 +1,11 @@
 """Gathers the evidence for each entry from the results, the disk and git."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache, cached_property
+from typing import Any
+
+from msgspec.structs import replace
 
 from skiplist.judging.definitions import Definitions, stems
 from skiplist.judging.evidence import Evidence, Sighting, meaning
@@ -22,35 +25,44 @@ from skiplist.wording import shown
 
 
 def gather(
-    matcher: ListMatcher, runs: Sequence[Run], labels: Sequence[str], all_dates: bool
+    matcher: ListMatcher,
+    runs: Sequence[Run],
+    labels: Sequence[str],
+    slow: float,
+    all_dates: bool,
 ) -> list[Evidence]:
+    """A pass that takes over ``slow`` seconds is kept apart from the others."""
     placers = {skips: Placer(skips, labels) for skips in matcher.lists}
     found = {
         rule: _blank(rule, skips, placers[skips])
         for rule, skips in matcher.list_of.items()
     }
+    for rule, evidence in found.items() if any(run.origin for run in runs) else ():
+        evidence.digest = matcher.digest(rule)
     files = _Files(matcher, runs)
     records = [
         r.records if r.read_for else wanted_among(r.records, matcher.wanted)
         for r in runs
     ]
-    for run, own in zip(runs, records, strict=True):
-        for record in own:
-            if record.is_file:
-                files.add_trouble(run, record)
-                continue
-            hits = matcher.match(record.test, record.keywords)
-            if record.outcome in FAILURES:
-                hits += matcher.match_loosely(record.test)
-            for hit in hits:
-                spec = matcher.list_of[hit.rule]._spec
-                twin = files.twin(run, hit.fit) if hit.fit else ""
-                if twin is not None and may_be_within(run.version, spec.versions):
-                    outcome = meaning(record, spec.action)
-                    seen = Sighting(
-                        hit.test, record, run, outcome, hit.is_whole, hit.is_exact, twin
-                    )
-                    found[hit.rule].sightings.append(seen)
+    match, broken = cache(matcher.match), []
+    for record, own in _alike(runs, records, slow):
+        if record.is_file:
+            files.add_trouble(own, record)
+            broken += [(record, own)] * (record.outcome != "skipped")
+            continue
+        hits = match(record.test, record.keywords)
+        if record.outcome in FAILURES:
+            hits = hits + matcher.match_loosely(record.test)
+        for hit in hits:
+            spec = matcher.list_of[hit.rule]._spec
+            twin = files.twin(own[0], hit.fit) if hit.fit else ""
+            if twin is not None and (counted := _in_range(own, spec.versions)):
+                outcome = meaning(record, spec.action)
+                seen = Sighting(
+                    hit.test, record, counted, outcome, hit.is_whole, hit.is_exact, twin
+                )
+                found[hit.rule].sightings.append(seen)
+    _add_broken_files(matcher, found, broken)
     for rule, evidence in found.items():
         files.describe(rule, evidence)
     # The rest takes time, and matters only for entries that might go.
@@ -65,6 +77,65 @@ def gather(
         _add_outages(files, outages, rule, evidence)
     _add_dates(matcher, found if all_dates else hopeful)
     return list(found.values())
+
+
+def _alike(
+    runs: Sequence[Run], records: Sequence[Sequence[Record]], slow: float
+) -> Iterator[tuple[Record, list[Run]]]:
+    """Each different thing that was said of a test, with the runs that said it."""
+    by_kind: dict[object, dict[object, list[Any]]] = defaultdict(dict)
+    for run, own in zip(runs, records, strict=True):
+        # The scopes and the root tell which of two files a result is from.
+        machine, scopes = run.environment.get("platform_machine"), frozenset(run.scopes)
+        said = by_kind[
+            run.platform, machine, run.format, run.inventory, run.root, scopes
+        ]
+        for r in own:
+            seconds = r.seconds or 0
+            key = (
+                r.test,
+                r.outcome,
+                r.message,
+                r.keywords,
+                r.unexpected_pass,
+                r.caveat,
+                seconds > slow,
+            )
+            if (known := said.get(key)) is None:
+                said[key] = [r, [run], seconds]
+                continue
+            known[1].append(run)
+            if seconds > known[2]:
+                known[0], known[2] = r, seconds
+    return ((r, own) for said in by_kind.values() for r, own, _ in said.values())
+
+
+def _in_range(runs: list[Run], span: str) -> list[Run]:
+    return [run for run in runs if may_be_within(run.version, span)] if span else runs
+
+
+def _add_broken_files(
+    matcher: ListMatcher,
+    found: dict[Rule, Evidence],
+    broken: list[tuple[Record, list[Run]]],
+) -> None:
+    """An entry may skip a whole file because it does not collect. That fails all its tests."""
+    for record, runs in broken:
+        for rule in matcher.covering(f"{record.test}::"):
+            evidence = found[rule]
+            if not rule.kind.is_substring and (
+                own := _in_range(runs, evidence.versions)
+            ):
+                for s in {s.test: s for s in evidence.sightings}.values():
+                    error = Record(
+                        s.record.test,
+                        "error",
+                        None,
+                        f"its file failed to collect: {record.message}",
+                    )
+                    evidence.sightings.append(
+                        replace(s, record=error, runs=own, outcome="error")
+                    )
 
 
 def _blank(rule: Rule, skips: SkipList, place: Placer) -> Evidence:
@@ -99,6 +170,7 @@ class _Files:
         self.matcher, self.runs = matcher, runs
         self.modules: dict[KeyFile, set[tuple[str, ...]]] = defaultdict(set)
         self.inventories: dict[KeyFile, dict[Run, None]] = defaultdict(dict)
+        self.runs_of: dict[KeyFile, dict[Run, None]] = defaultdict(dict)
         self.troubles = defaultdict[KeyFile | None, list[tuple[Run, Record]]](list)
         self.rivals: dict[KeyFile, list[str]] = {}
         self.listed_classes: dict[KeyFile, set[str]] = defaultdict(set)
@@ -109,6 +181,7 @@ class _Files:
             for scope in run.scopes:
                 for fit in matcher.fits(scope):
                     self.modules[fit.file].add(fit.module)
+                    self.runs_of[fit.file][run] = None
                     if run.inventory and self.twin(run, fit) == "":
                         self.inventories[fit.file][run] = None
                         classes = Scope.parse(scope).parts[len(fit.module) :]
@@ -133,9 +206,9 @@ class _Files:
             self._sources[file] = Definitions(file.path)
         return self._sources.get(file) if file else None
 
-    def add_trouble(self, run: Run, record: Record) -> None:
+    def add_trouble(self, runs: list[Run], record: Record) -> None:
         for file in (None, *(fit.file for fit in self.matcher.fits(record.test))):
-            self.troubles[file].append((run, record))
+            self.troubles[file] += ((run, record) for run in runs)
 
     def describe(self, rule: Rule, evidence: Evidence) -> None:
         evidence.troubles = self.troubles[rule.file]
@@ -156,7 +229,9 @@ class _Files:
             evidence.inventories = [
                 run
                 for run in listing
-                if run not in broken and versions.within(run.version, evidence.versions)
+                if run not in broken and evidence.is_whole_in(run)
+                if not evidence.versions
+                or versions.within(run.version, evidence.versions)
             ]
 
     @cached_property
@@ -225,16 +300,17 @@ def _add_outages(
 ) -> None:
     """Find the runs of generated tests that lack the device of a platform."""
     seen = evidence.sightings
-    runs = {*evidence.inventories, *(s.run for s in evidence.sightings)}
-    modules = files.modules[rule.file] if rule.file else ()
+    modules = frozenset(files.modules[rule.file] if rule.file else ())
+    runs = files.runs_of[rule.file] if rule.file else files.runs
     for platform in evidence.platforms:
-        due = outages.devices_of(platform, rule, seen) - {devices.CPU}
-        for run in runs if due else ():
-            if run.platform in ("", platform) and not due & (
-                there := outages.shown(run, modules)
-            ):
-                if is_generated(rule, seen, files.source(rule.file), there, due):
-                    evidence.no_device[run, platform] = min(due)
+        due = frozenset(outages.devices_of(platform, rule, seen) - {devices.CPU})
+        if due and (down := outages.lacking(rule.file, runs, modules, platform, due)):
+            own = {*evidence.inventories}.union(*(s.runs for s in seen))
+            for there, runs_there in down.items():
+                if (hit := own & runs_there) and is_generated(
+                    rule, seen, files.source(rule.file), there, due
+                ):
+                    evidence.no_device |= {(run, platform): min(due) for run in hit}
 
 
 def _add_dates(matcher: ListMatcher, found: dict[Rule, Evidence]) -> None:

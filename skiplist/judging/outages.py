@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from itertools import chain
 
 from skiplist.judging.definitions import Definitions
 from skiplist.judging.evidence import Sighting
+from skiplist.matching.keyfiles import KeyFile
 from skiplist.matching.kinds.base import Rule
 from skiplist.model import devices
 from skiplist.model.ids import Scope, file_of, path_parts, split
@@ -25,12 +26,12 @@ class Outages:
         runs: Sequence[Run],
         records: Sequence[Sequence[Record]],
     ) -> None:
-        self._matcher = matcher
+        self._matcher, known = matcher, frozenset(matcher.devices)
         self._named = {
-            run: _Named(run, own, matcher.devices)
-            for run, own in zip(runs, records, strict=True)
+            run: _Named(run, own, known) for run, own in zip(runs, records, strict=True)
         }
         self._due: dict[str, set[str]] = {}
+        self._lacking: dict[object, dict[frozenset[str], set[Run]]] = {}
 
     def devices_of(
         self, platform: str, rule: Rule, seen: Sequence[Sighting]
@@ -52,17 +53,33 @@ class Outages:
             return self._due[platform]
         return devices.named_in_file(rule.file.key)
 
-    def shown(self, run: Run, modules: Iterable[tuple[str, ...]]) -> set[str]:
-        """The devices of the process that ran a file, which goes by any of these paths."""
-        return self._named[run].around(modules)
+    def lacking(
+        self,
+        file: KeyFile | None,
+        runs: Iterable[Run],
+        modules: Collection[tuple[str, ...]],
+        platform: str,
+        due: frozenset[str],
+    ) -> dict[frozenset[str], set[Run]]:
+        """Those of a file's runs that have none of some devices, by the devices that they have.
+
+        ``modules`` are the paths that the file goes by.
+        """
+        if (file, platform, due) not in self._lacking:
+            found = self._lacking[file, platform, due] = defaultdict(set)
+            for run in runs:
+                if run.platform in ("", platform):
+                    if not due & (there := self._named[run].around(modules, due)):
+                        found[frozenset(there)].add(run)
+        return self._lacking[file, platform, due]
 
 
 def is_generated(
     rule: Rule,
     seen: Sequence[Sighting],
     source: Definitions | None,
-    shown: set[str],
-    due: set[str],
+    shown: frozenset[str],
+    due: frozenset[str],
 ) -> bool:
     """Whether an entry's tests may be made for each device that is at hand."""
     name = split(rule.text)[1]
@@ -98,15 +115,19 @@ class _Named:
     """The devices in the names of a run's tests and classes."""
 
     def __init__(
-        self, run: Run, records: Sequence[Record], known: Collection[str]
+        self, run: Run, records: Sequence[Record], known: frozenset[str]
     ) -> None:
         self._run, self._records, self._known = run, records, known
 
-    def around(self, modules: Iterable[tuple[str, ...]]) -> set[str]:
+    def around(
+        self, modules: Iterable[tuple[str, ...]], due: frozenset[str]
+    ) -> set[str]:
+        """Those of the process that ran a file; perhaps not all, once one is ``due``."""
         for module in modules if self._run.format == "skiplist" else ():
             if module in self._apart:
                 return self._apart[module]
-        return self._all
+        in_classes = _in_classes(frozenset(self._run.scopes), self._known)
+        return in_classes if in_classes & due else self._all
 
     @cached_property
     def _all(self) -> set[str]:
@@ -128,8 +149,13 @@ class _Named:
         }
 
     def _among(self, scopes: Iterable[str], records: Iterable[Record]) -> set[str]:
-        classes = {name for scope in scopes for name in Scope.parse(scope).classes}
         names = (split(record.test)[1] for record in records if not record.is_file)
-        return devices.named_in_classes(classes, self._known) | devices.named_in(
+        return _in_classes(frozenset(scopes), self._known) | devices.named_in(
             names, self._known
         )
+
+
+@lru_cache(maxsize=1024)
+def _in_classes(scopes: frozenset[str], known: frozenset[str]) -> set[str]:
+    classes = {name for scope in scopes for name in Scope.parse(scope).classes}
+    return devices.named_in_classes(classes, known)

@@ -1,6 +1,7 @@
 """How one entry stands on one platform: whether all its tests are in sight, and proven."""
 
 import re
+from collections.abc import Sequence
 from fnmatch import fnmatchcase
 from functools import lru_cache
 from typing import Literal
@@ -34,6 +35,14 @@ class Standing(Struct, frozen=True):
     """Whether the results are known to show every test that it covers there."""
     sources: tuple[str, ...] = ()
     """The first few files that the results are from."""
+    streak: tuple[int, int] = (0, 0)
+    """Of the test that is furthest from its proof: the passes that count, and how many it takes."""
+
+    @property
+    def past(self) -> str:
+        failures = sum(n for outcome, n in self.outcomes.items() if outcome in FAILURES)
+        passes, (have, needed) = self.outcomes.get("passed", 0), self.streak
+        return f"{count(passes, 'pass')}, {count(failures, 'failure')}, streak {have:,} of {needed}"
 
 
 class Weighing:
@@ -43,16 +52,24 @@ class Weighing:
         self.evidence, self.policy, self.platform = evidence, policy, platform
         self.prover = Prover(evidence, policy, platform)
         self.sightings = [
-            s for s in evidence.sightings if self._is_here(s.run) or self._is_stray(s)
+            s
+            for s in evidence.sightings
+            if self._is_here(s.runs[0]) or self._is_stray(s)
         ]
-        self.inventories: list[Run] = []
+        self.inventories: Sequence[Run] = ()
         self.no_inventory: Objection | None = None
         """Why the inventories that there are will not do."""
-        for run in filter(self._is_here, evidence.inventories):
-            if objection := self._against_inventory(run):
-                self.no_inventory = objection
-            else:
-                self.inventories.append(run)
+        if evidence.inventories:
+            sound = []
+            for run in filter(self._is_here, evidence.inventories):
+                if run.inventory != "markers" and (
+                    objection := self._against_inventory(run)
+                ):
+                    self.no_inventory = objection
+                else:
+                    sound.append(run)
+            self.inventories, objection = self.prover.sift(sound, "inventory")
+            self.no_inventory = objection or self.no_inventory
 
     def _is_here(self, run: Run) -> bool:
         """An inventory with no label serves every platform."""
@@ -60,7 +77,7 @@ class Weighing:
 
     def _is_stray(self, sighting: Sighting) -> bool:
         """Whether it is a failure with no known platform, which counts on every one."""
-        run = sighting.run
+        run = sighting.runs[0]
         if sighting.outcome not in FAILURES or run.platform in self.evidence.platforms:
             return False
         is_guess = run.platform == run.environment.get("platform_machine")
@@ -74,7 +91,7 @@ class Weighing:
                 f"the listing lacks {some(self.evidence.unlisted)}, which its file defines",
                 "verify",
             )
-        return self.prover.against(run, "inventory")
+        return None
 
     def standing(self, tests: dict[str, str]) -> Standing:
         """``tests`` are those that it covers on any platform, each with its full id."""
@@ -85,15 +102,27 @@ class Weighing:
         sources: dict[str, None] = {}
         for sighting in self.sightings:
             by_test[sighting.test].append(sighting)
-            outcomes[sighting.outcome] = outcomes.get(sighting.outcome, 0) + 1
-            sources[sighting.run.source] = None
+            outcomes[sighting.outcome] = outcomes.get(sighting.outcome, 0) + len(
+                sighting.runs
+            )
+            sources[sighting.runs[-1].source] = None
         by_state: dict[State, dict[str, Proof]] = {}
+        streak = None
         for test, sightings in by_test.items():
             proof = self.prover.prove(sightings)
+            have, needed = proof.streak
+            if not streak or needed - have > streak[1] - streak[0]:
+                streak = proof.streak
             by_state.setdefault(proof.state, {})[test] = proof
         passed = by_state.get("passed", {})
         gap = self._gap({test for test, found in by_test.items() if found})
-        facts = outcomes, frozenset(passed), not gap, tuple(sources)[:3]
+        facts = (
+            outcomes,
+            frozenset(passed),
+            not gap,
+            tuple(sources)[:3],
+            streak or (0, 0),
+        )
         for state in _WORST_FIRST:
             if found := by_state.get(state):
                 test, proof = next(iter(found.items()))
@@ -142,9 +171,9 @@ class Weighing:
                 pair for pair in evidence.troubles if pair[1].outcome != "skipped"
             )
             broken = {run.source: record.test for run, record in failed}
-            if all(s.run.source in broken for s in sightings):
+            if all(run.source in broken for s in sightings for run in s.runs):
                 return (
-                    f"{broken[sightings[0].run.source]} failed to collect, and may hold more",
+                    f"{broken[sightings[0].runs[0].source]} failed to collect, and may hold more",
                     "",
                 )
         if seen == self._listed("markers"):
@@ -162,7 +191,12 @@ class Weighing:
             return None
         if self.no_inventory:
             return self.no_inventory
-        if all(s.run.cut_short for s in sightings):
+        if not any(evidence.is_whole_in(run) for s in sightings for run in s.runs):
+            return (
+                "it is newer or wider than the entries that its runs were recorded for",
+                "verify",
+            )
+        if all(run.cut_short for s in sightings for run in s.runs):
             return (
                 "the run was cut short, perhaps before other tests that it skips",
                 "verify",
@@ -178,7 +212,7 @@ class Weighing:
         if not self.inventories:
             return set()
         runs = {run for run in self.inventories if run.inventory in kinds}
-        return {s.test for s in self.sightings if s.run in runs}
+        return {s.test for s in self.sightings if not runs.isdisjoint(s.runs)}
 
     def _against_source(self, seen: set[str]) -> Objection | None:
         """What the file on disk shows to be missing, whatever the results claim."""
@@ -195,24 +229,29 @@ class Weighing:
         return None
 
     def _is_vouched_for(self, run: Run) -> bool:
-        return _is_named(run.source, self.policy.complete)
+        return _is_named(run.origin or run.source, self.policy.complete)
 
     def _is_complete(self, sighting: Sighting) -> bool:
         """Whether --complete holds for a result. It never does for a run that was cut short."""
-        run = sighting.run
-        finished = sighting.outcome != "collected" and not run.cut_short
-        counts = not self.prover.against(run, "result")
-        return finished and counts and self._is_vouched_for(run)
+        runs = () if sighting.outcome == "collected" else reversed(sighting.runs)
+        return any(
+            not run.cut_short
+            and self.evidence.is_whole_in(run)
+            and self._is_vouched_for(run)
+            and self.prover.sift([run], "result")[0]
+            for run in runs
+        )
 
 
 def _passes(proofs: dict[str, Proof]) -> str:
     counted = [sighting for proof in proofs.values() for sighting in proof.counted]
-    text = count(len(counted), "pass")
+    passes = sum(len(sighting.runs) for sighting in counted)
+    text = count(passes, "pass")
     if len(proofs) > 1:
         text += f" of {count(len(proofs), 'test')}"
     if times := [s.record.seconds for s in counted if s.record.seconds is not None]:
-        text += f", {'at most ' * (len(counted) > 1)}{max(times):.2f} s"
-    if seen := {s.run.version for s in counted if s.run.version}:
+        text += f", {'at most ' * (passes > 1)}{max(times):.2f} s"
+    if seen := {run.version for s in counted for run in s.runs} - {""}:
         text += f", version {some(sorted(seen), 2)}"
     if past := [proof.detail for proof in proofs.values() if proof.detail]:
         others = (

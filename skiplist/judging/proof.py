@@ -2,9 +2,12 @@
 
 import time
 from collections import Counter, defaultdict
+from collections.abc import Iterable, Sequence
+from itertools import compress
 from typing import Literal
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from skiplist.judging.evidence import Evidence, Sighting
 from skiplist.judging.steps import Step
@@ -23,6 +26,13 @@ class Policy(Struct, frozen=True):
     timeout: float = 600
     complete: tuple[str, ...] = ()
     """Globs for the result files that hold every test that the entries select."""
+    floor: int = 1
+    """The configured ``min_passes``, which only ever raises what is needed."""
+
+    @property
+    def slow(self) -> float:
+        """The most seconds that a pass may take."""
+        return self.timeout / 2
 
 
 class Proof(Struct, frozen=True):
@@ -31,15 +41,21 @@ class Proof(Struct, frozen=True):
     detail: str = ""
     step: Step = ""
     counted: list[Sighting] = []
-    lacking: int = 0
-    """How many more passes it needs."""
+    streak: tuple[int, int] = (0, 0)
+    """The passes that count, and how many it takes."""
+
+    @property
+    def lacking(self) -> int:
+        return max(self.streak[1] - self.streak[0], 0)
 
 
 Objection = tuple[str, Step]
 
 
 def usual_passes(entry: Entry, policy: Policy) -> int:
-    return policy.min_passes or (AFTER_A_FAILURE if sounds_flaky(entry.reason) else 1)
+    return policy.min_passes or max(
+        policy.floor, AFTER_A_FAILURE * sounds_flaky(entry.reason)
+    )
 
 
 class Prover:
@@ -50,38 +66,39 @@ class Prover:
         self.usual = usual_passes(evidence.entry, policy)
 
     def prove(self, sightings: list[Sighting]) -> Proof:
-        passes, good, failures, findings = [], [], [], []
+        passes, good, failures, findings = [], [], [], list[Run]()
         objection = None
         for sighting in _each_once(sightings) if len(sightings) > 1 else sightings:
             if sighting.record.caveat == "finding":
-                findings.append(sighting.run)
+                findings += sighting.runs
             if sighting.outcome in FAILURES:
                 failures.append(sighting)
             elif sighting.outcome == "passed":
                 passes.append(sighting)
-                if found := self._objection(sighting):
-                    objection = found
-                else:
-                    good.append(sighting)
+                runs, found = self._sift(sighting)
+                objection = found or objection
+                good += _in(sighting, runs)
         if findings and good:
             # What verify found goes unseen in any other run, so only verify undoes it.
             since = Past(findings, ())
-            good = [s for s in good if s.run.confirmed and since.precedes(s.run)]
+            later = ((s, since.after([r for r in s.runs if r.confirmed])) for s in good)
+            good = [own for s, runs in later for own in _in(s, runs)]
         if failures:
             return self._after(failures, passes, good, sightings, objection)
-        if len(good) >= self.usual:
-            return Proof("passed", counted=good)
-        lacking = self.usual - len(good)
+        have = len(_runs(good))
+        if have >= self.usual:
+            return Proof("passed", counted=good, streak=(have, self.usual))
         if good:
-            cause = "" if self.policy.min_passes else " as its reason says it is flaky"
+            is_set = self.policy.min_passes or self.usual == self.policy.floor
+            cause = "" if is_set else " as its reason says it is flaky"
             objection = (
-                f"{count(len(good), 'pass')} of the {self.usual} needed{cause}",
+                f"{count(have, 'pass')} of the {self.usual} needed{cause}",
                 "verify",
             )
         elif findings or not objection:
             objection = _no_pass(sightings)
         detail, step = objection or ("", "")
-        return Proof("unproven", detail, step, lacking=lacking)
+        return Proof("unproven", detail, step, streak=(have, self.usual))
 
     def _after(
         self,
@@ -91,35 +108,42 @@ class Prover:
         every: list[Sighting],
         objection: Objection | None,
     ) -> Proof:
-        rerun = any(s.outcome == "flaky" for s in failures)
-        own = [s.run for s in passes if not s.twin]
-        past = Past([s.run for s in failures], own, rerun)
+        rerun, failed = any(s.outcome == "flaky" for s in failures), _runs(failures)
+        past = Past(failed, _runs(s for s in passes if not s.twin), rerun)
+        counted = [own for s in good for own in _in(s, past.answers(s.runs))]
         least = self.policy.min_passes or AFTER_A_FAILURE
-        have, needed = past.streak([s.run for s in good], self.usual, least)
-        last = max(reversed(failures), key=lambda s: s.run.time or 0)
-        told = _told(last)
-        if len(failures) > 1 or passes:
-            told = f"{count(len(failures), 'failure')}{_when(last.run)}, {told}"
+        have, needed = streak = past.streak(_runs(counted), self.usual, least)
+        latest = max(reversed(failed), key=lambda run: run.time or 0)
+        told = _told(next(s for s in reversed(failures) if latest in s.runs))
+        if len(failed) > 1 or passes:
+            told = f"{count(len(failed), 'failure')}{_when(latest)}, {told}"
         if have >= needed:
-            counted = [s for s in good if past.is_answered_by(s.run)]
-            return Proof("passed", told, counted=counted)
-        lacking = needed - have
-        runs = [s.run for s in (*failures, *passes)]
-        is_ordered = all(run.time for run in runs) or all(run.version for run in runs)
-        if past.between and not (have or is_ordered):
-            detail = f"{told}; nothing shows that its passes are later than {last.run.source}"
-            return Proof("flaky", detail, "order", lacking=lacking)
-        streak = f"{told}; {count(have, 'pass')} since, of the {needed} needed"
+            return Proof("passed", told, counted=counted, streak=streak)
+        if past.between and not have:
+            runs = failed + _runs(passes)
+            if not (all(run.time for run in runs) or all(run.version for run in runs)):
+                detail = f"{told}; nothing shows that its passes are later than {latest.source}"
+                return Proof("flaky", detail, "order", streak=streak)
+        so_far = f"{told}; {count(have, 'pass')} since, of the {needed} needed"
         if past.is_flaky:
-            detail = streak if passes else told
-            return Proof("flaky", detail, "verify" if have else "", lacking=lacking)
-        if not any(s.outcome != "collected" and past.precedes(s.run) for s in every):
-            return Proof("failing", told, lacking=lacking)
+            detail = so_far if passes else told
+            return Proof("flaky", detail, "verify" if have else "", streak=streak)
+        others = (
+            s for s in every if s.outcome != "collected" and s.outcome not in FAILURES
+        )
+        if not past.after(_runs(others)):
+            return Proof("failing", told, streak=streak)
         if objection and not have:
             return Proof(
-                "recovering", f"{told}; {objection[0]}", objection[1], lacking=lacking
+                "recovering", f"{told}; {objection[0]}", objection[1], streak=streak
             )
-        return Proof("recovering", streak, "verify", lacking=lacking)
+        return Proof("recovering", so_far, "verify", streak=streak)
+
+    def _sift(self, sighting: Sighting) -> tuple[Sequence[Run], Objection | None]:
+        """The runs whose pass counts, and why another does not."""
+        if objection := self._objection(sighting):
+            return (), objection
+        return self.sift(sighting.runs, "pass")
 
     def _objection(self, sighting: Sighting) -> Objection | None:
         """Why a pass does not count."""
@@ -136,34 +160,71 @@ class Prover:
                 "it passed, but that run of verify was stopped before it was sure",
                 "verify",
             )
-        if record.seconds and record.seconds > self.policy.timeout / 2:
+        if record.seconds and record.seconds > self.policy.slow:
             limit = f"{self.policy.timeout:g} s"
             return (
                 f"its pass took {record.seconds:,.0f} s, over half of the limit of {limit}",
                 "timeout",
             )
-        return self.against(sighting.run, "pass")
-
-    def against(self, run: Run, what: str) -> Objection | None:
-        """Why a run's passes, or its inventory, prove nothing."""
-        evidence, span = self.evidence, self.evidence.versions
-        if device := evidence.no_device.get((run, self.platform)):
-            return (
-                f"no test in {run.source} is for {device}, which may have been down",
-                "device",
-            )
-        if evidence.date and run.date and run.date < evidence.date.time:
-            when = (
-                _day(run.date)
-                + ", at the earliest of a time with no zone" * run.is_local
-            )
-            entry = "this shallow clone" if evidence.date.is_shallow else "the entry"
-            detail = f"its {what} ({when}) is older than {entry} ({_day(evidence.date.time)})"
-            return detail, "fetch" if evidence.date.is_shallow else "verify"
-        if span and not versions.within(run.version, span):
-            detail = f"its list is for versions {span}, and the {what} has none"
-            return detail, "version"
         return None
+
+    def sift(
+        self, runs: Sequence[Run], what: str
+    ) -> tuple[Sequence[Run], Objection | None]:
+        """The runs whose passes, or inventory, prove something; and why another's do not."""
+        evidence, span = self.evidence, self.evidence.versions
+        objection: Objection | None = None
+        if span:
+            runs, left = _part(
+                runs, [bool(versions.within(r.version, span)) for r in runs]
+            )
+            if left:
+                objection = (
+                    f"its list is for versions {span}, and the {what} has none",
+                    "version",
+                )
+        if date := evidence.date:
+            runs, left = _part(runs, [(r.date or date.time) >= date.time for r in runs])
+            if left:
+                when = (
+                    _day(left.date or 0)
+                    + ", at the earliest of a time with no zone" * left.is_local
+                )
+                entry = "this shallow clone" if date.is_shallow else "the entry"
+                detail = (
+                    f"its {what} ({when}) is older than {entry} ({_day(date.time)})"
+                )
+                objection = detail, "fetch" if date.is_shallow else "verify"
+        if down := evidence.no_device:
+            runs, left = _part(runs, [(r, self.platform) not in down for r in runs])
+            if left:
+                device = down[left, self.platform]
+                objection = (
+                    f"no test in {left.source} is for {device}, which may have been down",
+                    "device",
+                )
+        return runs, objection
+
+
+def _part(runs: Sequence[Run], stays: list[bool]) -> tuple[Sequence[Run], Run | None]:
+    """The runs that stay, and the last of the others."""
+    if all(stays):
+        return runs, None
+    return list(compress(runs, stays)), runs[-1 - stays[::-1].index(False)]
+
+
+def _in(sighting: Sighting, runs: Sequence[Run]) -> list[Sighting]:
+    """A sighting in some of its runs, if any."""
+    if len(runs) == len(sighting.runs):
+        return [sighting]
+    return [replace(sighting, runs=runs)] if runs else []
+
+
+def _runs(sightings: Iterable[Sighting]) -> list[Run]:
+    runs: list[Run] = []
+    for sighting in sightings:
+        runs += sighting.runs
+    return runs
 
 
 def _no_pass(sightings: list[Sighting]) -> Objection:
@@ -181,24 +242,30 @@ def _no_pass(sightings: list[Sighting]) -> Objection:
 
 def _each_once(sightings: list[Sighting]) -> list[Sighting]:
     """Count a result once where an artifact has the same run in several formats."""
-    if len({s.run.format for s in sightings} - {"skiplist"}) < 2:
+    if len({s.runs[0].format for s in sightings} - {"skiplist"}) < 2:
         return sightings
-    passing = {s.run.folders for s in sightings if s.outcome == "passed"}
-    groups: dict[object, list[Sighting]] = defaultdict(list)
-    for s in sightings:
-        if s.run.format == "skiplist":
-            groups[id(s)].append(s)
-        elif s.outcome == "passed":
-            groups[s.run.artifact, s.run.version].append(s)
-        elif s.outcome in FAILURES and s.run.folders not in passing:
-            groups[s.run.folders, s.run.version].append(s)
-        else:
-            groups[id(s)].append(s)
+    every = [(s, run) for s in sightings for run in s.runs]
+    # Recorded artifacts may have the same folders, and yet be of different nights.
+    passing = {
+        (r.origin and r.artifact, r.folders) for s, r in every if s.outcome == "passed"
+    }
+    groups: dict[object, list[tuple[Sighting, Run]]] = defaultdict(list)
+    for s, run in every:
+        place, key = (run.origin and run.artifact, run.folders), object()
+        if run.format != "skiplist" and s.outcome == "passed":
+            key = run.artifact, run.version
+        elif (
+            run.format != "skiplist" and s.outcome in FAILURES and place not in passing
+        ):
+            key = place, run.version
+        groups[key].append((s, run))
     kept: list[Sighting] = []
     for group in groups.values():
-        formats = Counter((s.run.time is not None, s.run.format) for s in group)
-        best = max(formats, key=lambda key: (formats[key], key))
-        kept += (s for s in group if (s.run.time is not None, s.run.format) == best)
+        kinds = [(run.time is not None, run.format) for _, run in group]
+        formats = Counter(kinds)
+        best = max(formats, key=lambda kind: (formats[kind], kind))
+        chosen = compress(group, map(best.__eq__, kinds))
+        kept += (replace(s, runs=[run]) for s, run in chosen)
     return kept
 
 

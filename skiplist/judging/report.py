@@ -21,6 +21,8 @@ class Judgement(Struct, frozen=True):
     """The count of each outcome on each platform."""
     step: str
     """A short name for the next step that ``why`` ends with, if there is one."""
+    streaks: dict[str, tuple[int, int]]
+    """On each platform, of the test that lacks most: the passes that count, and those needed."""
 
 
 class Report:
@@ -32,7 +34,7 @@ class Report:
     @cached_property
     def judgements(self) -> tuple[Judgement, ...]:
         return tuple(
-            Judgement(r.entry, r.verdict, r.why, r.platforms, r.step)
+            Judgement(r.entry, r.verdict, r.why, r.platforms, r.step, r.streaks)
             for r in self._rulings
         )
 

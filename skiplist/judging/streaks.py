@@ -4,8 +4,12 @@ from __future__ import annotations
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from collections.abc import Iterable, Sequence
+from itertools import compress
+from operator import attrgetter
+from typing import TYPE_CHECKING
+
+from msgspec import Struct
 
 from skiplist.model import versions
 from skiplist.model.results import EARLIEST_ZONE, LATEST_ZONE, Run
@@ -20,30 +24,49 @@ CHANCE = 0.001
 """How likely a streak may be for a test that still fails as often as it did."""
 
 
-class _Moment(NamedTuple):
+class _Moment(Struct, frozen=True, gc=False):
     time: float | None
     version: Version | None
 
-    def precedes(self, other: _Moment) -> bool:
-        """By time, or else by version. Two moments may be in no known order."""
-        if self.time is not None and other.time is not None and self.time != other.time:
-            return self.time < other.time
-        return bool(self.version and other.version and self.version < other.version)
+
+def _after(moments: list[_Moment], marks: Iterable[_Moment]) -> list[_Moment]:
+    """Those known to be later than all marks: by time, or else by version."""
+    for mark in marks:
+        time, version = mark.time, mark.version
+        moments = [
+            m
+            for m in moments
+            if (
+                m.time > time
+                if time is not None and m.time is not None and m.time != time
+                else version and m.version and m.version > version
+            )
+        ]
+    return moments
+
+
+def _before(moments: list[_Moment], marks: Iterable[_Moment]) -> list[_Moment]:
+    for mark in marks:
+        # With both times known, most are ruled out at a glance.
+        near = (m for m in moments if not (m.time and mark.time and m.time > mark.time))
+        moments = [m for m in near if _after([mark], [m])]
+    return moments
 
 
 def _outermost(moments: list[_Moment], last: bool) -> set[_Moment]:
     """The few latest (or earliest) moments. Whatever is after these is after all of them."""
     pick = max if last else min
 
-    def by_version(moment: _Moment) -> tuple[bool, Version | None]:
-        return (moment.version is None) == last, moment.version
+    def by_version(group: list[_Moment]) -> _Moment:
+        """One with no version is in no order by version, and so the hardest to be after."""
+        bare = [moment for moment in group if moment.version is None]
+        return bare[-last] if bare else pick(group, key=attrgetter("version"))
 
-    timed = [moment for moment in moments if moment.time is not None]
     untimed = [moment for moment in moments if moment.time is None]
-    found = {pick(group, key=by_version) for group in (moments, untimed) if group}
-    if timed:
-        found.add(pick(timed, key=lambda moment: (moment.time, by_version(moment))))
-    return found
+    times = [moment.time for moment in moments if moment.time is not None]
+    edge = pick(times, default=None)
+    at_edge = [moment for moment in moments if moment.time == edge]
+    return {by_version(group) for group in (moments, untimed, at_edge) if group}
 
 
 class Past:
@@ -57,56 +80,65 @@ class Past:
     ) -> None:
         zones = {run.is_local for run in (*failures, *passes) if run.time is not None}
         self._mixes_zones = len(zones) > 1
-        self._failures = [self._moment(run, LATEST_ZONE) for run in failures]
+        self._failures = self._moments(failures, LATEST_ZONE)
         self._last = _outermost(self._failures, last=True)
         self._highest = max((m.version for m in self._last if m.version), default=None)
-        first = _outermost(self._failures, last=False)
-        self._passes = [self._moment(run, EARLIEST_ZONE) for run in passes]
+        self._passes = self._moments(passes, EARLIEST_ZONE)
         self._rerun = rerun
         self.failures = len(failures)
-        self.between = sum(
-            not all(f.precedes(p) for f in self._last)
-            and not all(p.precedes(f) for f in first)
-            for p in self._passes
-        )
+        self.between = 0
         """The passes that are not known to be before all failures, or after them."""
+        if passes:
+            earlier = _before(self._passes, _outermost(self._failures, last=False))
+            outside = {*map(id, earlier), *map(id, _after(self._passes, self._last))}
+            self.between = len(passes) - len(outside)
 
-    def _moment(self, run: Run, zone: int) -> _Moment:
+    def _moments(self, runs: Sequence[Run], zone: int) -> list[_Moment]:
         """Where other times have a zone, one with none gets the zone that proves the least."""
-        time = run.time
-        if time is not None and run.is_local and self._mixes_zones:
-            time -= zone
-        return _Moment(time, versions.parse(run.version))
+        shift, parse = zone * self._mixes_zones, versions.parse
+        return [
+            _Moment(
+                run.time - shift if run.is_local and run.time else run.time,
+                parse(run.version),
+            )
+            for run in runs
+        ]
 
     @property
     def is_flaky(self) -> bool:
         return self._rerun or self.between > 0
 
-    def precedes(self, run: Run) -> bool:
-        """Whether every failure is known to come before a run."""
-        moment = self._moment(run, EARLIEST_ZONE)
-        return all(failure.precedes(moment) for failure in self._last)
+    def after(self, runs: Sequence[Run]) -> list[Run]:
+        """Those that every failure is known to come before."""
+        moments = self._moments(runs, EARLIEST_ZONE)
+        later = set(map(id, _after(moments, self._last)))
+        return list(compress(runs, map(later.__contains__, map(id, moments))))
 
-    def is_answered_by(self, run: Run) -> bool:
-        """Whether a run is later than the failures, and not of a lower version than they were."""
-        version = versions.parse(run.version)
-        return self.precedes(run) and not (
-            version and self._highest and version < self._highest
+    def answers(self, runs: Sequence[Run]) -> list[Run]:
+        """Those that are later than the failures, and not of a lower version than they were."""
+        later, highest = self.after(runs), self._highest
+        return (
+            [r for r in later if (versions.parse(r.version) or highest) >= highest]
+            if highest
+            else later
         )
 
-    def streak(self, passes: Sequence[Run], usual: int, least: int) -> tuple[int, int]:
-        """How many of these passes count, and how many it takes."""
-        later = [run for run in passes if self.is_answered_by(run)]
+    def streak(self, later: Sequence[Run], usual: int, least: int) -> tuple[int, int]:
+        """How many of the passes that answer the failures count, and how many it takes."""
         needed = max(least, usual)
         if self.failures > 1 and self.between:
             rate = (self.failures - 1) / (self.failures + self.between - 1)
             enough = math.ceil(math.log(CHANCE) / math.log(1 - rate) - 1e-9)
             needed = max(needed, min(enough, MOST))
-        if len(later) < needed and self._highest and self._was_broken_throughout():
+        if len(later) < needed and self._highest:
             old = release(self._highest)
             parsed = (versions.parse(run.version) for run in later)
             higher = sum(bool(v and release(v) > old) for v in parsed)
-            if higher and usual - higher < needed - len(later):
+            if (
+                higher
+                and usual - higher < needed - len(later)
+                and self._was_broken_throughout()
+            ):
                 return higher, usual
         return len(later), needed
 
@@ -117,6 +149,6 @@ class Past:
             by_release[failure.version and release(failure.version)].append(failure)
         first = {key: _outermost(own, last=False) for key, own in by_release.items()}
         return not (self._rerun or None in first) and all(
-            p.version and all(map(p.precedes, first.get(release(p.version), ())))
+            p.version and _before([p], first.get(release(p.version), ()))
             for p in self._passes
         )

@@ -43,6 +43,15 @@ class Ruling(Struct, frozen=True):
         return {p: s.outcomes for p, s in self.standings.items() if s.outcomes}
 
     @property
+    def streaks(self) -> dict[str, tuple[int, int]]:
+        return {p: s.streak for p, s in self.standings.items() if s.outcomes}
+
+    @property
+    def past(self) -> str:
+        own = self.standings.items()
+        return "; ".join(_on([p]) + s.past for p, s in own if s.outcomes)
+
+    @property
     def has_results(self) -> bool:
         return any(s.state != "no results" for s in self.standings.values())
 

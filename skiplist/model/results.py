@@ -120,6 +120,10 @@ class Run(Struct, eq=False):
     """If tests were left out in reading: the entries whose tests were all kept."""
     is_part: bool = False
     """A script left out some of its results."""
+    recorded_for: frozenset[str] | None = None
+    """If it is from a history: the digests of the entries whose tests were all kept."""
+    origin: str = ""
+    """If it is from a history: the file that it was first read from."""
 
     def holding(self, records: list[Record], total: int) -> Run:
         scopes = {r.test if r.is_file else split(r.test)[0] for r in records}

@@ -100,6 +100,18 @@ class Config(Struct, forbid_unknown_fields=True, frozen=True):
     complete: Annotated[
         list[str], _doc("Globs for the result files for which --complete holds.")
     ] = []
+    history: Annotated[
+        str, _doc("The folder that `record` fills, from this file's folder.")
+    ] = ""
+    window: Annotated[
+        int,
+        Meta(ge=1),
+        _doc("The days of history that count, back from its newest run."),
+    ] = 90
+    timeout: Annotated[float, Meta(gt=0), _doc("The default for --timeout.")] = 600
+    min_passes: Annotated[
+        int, Meta(ge=1), _doc("The fewest passes that any test needs.")
+    ] = 1
     guards: Guards = {}
     lint: LintConfig = LintConfig()
 

@@ -1,7 +1,7 @@
 """Matching tests against the entries of some lists."""
 
 from collections.abc import Collection, Iterable
-from functools import cache, partial
+from functools import cache, cached_property, partial
 from pathlib import Path
 
 from skiplist.errors import ResultsError
@@ -14,6 +14,7 @@ from skiplist.model.results import Run
 from skiplist.project import layers
 from skiplist.project.lists import SkipList
 from skiplist.project.selection import Lists, as_lists
+from skiplist.system import git, storage
 
 
 class ListMatcher(Matcher):
@@ -50,6 +51,24 @@ class ListMatcher(Matcher):
     @property
     def identities(self) -> frozenset[object]:
         return frozenset((r.entry.address, r.entry.identity) for r in self.rules)
+
+    def digest(self, rule: Rule) -> str:
+        """The same for two entries that cover the same tests, in any list and any checkout."""
+        import hashlib
+
+        file = rule.file and (self._homes[self.list_of[rule]], rule.file.key)
+        facts = ascii((file, rule.kind.__name__, rule.class_name, rule.entry.pattern))
+        return hashlib.sha256(facts.encode()).hexdigest()[:10]
+
+    @cached_property
+    def _homes(self) -> dict[SkipList, str]:
+        """The folder of each list, from its configuration or its repository."""
+        homes = {}
+        for skips in self.lists:
+            folder, project = skips._folder, skips.project
+            top = project._folder if project.path else git.root(folder) or folder.parent
+            homes[skips] = storage.relative(folder, top)
+        return homes
 
     def action(self, rule: Rule) -> str:
         return self.list_of[rule]._spec.action

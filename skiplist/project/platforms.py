@@ -86,6 +86,17 @@ class Platforms:
 
     def of_run(self, run: Run) -> str:
         """A run's platform: by label, ``jobs`` or ``when``, or as the only one."""
+        if (
+            run.platform
+            and run.origin
+            and self._platforms
+            and run.platform not in self._platforms
+        ):
+            raise ResultsError(
+                f"it was recorded for the platform {run.platform!r}, which skiplist.yaml does not "
+                "have; add that again, or delete its files",
+                run.source.removesuffix(f"/{run.origin}"),
+            )
         if run.platform:
             return self.known(run.platform)
         if not self._platforms:
@@ -105,9 +116,10 @@ class Platforms:
             fitting = [] if only.when and run.environment else [name]
         if len(fitting) != 1:
             choices = some(fitting or self._platforms, 12)
+            step = "Delete the file, and record" if run.origin else "Label"
             raise ResultsError(
                 f"{run.source}: which platform are these results from? "
-                f"Label them as PLATFORM=PATH, with one of: {choices}"
+                f"{step} them as PLATFORM=PATH, with one of: {choices}"
             )
         return fitting[0]
 

@@ -76,6 +76,14 @@ class Project:
     def platforms(self) -> dict[str, PlatformConfig]:
         return self._config.platform_configs()
 
+    @property
+    def history(self) -> Path | None:
+        """The folder of recorded runs, if one is configured."""
+        name = self._config.history
+        return (
+            storage.absolute(self._folder / os.path.expanduser(name)) if name else None
+        )
+
     @cached_property
     def _platforms(self) -> Platforms:
         return Platforms(self._config, self.path)

@@ -59,6 +59,9 @@ def _judged(review: Review, rulings: Iterable[Ruling]) -> list[Row]:
     rows = _rows(j.entry for j in every)
     for row, j in zip(rows, every, strict=True):
         row |= {"verdict": j.verdict, "why": j.why, "platforms": j.platforms}
+        row["streaks"] = {
+            p: {"passes": have, "needed": n} for p, (have, n) in j.streaks.items()
+        }
         if review.issues:
             row["closed_issues"] = review.closed(j)
     return rows

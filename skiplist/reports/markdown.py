@@ -123,17 +123,21 @@ def _disarmed(line: str) -> str:
 
 def _body(review: Review) -> Iterator[str]:
     gone = {j.entry for j in review.removed}
-    yield from _section("Removed" if review.applied else "To remove", review.removed)
+    yield from _section(
+        review, "Removed" if review.applied else "To remove", review.removed
+    )
     if review.changes:
         yield from _table("Added in their place", review.changes.added, review.changes)
-    yield from _section("Worth verifying: the issue is closed", review.worth_verifying)
+    yield from _section(
+        review, "Worth verifying: the issue is closed", review.worth_verifying
+    )
     for verdict in review.report.counts:
         left = (j for j in review.having(verdict) if j.entry not in gone)
         found = [j for j in left if not review.is_silent(j)]
-        yield from _section(verdict.capitalize(), found)
+        yield from _section(review, verdict.capitalize(), found)
 
 
-def _section(title: str, rulings: Sequence[Ruling]) -> Iterator[str]:
+def _section(review: Review, title: str, rulings: Sequence[Ruling]) -> Iterator[str]:
     if rulings:
         yield from ("", f"### {title} ({len(rulings):,})")
     for group in grouped(rulings):
@@ -147,6 +151,14 @@ def _section(title: str, rulings: Sequence[Ruling]) -> Iterator[str]:
             reason = reason.replace(reference, "")
         if first.reason:
             yield " ".join(["Reason:", *map(link, first.issues[:10]), plain(reason)])
-        yield from ("", "| Entry | Evidence |", "|---|---|")
+        more = review.has_past
+        yield from (
+            "",
+            "| Entry | Evidence |" + " Past |" * more,
+            "|---|---|" + "---|" * more,
+        )
         for j in group:
-            yield f"| {code(j.entry.pattern)} | {plain(j.cause)} |"
+            yield (
+                f"| {code(j.entry.pattern)} | {plain(j.cause)} |"
+                + f" {plain(j.past)} |" * more
+            )

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import time
 from collections.abc import Iterable
 from functools import cached_property
 from itertools import filterfalse
@@ -43,14 +44,35 @@ class Review:
     def sources(self) -> str:
         results = self.report._results
         runs = results._runs
-        text = f"{count(sum(run.total for run in runs), 'result')} from "
-        text += count(len({run.source for run in runs}), "file")
+        given = [run for run in runs if not run.origin]
+        text = f"{count(sum(run.total for run in given), 'result')} from "
+        text += count(len({run.source for run in given}), "file")
+        if times := [run.time or run.written or 0 for run in runs if run.origin]:
+            first, last = (
+                time.strftime("%Y-%m-%d", time.gmtime(x))
+                for x in (min(times), max(times))
+            )
+            days = f"of {last}" if first == last else f"from {first} to {last}"
+            text = (
+                f"{text} and " * bool(given)
+                + f"{count(len(times), 'recorded run')} {days}"
+            )
         labels = {f"{run.platform}@{run.version}".strip("@") for run in runs} - {""}
         text += f" ({some(sorted(labels), 8)})" if labels else ""
         if results.ignored:
             names = some(results.ignored, len(results.ignored) if self.verbose else 20)
             text += f"; ignored, as they hold no results: {names}"
         return text
+
+    @cached_property
+    def has_past(self) -> bool:
+        """Whether there is more to tell than one result of each test."""
+        rulings, runs = self.report._rulings, self.report._results._runs
+        return any(run.origin for run in runs) or any(
+            sum(own.values()) - own.get("collected", 0) > len(j.tests)
+            for j in rulings
+            for own in j.platforms.values()
+        )
 
     @cached_property
     def platforms(self) -> list[str]:

@@ -42,7 +42,10 @@ def joined(lines: Iterable[str]) -> str:
 
 
 def entries(
-    found: Sequence[Entry], beside: Sequence[str] = (), below: Sequence[str] = ()
+    found: Sequence[Entry],
+    beside: Sequence[str] = (),
+    below: Sequence[str] = (),
+    pasts: Sequence[str] = (),
 ) -> list[str]:
     """Entries under their file, key and reason."""
     lines: list[str] = []
@@ -61,6 +64,8 @@ def entries(
         lines.append(f"  {entry.line:>5}  {entry.pattern:<{width}}  {note}")
         if below and below[index]:
             lines.append(f"         ^ {below[index]}")
+        if pasts and pasts[index]:
+            lines.append(f"         past: {pasts[index]}")
         last = entry
     return lines
 
@@ -104,12 +109,19 @@ def report(review: Review) -> str:
     lines += [*_steps(review.steps[:1]), ""]
     leading = {j.entry for j in review.unproven}
     lines += _section(
-        "passed, but unverified", review.unproven, None if review.verbose else MOST
+        review,
+        "passed, but unverified",
+        review.unproven,
+        None if review.verbose else MOST,
     )
     made, gone = review.changes, {j.entry for j in review.removed}
     if gone:
         what = "Removed" if review.applied else "Would remove"
-        lines += [f"{what} {count(len(gone), 'entry')}:", *_rows(review.removed), ""]
+        lines += [
+            f"{what} {count(len(gone), 'entry')}:",
+            *_rows(review, review.removed),
+            "",
+        ]
     if made and made.added:
         lines += ["In their place:", *entries(made.added), ""]
     told = gone | leading
@@ -119,7 +131,7 @@ def report(review: Review) -> str:
             found = [j for j in found if not (review.is_silent(j) or verdict == "kept")]
         found.sort(key=lambda j: not j.platforms if verdict == "unverified" else 0)
         is_brief = not review.verbose and verdict not in ("stale", "dead", "partial")
-        lines += _section(verdict, found, MOST if is_brief else None)
+        lines += _section(review, verdict, found, MOST if is_brief else None)
     if review.worth_verifying:
         closed = [f"{some(review.closed(j))} is closed" for j in review.worth_verifying]
         lines.append(f"worth verifying ({len(closed):,})")
@@ -136,15 +148,17 @@ def _steps(steps: Sequence[Sequence[Advice]]) -> list[str]:
     return [x for part in parts for x in (part.text, f"  {part.command}") if x.strip()]
 
 
-def _section(title: str, found: Sequence[Ruling], most: int | None) -> list[str]:
+def _section(
+    review: Review, title: str, found: Sequence[Ruling], most: int | None
+) -> list[str]:
     if not found:
         return []
     hidden = len(found[most:]) if most else 0
     rest = [f"  and {hidden:,} more; -v shows all"] if hidden else []
-    return [f"{title} ({len(found):,})", *_rows(found[:most]), *rest, ""]
+    return [f"{title} ({len(found):,})", *_rows(review, found[:most]), *rest, ""]
 
 
-def _rows(rulings: Sequence[Ruling]) -> list[str]:
+def _rows(review: Review, rulings: Sequence[Ruling]) -> list[str]:
     """Entries with their evidence: as a table by platform if there are several."""
     platforms = list(dict.fromkeys(p for j in rulings for p in j.standings))
     found = [j.entry for j in rulings]
@@ -164,7 +178,8 @@ def _rows(rulings: Sequence[Ruling]) -> list[str]:
     for index, (j, following) in enumerate(pairwise(rulings)):
         if _SHARED(j) == _SHARED(following):
             below[index] = ""
-    return [*header, *entries(found, cells, below)]
+    pasts = [j.past for j in rulings] if review.has_past else ()
+    return [*header, *entries(found, cells, below, pasts)]
 
 
 def _columns(cells: dict[str, str], widths: dict[str, int]) -> str:

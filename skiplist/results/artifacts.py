@@ -6,7 +6,7 @@ import io
 import os
 import re
 import zlib
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import closing
 from functools import cache
 from itertools import chain, dropwhile
@@ -49,30 +49,36 @@ def read(
     version: str = "",
     wanted: Wanted | None = None,
     progress: Callable[[int, int], None] | None = None,
+    among: Iterable[str] | None = None,
 ) -> Results:
     """The results at a path, labelled with a platform and a version if given.
 
     ``wanted`` limits the records that are kept. ``progress`` is called with the
-    bytes done and the bytes in all.
+    bytes done and the bytes in all. ``among`` picks files of a folder, which may hold no results.
     """
     artifact, wanted = os.fspath(path), wanted and cache(wanted)
     with closing(Files()) as disk:
-        files = disk.under(artifact)
+        files = disk.under(artifact) if among is None else disk.among(artifact, among)
         contents = _read_all(disk, files, wanted, progress)
     found = list(zip(files, contents, strict=True))
     runs = [run for content in contents for run in content.runs]
-    if not any(run.total for run in runs):
+    if among is None and not any(run.total for run in runs):
         raise _no_results(artifact, files, runs)
     reports = [(f, c.environment) for f, c in found if c.environment and _is_report(f)]
     busy = [file.folders for file, content in found if content.runs]
     nearby = Reports([(file.folders, report) for file, report in reports], busy)
     for file, content in found:
+        fresh = [run for run in content.runs if not run.origin]
         if not content.environment and (report := nearby.of(file.folders)):
-            report.describe(content.runs)
+            report.describe(fresh)
+        for run in fresh:
+            run.artifact, run.folders, run.written = (
+                artifact,
+                file.folders,
+                file.written,
+            )
         for run in content.runs:
-            run.artifact, run.folders = artifact, file.folders
-            run.platform, run.written = platform or run.platform, file.written
-            run.version = version or run.version
+            run.platform, run.version = platform or run.platform, version or run.version
     used = {file for file, _ in reports}
     ignored = (f.source for f, content in found if not (content.runs or f in used))
     return Results._of(runs, ignored)
@@ -119,12 +125,14 @@ def _content(file: File, meter: _Meter, wanted: Wanted | None) -> _Content:
         return _Content()
     if reader := readers.reader_of(head):
         content = _Content(reader.read(stream, file.source, wanted), is_known=True)
-        for run in content.runs:
-            run.structured = True
     else:
         content = _log(file, head, stream)
     for place, run in enumerate(content.runs):
-        run.fingerprint = f"{meter.fingerprint}-{place}"
+        if not run.origin:  # a recorded run is as it was first read
+            run.fingerprint, run.structured = (
+                f"{meter.fingerprint}-{place}",
+                bool(reader),
+            )
         if wanted:
             run.records = wanted_among(run.records, wanted)
     return content

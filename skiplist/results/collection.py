@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import get_args
 
 from msgspec.structs import replace
@@ -43,7 +44,7 @@ class Results:
     @property
     def _were_narrowed(self) -> bool:
         """Whether reading left out the tests that some lists do not cover."""
-        return any(run.read_for is not None for run in self._runs)
+        return any(run.read_for is not None and not run.origin for run in self._runs)
 
     def __add__(self, other: Results) -> Results:
         return joined([self, other]) if isinstance(other, Results) else NotImplemented
@@ -66,7 +67,17 @@ class Results:
             if run.structured and run.total and not run.lists_only
         }
         runs: dict[object, Run] = {}
+        # A run may be recorded under a label with its version, and then given without.
+        recorded = {(r.fingerprint, r.platform) for r in self._given if r.origin}
+        versions = {
+            (r.fingerprint, r.platform): r.version for r in self._given if r.version
+        }
         for place, run in enumerate(self._given):
+            if (
+                not run.version
+                and (copy := (run.fingerprint, run.platform)) in recorded
+            ):
+                run = replace(run, version=versions[copy]) if copy in versions else run
             key = (run.fingerprint or place, run.platform, run.version)
             if not run.structured and (run.artifact, run.platform) in structured:
                 run = _without_passes(run)
@@ -82,14 +93,35 @@ def joined(parts: Results | Iterable[Results]) -> Results:
 
 def _once(first: Run, second: Run) -> Run:
     """One run for two copies, or for two parts of one."""
-    if first.is_part or second.is_part:
-        records = list((Counter(first.records) | Counter(second.records)).elements())
-        return replace(second if first.is_part else first, records=records)
+    if first.origin or second.origin or first.is_part or second.is_part:
+        fuller, other = sorted(
+            (first, second), key=lambda run: (run.is_part, bool(run.origin))
+        )
+        told = Counter((r.test, r.outcome) for r in fuller.records)
+        records = [*fuller.records]
+        for record in other.records if fuller.origin or fuller.is_part else ():
+            told[record.test, record.outcome] -= 1
+            records += [record] * (told[record.test, record.outcome] < 0)
+        run = replace(fuller, records=records)
+        run.written = min(filter(None, (first.written, second.written)), default=None)
+        if other.origin:  # so that it stays with the other formats of its run
+            run.artifact, run.folders = other.artifact, other.folders
+        if fuller.recorded_for is not None and not other.is_part:
+            run.recorded_for = _union(
+                fuller.recorded_for, other.recorded_for or frozenset()
+            )
+        return run
     # Take the earlier date, and for a log the copy whose passes were set aside.
     older = min(first, second, key=lambda run: run.date or 0)
     is_shorter = not first.structured and len(second.records) < len(first.records)
     fewer = second if is_shorter else first
     return replace(older, records=fewer.records, read_for=fewer.read_for)
+
+
+@lru_cache(maxsize=8)
+def _union(first: frozenset[str], second: frozenset[str]) -> frozenset[str]:
+    """The runs of a night share theirs."""
+    return first | second
 
 
 def _without_passes(log: Run) -> Run:
@@ -120,6 +152,11 @@ def _runs_of(results: Iterable[Result]) -> Iterator[Run]:
     for (run, platform, version, source, when), records in by_run.items():
         new = replace(run, platform=platform, version=version, source=source, time=when)
         if run is made:
+            import hashlib
+
+            # With a time, a script that is run twice makes the same run.
+            facts = repr((source, when, records)).encode() if when else os.urandom(16)
+            new.fingerprint = hashlib.sha256(facts).hexdigest()[:24]
             yield new.holding(records, len(records))
         elif records == list(run.records):
             yield new

@@ -8,7 +8,7 @@ import re
 import stat
 import sys
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from importlib import import_module
 from typing import IO, TYPE_CHECKING
@@ -39,10 +39,10 @@ _KINDS = re.compile(
     re.DOTALL,
 )
 _ARCHIVE_SUFFIX = r"(?i)(\.(zip|tar|t?gz|t?bz2|t?xz|t?zst|7z|rar|lz4))+$"
-# Archives that hold a program or its data, and the side files that macOS adds.
+# Archives that hold a program or its data, macOS's side files, and what a killed save left.
 _NOT_RESULTS = re.compile(
     r"(?i)\.(whl|egg|jar|war|apk|nupkg|conda|pth?|pt2|ckpt|npz|keras|docx|xlsx|pptx)$"
-    r"|(^|/)\._[^/]*$"
+    r"|(^|/)(\._[^/]*|\.skiplist-\w+\.tmp)$"
 )
 _DECLARED = re.compile(rb"\s*<\?xml[^>]* encoding=.(?!(?i:utf-?(?:8|16)))([\w.-]+)")
 
@@ -108,6 +108,18 @@ class Files:
                 with open(path, "rb") as stream:
                     file = self._copy(stream, replace(file, written=time.time()))
         return list(self._unpack(file))
+
+    def among(self, top: str, paths: Iterable[str]) -> list[File]:
+        """Some of the files under a folder."""
+        found: list[File] = []
+        for path in paths:
+            folders = os.path.relpath(path, os.path.dirname(top)).split(os.sep)[:-1]
+            with _reporting(shown(path)):
+                status = os.stat(path)
+            found += self._unpack(
+                File(shown(path), tuple(folders), status.st_size, path, status.st_mtime)
+            )
+        return found
 
     @contextmanager
     def open(self, file: File) -> Iterator[IO[bytes]]:

@@ -69,7 +69,7 @@ SPELLINGS = {
 """How pytest writes a testcase: by default, under PyTorch's conftest, and with junit_logging."""
 
 
-def write_junit(folder, run, spelling="plain"):
+def write_junit(folder, run, spelling="plain", day="2027-01-01", seconds=lambda: 0.012):
     children = {
         "passed": "",
         "skipped": '<skipped type="pytest.skip" message="Skipped!">common_utils.py:1: Skipped!</skipped>',
@@ -87,10 +87,10 @@ def write_junit(folder, run, spelling="plain"):
         dotted = module.replace("/", ".")
         more = file.format(module=module)
         cases = "".join(
-            f'<testcase classname="{PREFIX}{dotted}.TestXPU" name="{name}" time="0.012"{more}{endings[outcome]}'
+            f'<testcase classname="{PREFIX}{dotted}.TestXPU" name="{name}" time="{seconds():.3f}"{more}{endings[outcome]}'
             for name, outcome in tests
         )
-        suite = f'<testsuite name="pytest" tests="{len(tests)}" timestamp="2027-01-01T00:00:00+00:00">'
+        suite = f'<testsuite name="pytest" tests="{len(tests)}" timestamp="{day}T00:00:00+00:00">'
         (folder / f"{dotted}.xml").write_text(
             f'<?xml version="1.0" encoding="utf-8"?><testsuites>{suite}{cases}</testsuite></testsuites>'
         )
@@ -115,6 +115,23 @@ def write_nights(folder, skips, nights):
         (folder / f"{day}.xml").write_text(
             f'<testsuite name="pytest" timestamp="{day}T03:00:00+00:00">{properties}{cases}</testsuite>'
         )
+
+
+def another_night(run, skips, seed):
+    """The same tests. A third of those listed fail now and then, and 20 others just tonight."""
+    rng = random.Random(seed)
+    unsteady = {entry.pattern for entry in skips.entries[::3]}
+    night = {
+        module: [
+            (name, "failed" if name in unsteady and rng.random() < 0.2 else outcome)
+            for name, outcome in tests
+        ]
+        for module, tests in run.items()
+    }
+    for tests in rng.choices(list(night.values()), k=20):
+        at = rng.randrange(len(tests))
+        tests[at] = tests[at][0], "failed"
+    return night
 
 
 def write_log(path, run):

@@ -5,12 +5,15 @@ Each figure is the best of several turns, with the two sides taking turns in one
 
 import compileall
 import contextlib
+import itertools
 import os
+import random
 import shutil
 import subprocess
 import sys
 import tempfile
 import time
+from datetime import date, timedelta
 from pathlib import Path
 
 import inputs
@@ -216,6 +219,68 @@ def nights(scale):
     )
 
 
+def history(scale):
+    """Ninety nights on three platforms, each of 178,560 results with a nightly version."""
+    if scale > 1:
+        return
+    Path("skips.py").write_text(largest(1))
+    skips, rng = skiplist.load("skips.py"), random.Random(3)
+    run = inputs.nightly(skips, 178_560, 60)
+    config = (
+        "lists: {skips: skips.py}\nplatforms: {a: [skips], b: [skips], c: [skips]}\n"
+    )
+    Path("bare.yaml").write_text(config)
+    Path("skiplist.yaml").write_text(config + "history: history\n")
+
+    def night(number, platform):
+        day = date(2024, 1, 1) + timedelta(number)
+        shutil.rmtree("junit", ignore_errors=True)
+        results = inputs.another_night(run, skips, f"{platform}{number}")
+        inputs.write_junit(
+            Path("junit"), results, "plain", day, lambda: rng.lognormvariate(-3, 1.5)
+        )
+        return "-r", f"{platform}@2.16.0.dev{day:%Y%m%d}=junit"
+
+    def recording(title, given):
+        before = set(Path().glob("history/*"))
+
+        def record():
+            for path in set(Path().glob("history/*")) - before:
+                path.unlink()
+            process(COMMAND, "record", *given)()
+
+        check = process(COMMAND, "check", "--config", "bare.yaml", *given)
+        title = f"record a night, {title} (peer: check of that night alone)"
+        compare(
+            title,
+            record,
+            check,
+            round(1 / 1.5, 2),
+            7,
+            peak(COMMAND, "record", *given, "-o", "x"),
+        )
+
+    recording("the first", night(0, "a"))
+    for number, platform in list(itertools.product(range(90), "abc"))[1:-1]:
+        process(COMMAND, "record", *night(number, platform))()
+    recording("the ninetieth", night(89, "c"))
+    files = list(Path("history").iterdir())
+    size = sum(path.stat().st_blocks for path in files) / 2048
+    print(f"| 90 nights on three platforms, on disk | {size:.1f} MiB | | | 20 MiB |")
+    check = COMMAND, "check", "--complete"
+    (seconds,) = best(process(*check), turns=3)
+    print(f"| check of them | {seconds:.2f} s{peak(*check)} | | | 3 s, 300 MiB |")
+    for turn, path in itertools.product(range(1, 10), files):
+        day = date.fromisoformat(path.name[:10]) - timedelta(91 * turn)
+        os.link(path, path.with_name(f"{day}{path.name[10:]}"))
+    (seconds,) = best(process(*check), turns=3)
+    print(
+        f"| with ten times the nights, the rest outside the window | {seconds:.2f} s | | | |"
+    )
+    if keep := os.environ.get("KEEP"):
+        shutil.copytree(".", keep)
+
+
 def lint(scale):
     peer = process(sys.executable, "-c", "import libcst")
     if scale == 1 and CORPUS.is_dir():
@@ -345,6 +410,7 @@ def main(names):
         one_file,
         lines,
         nights,
+        history,
         lint,
         edit,
         shapes,

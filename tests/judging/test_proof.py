@@ -38,7 +38,13 @@ def run(platform="a", night=1, **fields):
 def seen(letter="P", on=None, test="test_x", exact=True, whole=True, twin="", **record):
     outcome = OUTCOMES[letter]
     return Sighting(
-        test, Record(test, outcome, **record), on or run(), outcome, whole, exact, twin
+        test,
+        Record(test, outcome, **record),
+        [on or run()],
+        outcome,
+        whole,
+        exact,
+        twin,
     )
 
 

@@ -19,7 +19,7 @@ def streak(history, version=lambda night: "", usual=1, least=10):
     runs = [(letter, run(n * DAY, version(n))) for n, letter in enumerate(history, 1)]
     failures, passes = ([r for x, r in runs if x == letter] for letter in "FP")
     past = Past(failures, passes)
-    return *past.streak(passes, usual, least), past.is_flaky
+    return *past.streak(past.answers(passes), usual, least), past.is_flaky
 
 
 @pytest.mark.parametrize(
@@ -75,7 +75,7 @@ def test_releases(history, releases, expected):
     ],
 )
 def test_order(failure, later, expected):
-    assert Past([failure], [later]).precedes(later) == expected
+    assert bool(Past([failure], [later]).after([later])) == expected
 
 
 def test_the_outermost_failures_stand_for_them_all():
@@ -98,7 +98,7 @@ def test_the_outermost_failures_stand_for_them_all():
         past = Past(failures, passes)
         later = [all(before(f, p) for f in failures) for p in passes]
         earlier = [all(before(p, f) for f in failures) for p in passes]
-        assert list(map(past.precedes, passes)) == later
+        assert [p in past.after(passes) for p in passes] == later
         assert past.between == sum(
             not (a or b) for a, b in zip(later, earlier, strict=True)
         )

@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from skiplist.errors import EditError, ReadError
 from skiplist.formats.comments import marks_keep
@@ -24,6 +25,7 @@ from skiplist.model.entries import (
     Unread,
     sounds_flaky,
 )
+from skiplist.model.ids import split
 from skiplist.model.issues import Reference
 from skiplist.model.shapes import Shape
 from skiplist.wording import clipped
@@ -130,8 +132,8 @@ class Issues(Document):
                 r"DISABLED\s*(test\S*)\s*\((\S+)\)\s*", issue.title
             ):
                 where = self.path, issue.line, (), _clean(f"{title[1]} ({title[2]})")
-                about = reason, VARIABLE, (), keep, False, issue.link, issue.platforms
-                entries.append(Entry(*where, *about))
+                entry = Entry(*where, reason, VARIABLE, keep=keep, issue=issue.link)
+                entries.append(replace(entry, platforms=issue.platforms))
                 titles.add(entries[-1])
                 places.append((issue, None))
             for own in issue.cases.rows:
@@ -168,8 +170,8 @@ class Issues(Document):
         text = ",".join((*keys, pattern))
         case = parse_row(text) if "," in text or not category else None
         case = case or parse_row(f"{category},{text}" if not keys else "")
-        case = case or parse_row(row(category, pattern))
-        case = case or parse_row(row(body.DEFAULT_CATEGORY, pattern))
+        if split(pattern)[0]:
+            case = case or parse_row(row(category or body.DEFAULT_CATEGORY, pattern))
         if case is None:
             raise self._no_row(text)
         return Addition(

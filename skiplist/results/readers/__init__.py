@@ -12,6 +12,7 @@ LOG = b"log"
 
 FORMATS = {
     "junit": b"<",
+    "recorded": b"{",
     "saved": b"{",
     "report_log": b"{",
     "gtest_json": b"{",

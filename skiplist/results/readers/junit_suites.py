@@ -145,7 +145,13 @@ class Suite:
         return run
 
     def _records(self, wanted: Wanted | None) -> list[Record]:
-        tally = Tally()
+        """All failures are among them, wanted or not."""
+        tally, has_copies = (
+            Tally(),
+            sum(map(len, self._names.values())) > self.run.total,
+        )
+        if has_copies or not self.by_pytest:  # what looks like a pass may not be one
+            wanted = None
         for part in self._parts:
             if isinstance(part, str):
                 spoil_gtest_suite(tally, part)
@@ -156,7 +162,7 @@ class Suite:
                     tally.add(record)
         if not self.by_pytest:
             spoil_torn_down(tally)
-        elif sum(map(len, self._names.values())) > self.run.total:
+        elif has_copies:
             self._weigh_copies(tally)
         return tally.close(self.run.doubt)
 

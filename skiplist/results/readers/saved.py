@@ -184,10 +184,13 @@ def _decode(stream: IO[bytes], source: str) -> Iterator[tuple[int, _Line]]:
 
 def _check_format(header: bytes, source: str, number: int) -> None:
     found = msgspec.json.decode(header, type=_Format).skiplist_results
-    if found > FORMAT_VERSION:
+    if found == 2:
+        cause = "a recorded run has to be in a file of its own, as `record` wrote it"
+        raise ResultsError(cause, source, number)
+    if found > 2:
         raise ResultsError(
-            f"these results are in format {found}, and this skiplist reads format "
-            f"{FORMAT_VERSION}; upgrade skiplist",
+            f"these results are in format {found}, and this skiplist reads formats 1 and 2; "
+            "upgrade skiplist",
             source,
             number,
         )

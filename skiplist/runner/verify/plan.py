@@ -44,7 +44,9 @@ class Plan:
         needs = [0]
         for hit in self.hits(test):
             if evidence := self.due.get(hit.rule):
-                one_more = Sighting(hit.test, Record(test.id, "passed"), now, "passed")
+                one_more = Sighting(
+                    hit.test, Record(test.id, "passed"), [now], "passed"
+                )
                 prover = Prover(evidence, self._policy, self._platform)
                 proof = prover.prove([*self._sightings(hit), one_more])
                 # If a failure has no time or version, no number of passes outweighs it.

@@ -21,6 +21,7 @@ from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
 from skiplist.project.placement import Placer, on_platform
 from skiplist.project.selection import Lists, as_lists, project_of
+from skiplist.results import artifacts
 from skiplist.results.collection import Results
 from skiplist.results.readers import saved
 from skiplist.runner.verify.catalogue import Catalogue
@@ -54,7 +55,7 @@ def verify(
     results: Results | Iterable[Results] = (),
     require: str | Iterable[str] = (),
     complete: bool = False,
-    timeout: float = 600,
+    timeout: float | None = None,
     repeat: int | None = None,
     min_passes: int | None = None,
     confirm: bool = True,
@@ -70,7 +71,8 @@ def verify(
     """Run the tests that the entries cover on this platform. Give the results to ``check``.
 
     Each test runs ``repeat`` times, or as often as its entries need after the earlier
-    ``results``. Entries marked to keep are not run. Results go to ``save`` as they come.
+    ``results`` and the history. Entries marked to keep are not run.
+    Results go to ``save`` as they come.
     """
     chosen = as_lists(lists)
     project = project_of(chosen)
@@ -81,16 +83,17 @@ def verify(
     has_dist = any(x.startswith(("--tx", "--dist")) for x in arguments)
     needs_xdist = workers > 0 or has_dist
     python, environment = find_python(python, needs_xdist)
-    options = Options(timeout, workers, python, arguments, when)
+    policy = policy_of(project, require, min_passes, timeout, complete)
+    options = Options(policy.timeout, workers, python, arguments, when)
     if not options.has_hosts:
         project._platforms.refuse_elsewhere(here, environment)
-    earlier = combined(results, project)
+    due = _due(chosen, entries, here, version)
+    of_due = ListMatcher(chosen, due)
+    earlier = combined(results, project, of_due)
     path = Path(save) if save else _default_path(here)
     _refuse_to_replace(path, earlier)
 
-    policy = policy_of(project, require, min_passes, timeout, complete)
-    due = _due(chosen, entries, here, version)
-    evidence = evidence_of(chosen, earlier, due, [here, *policy.require])
+    evidence = evidence_of(of_due, earlier, policy, [here, *policy.require])
     # Whatever else applies here stays skipped when files run whole.
     is_configured = project.platforms and all(skips.name for skips in chosen)
     layers = on_platform(project if is_configured else chosen, here, version)
@@ -128,8 +131,8 @@ def verify(
             catalogue = Catalogue(folder, root, writer, plan.hits, on_record)
             Rounds(Supervisor(job, options, catalogue), plan, settings).run()
         writer.finish()
-        stream.seek(0)
-        return Results._of(saved.read(stream, shown(path)))
+    # Read as -r would, so that it is the same run as a copy that is recorded.
+    return artifacts.read(path.absolute().parent, among=[os.fspath(path)])
 
 
 def _due(
@@ -171,7 +174,7 @@ def _refuse_to_replace(path: Path, inputs: Results) -> None:
         with contextlib.suppress(OSError):
             status = os.stat(0 if source == "<stdin>" else source)
             if os.path.samestat(status, path.stat()):
-                cause = "it is also read with -r; save to another file"
+                cause = "it is also read as earlier results; save to another file"
                 raise ResultsError(cause, path)
     if path.is_file():
         with _opened(path, "rb") as stream:
