@@ -1,9 +1,11 @@
 - id: skiplist-lint
   name: skiplist lint
   description: Find mistakes in lists of skipped tests.
-  entry: skiplist lint --changed
+  entry: skiplist lint --changed --deleted
   language: python
   require_serial: true
+  # pre-commit passes no deleted file to a hook, so this one asks git itself.
+  always_run: true
   files: |
     (?xi)(^|/)(
       skiplist\.yaml

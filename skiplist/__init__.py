@@ -27,6 +27,7 @@ if TYPE_CHECKING:
     from skiplist.judging.report import Judgement, Report
     from skiplist.judging.verdicts import Verdict
     from skiplist.linting.baseline import accept, unaccepted
+    from skiplist.linting.deleted import lint_deleted
     from skiplist.linting.finding import Finding
     from skiplist.linting.lint import lint
     from skiplist.model.entries import Addition, Entry, Section, Unread
@@ -59,6 +60,7 @@ _HOMES = {
     "judging.report": "Judgement Report",
     "judging.verdicts": "Verdict",
     "linting.baseline": "accept unaccepted",
+    "linting.deleted": "lint_deleted",
     "linting.finding": "Finding",
     "linting.lint": "lint",
     "model.entries": "Addition Entry Section Unread",
@@ -82,10 +84,10 @@ __all__ = [
     "Judgement", "Outcome", "PlatformConfig", "Project", "Proposal", "ReadError",
     "Report", "Result", "Results", "ResultsError", "SaveError", "Section", "SkipList",
     "SkipListError", "Unread", "Verdict", "accept", "add", "add_failures", "check",
-    "export", "fix", "lint", "load", "load_all", "on_platform", "platforms_of", "propose",
-    "prune", "prune_unused", "read_results", "record",
-    "remove", "rename", "render", "schema", "select",
-    "this_platform", "unaccepted", "verify", "why",
+    "export", "fix", "lint", "lint_deleted", "load", "load_all", "on_platform",
+    "platforms_of", "propose", "prune", "prune_unused", "read_results", "record",
+    "remove", "rename", "render", "schema", "select", "this_platform", "unaccepted",
+    "verify", "why",
 ]  # fmt: skip
 
 if not TYPE_CHECKING:

@@ -1,6 +1,9 @@
 import os
+import shutil
 import subprocess
 import sys
+import tempfile
+import threading
 import venv
 from pathlib import Path
 
@@ -51,3 +54,26 @@ def here(tmp_path, monkeypatch):
     """An empty current folder."""
     monkeypatch.chdir(tmp_path)
     return tmp_path
+
+
+@pytest.fixture
+def github(monkeypatch):
+    """A stand-in for GitHub, to which the real gh sends all its requests."""
+    if not shutil.which("gh") or os.name != "posix":
+        pytest.skip("needs gh")
+    from stand_in import GitHub
+
+    # Not under tmp_path, since the path of a socket has to be short.
+    with tempfile.TemporaryDirectory() as folder, GitHub(f"{folder}/socket") as server:
+        Path(folder, "config.yml").write_text(f"http_unix_socket: {folder}/socket\n")
+        for name in [x for x in os.environ if x.startswith(("GH_", "GITHUB_"))]:
+            monkeypatch.delenv(name)
+        monkeypatch.setenv("GH_CONFIG_DIR", folder)
+        monkeypatch.setenv("GH_TOKEN", "for-the-stand-in")
+        monkeypatch.setenv("GH_NO_UPDATE_NOTIFIER", "1")
+        monkeypatch.setenv("DO_NOT_TRACK", "1")
+        thread = threading.Thread(target=server.serve_forever, args=[0.01])
+        thread.start()
+        yield server
+        server.shutdown()
+        thread.join()

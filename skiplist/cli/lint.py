@@ -46,6 +46,11 @@ def _expand(references: Sequence[str]) -> Iterator[str]:
     is_flag=True,
     help="For hooks: add what these files break in other layers; pass over files with no list.",
 )
+@click.option(
+    "--deleted",
+    is_flag=True,
+    help="For hooks: add what names a test file that the staged change deletes or renames.",
+)
 @arguments.formats(*FORMATS["findings"])
 def lint_command(
     references: list[str], config: str | None, form: str, **options: Any
@@ -65,7 +70,7 @@ def lint_command(
     }
 
     def load() -> list[SkipList]:
-        if references and not named:
+        if (references or options["deleted"]) and not named:
             return []
         return skiplist.load_all(named, config=config, every=True, lenient=changed)
 
@@ -76,6 +81,12 @@ def lint_command(
     if fixed and not diff:
         lists = load()
     findings = skiplist.lint(lists, **rules, related=changed)
+    if options["deleted"]:
+        left = skiplist.lint_deleted(**rules)
+        places = {(f.file, f.line, f.rule) for f in left}
+        findings = [
+            f for f in findings if (f.file, f.line, f.rule) not in places
+        ] + left
     if accept:
         files = ", ".join(map(shown, skiplist.accept(lists, findings))) or "no file"
         terminal.say(
@@ -85,7 +96,16 @@ def lint_command(
     new = findings if options["show_all"] else skiplist.unaccepted(findings)
     terminal.show(skiplist.render(new, form), form)
     if form == "text" and not accept:
-        terminal.say(_summary(len(lists), new, len(findings) - len(new)))
+        terminal.say(
+            _summary(
+                len(
+                    {(x.path, x.variable) for x in lists}
+                    | {(f.file, f.variable) for f in new}
+                ),
+                new,
+                len(findings) - len(new),
+            )
+        )
         terminal.warn_unread(lists)
     # lintrunner takes any other status to mean that the linter itself broke.
     return int(form != "lintrunner" and bool(new or fixed))

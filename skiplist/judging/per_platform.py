@@ -11,6 +11,7 @@ from msgspec import Struct
 from skiplist.judging.evidence import Evidence, Sighting
 from skiplist.judging.proof import Objection, Policy, Proof, Prover, aside
 from skiplist.judging.steps import Step
+from skiplist.model import versions
 from skiplist.model.ids import split
 from skiplist.model.results import FAILURES, Run
 from skiplist.wording import count, some
@@ -42,7 +43,8 @@ class Standing(Struct, frozen=True):
     def past(self) -> str:
         failures = sum(n for outcome, n in self.outcomes.items() if outcome in FAILURES)
         passes, (have, needed) = self.outcomes.get("passed", 0), self.streak
-        return f"{count(passes, 'pass')}, {count(failures, 'failure')}, streak {have:,} of {needed}"
+        told = f"{count(passes, 'pass')}, {count(failures, 'failure')}, streak {have:,}"
+        return f"{told} ({needed:,} needed)" if passes or failures else ""
 
 
 class Weighing:
@@ -252,7 +254,10 @@ def _passes(proofs: dict[str, Proof]) -> str:
     if times := [s.record.seconds for s in counted if s.record.seconds is not None]:
         text += f", {'at most ' * (passes > 1)}{max(times):.2f} s"
     if seen := {run.version for s in counted for run in s.runs} - {""}:
-        text += f", version {some(sorted(seen), 2)}"
+        first, *rest = sorted(
+            seen, key=lambda x: (versions.parse(x) is None, versions.parse(x) or x)
+        )
+        text += f", versions {first} to {rest[-1]}" if rest else f", version {first}"
     if past := [proof.detail for proof in proofs.values() if proof.detail]:
         others = (
             f", and those of {count(len(past) - 1, 'more test')}" if past[1:] else ""

@@ -48,8 +48,7 @@ class Ruling(Struct, frozen=True):
 
     @property
     def past(self) -> str:
-        own = self.standings.items()
-        return "; ".join(_on([p]) + s.past for p, s in own if s.outcomes)
+        return _by_platform((p, s.past) for p, s in self.standings.items() if s.past)
 
     @property
     def has_results(self) -> bool:
@@ -83,12 +82,8 @@ def _decide(
     tests: int,
 ) -> tuple[Verdict, str]:
     def told(*states: State, among: Iterable[str] = standings) -> str:
-        by_detail = defaultdict(list)
-        for state in states:
-            for platform in among:
-                if standings[platform].state == state:
-                    by_detail[standings[platform].detail].append(platform)
-        return "; ".join([_on(names) + detail for detail, names in by_detail.items()])
+        own = (p for state in states for p in among if standings[p].state == state)
+        return _by_platform((p, standings[p].detail) for p in own)
 
     if evidence.entry.keep:
         return "kept", "marked `skiplist: keep`"
@@ -111,6 +106,14 @@ def _decide(
     if needed == {"passed"} and tests:
         return "stale", told("passed")
     return "unverified", told("passed", "unproven", "absent", "no results", among=needs)
+
+
+def _by_platform(facts: Iterable[tuple[str, str]]) -> str:
+    """What holds on each platform, said once for those that share it."""
+    by_fact = defaultdict(list)
+    for platform, fact in facts:
+        by_fact[fact].append(platform)
+    return "; ".join([_on(names) + fact for fact, names in by_fact.items()])
 
 
 def _on(platforms: list[str]) -> str:

@@ -38,7 +38,7 @@ def lint(
     return sorted(findings, key=lambda f: (str(f.file), f.line, f.rule))
 
 
-def lint_one(skips: SkipList, select: list[str], ignore: list[str]) -> list[Finding]:
+def active_rules(skips: SkipList, select: list[str], ignore: list[str]) -> set[str]:
     configured = skips.project._config.lint
     for rule in (*select, *ignore, *configured.select, *configured.ignore):
         if rule not in RULES:
@@ -46,12 +46,21 @@ def lint_one(skips: SkipList, select: list[str], ignore: list[str]) -> list[Find
             raise ConfigError(unknown("rule", rule, RULES), where)
     rules = RULES.keys() - OFF_BY_DEFAULT | set(configured.select)
     rules -= set(configured.ignore)
-    rules = (rules | set(select)) - set(ignore)
+    return (rules | set(select)) - set(ignore)
+
+
+def lint_one(skips: SkipList, select: list[str], ignore: list[str]) -> list[Finding]:
+    rules = active_rules(skips, select, ignore)
     families = dict.fromkeys(check for rule, check in RULES.items() if rule in rules)
     findings = [f for check in families for f in check(skips) if f.rule in rules]
-    comments = skips._document.comments()
     bad = {finding.keys for finding in findings if finding.rule == "bad-key"}
-    findings = [f for f in findings if not (f.keys in bad and f.rule in _MOOT)]
+    return unsilenced(
+        skips, [f for f in findings if not (f.keys in bad and f.rule in _MOOT)]
+    )
+
+
+def unsilenced(skips: SkipList, findings: list[Finding]) -> list[Finding]:
+    comments = skips._document.comments()
     return [
         f for f in findings if f.rule not in ignored_rules(comments.get(f.line, ""))
     ]

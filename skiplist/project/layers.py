@@ -63,9 +63,11 @@ def key_in(other: SkipList, skips: SkipList, key: str) -> str | None:
 
 
 def _path(skips: SkipList, key: str) -> str:
-    return os.path.normpath(
-        os.path.join(skips._folder, file_of(key).replace("\\", "/"))
-    )
+    return path_of(skips._folder, key)
+
+
+def path_of(folder: Path, key: str) -> str:
+    return os.path.normpath(os.path.join(folder, file_of(key).replace("\\", "/")))
 
 
 def is_joined(skips: SkipList, stack: list[SkipList]) -> bool:

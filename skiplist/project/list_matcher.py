@@ -58,7 +58,7 @@ class ListMatcher(Matcher):
 
         file = rule.file and (self._homes[self.list_of[rule]], rule.file.key)
         facts = ascii((file, rule.kind.__name__, rule.class_name, rule.entry.pattern))
-        return hashlib.sha256(facts.encode()).hexdigest()[:10]
+        return hashlib.sha256(facts.encode()).hexdigest()[:8]
 
     @cached_property
     def _homes(self) -> dict[SkipList, str]:

@@ -57,7 +57,9 @@ class Review:
                 f"{text} and " * bool(given)
                 + f"{count(len(times), 'recorded run')} {days}"
             )
-        labels = {f"{run.platform}@{run.version}".strip("@") for run in runs} - {""}
+        labels = {f"{run.platform}@{run.version}".strip("@") for run in given}
+        labels |= {run.platform for run in runs} - {run.platform for run in given}
+        labels.discard("")
         text += f" ({some(sorted(labels), 8)})" if labels else ""
         if results.ignored:
             names = some(results.ignored, len(results.ignored) if self.verbose else 20)

@@ -25,6 +25,7 @@ from skiplist.system import storage
 from skiplist.wording import shown
 
 _NAME = re.compile(r"(\d{4}-\d\d-\d\d)-(.*)-[0-9a-f]{16}\.jsonl\.gz")
+_GZIP = 16 + zlib.MAX_WBITS
 _EPOCH = date(1970, 1, 1).toordinal()
 
 
@@ -127,7 +128,7 @@ class History:
         path = self._folder / f"{name}-{digest([*parts, *sorted(entries)])}.jsonl.gz"
         try:
             self._folder.mkdir(parents=True, exist_ok=True)
-            storage.save([(path, None, gzip.compress(data, 6, mtime=0))])
+            storage.save([(path, None, gzip.compress(data, mtime=0))])
         except OSError as error:
             raise SaveError(
                 f"cannot record there: {error.strerror}", self._folder
@@ -141,10 +142,14 @@ class History:
 
 
 def _open(file: _File) -> list[recorded.Sheet]:
+    packed, unpacker = (
+        storage.read(Path(file.path), 256 * storage.MIB, ResultsError),
+        zlib.decompressobj(_GZIP),
+    )
     try:
-        with gzip.open(file.path) as stream:
-            return recorded.decode(stream, file.path)  # type: ignore[arg-type]
-    except (OSError, EOFError, zlib.error) as error:
-        cause = getattr(error, "strerror", None)
-        cause = f"cannot read it: {cause}" if cause else recorded.DAMAGED.format(error)
-        raise ResultsError(cause, file.path) from None
+        data = unpacker.decompress(packed, recorded.MAX_SIZE)
+        if not unpacker.eof or unpacker.unused_data:
+            raise zlib.error("it does not end where it should")
+    except zlib.error as error:
+        raise ResultsError(recorded.DAMAGED.format(error), file.path) from None
+    return recorded.decode(data, file.path)

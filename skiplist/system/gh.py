@@ -1,6 +1,7 @@
 """Issues, through the ``gh`` command. It does the logging in, so no token passes through here."""
 
 import os
+import re
 from collections.abc import Iterable
 
 import msgspec
@@ -33,12 +34,32 @@ def open_issues(repository: str, labels: Iterable[str]) -> bytes:
 
 
 def body_of(repository: str, number: str) -> str:
-    return _decoded(_api("GET", f"repos/{repository}/issues/{number}")).body or ""
+    """An issue's text, if it can be written back as it is.
+
+    gh respells control characters, such as an escape as ``^[``. Only the length shows that.
+    """
+    plain = "--include", "--header", "Accept-Encoding: identity"
+    answer = _api("GET", f"repos/{repository}/issues/{number}", *plain)
+    head, _, data = answer.partition(b"\r\n\r\n")
+    if (size := re.search(rb"(?im)^content-length: *(\d+)", head)) and int(
+        size[1]
+    ) != len(data):
+        raise SkipListError(
+            "it holds control characters, such as a log's colour codes, which gh would "
+            "respell; delete them there"
+        )
+    return _decoded(data).body or ""
 
 
 def set_body(repository: str, number: str, body: str) -> None:
-    data = msgspec.json.encode({"body": body})
-    _api("PATCH", f"repos/{repository}/issues/{number}", "--input", "-", data=data)
+    """gh takes what it reads for ``@-`` as text, with no placeholder filled in."""
+    _api(
+        "PATCH",
+        f"repos/{repository}/issues/{number}",
+        "--field",
+        "body=@-",
+        data=body.encode(),
+    )
 
 
 class _Answer(Struct):

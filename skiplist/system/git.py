@@ -1,9 +1,10 @@
-"""What git knows: a repository's root, and the dates of lines."""
+"""What git knows: a repository's root, its files, and the dates of lines."""
 
 from __future__ import annotations
 
 import os
 import re
+from collections.abc import Collection
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -57,6 +58,39 @@ def line_dates(path: Path, data: bytes) -> dict[int, Date]:
         lines = range(int(first), int(first) + int(size))
         dates.update(dict.fromkeys(lines, commits[commit]))
     return dates
+
+
+def deleted(top: Path, span: str) -> dict[Path, Path | None]:
+    """The files that the index, or a range of commits, deletes; each with any new name."""
+    options = "--name-status -z --find-renames --diff-filter=DR"
+    fields = iter(
+        _names(
+            top,
+            f"diff {options}",
+            *(["--end-of-options", span] if span else ["--cached"]),
+        )
+    )
+    return {
+        top / next(fields): top / next(fields) if status[0] == "R" else None
+        for status in fields
+    }
+
+
+def files(top: Path, glob: str, containing: Collection[str] = ()) -> list[Path]:
+    """The tracked files on disk that fit a glob, and perhaps hold one of some words."""
+    paths = [top / name for name in _names(top, "ls-files -z --", f":(glob){glob}")]
+    words = list(map(os.fsencode, containing))
+    texts = ((path, path.read_bytes()) for path in paths if path.is_file())
+    return [path for path, text in texts if not words or any(x in text for x in words)]
+
+
+def _names(top: Path, words: str, *more: str) -> list[str]:
+    done = _git(top / ".git", words, *more)
+    if done.returncode:
+        raise ReadError(
+            f"git failed: {' '.join(os.fsdecode(done.stderr).split())}", top
+        )
+    return os.fsdecode(done.stdout).split("\0")[:-1]
 
 
 def _git(

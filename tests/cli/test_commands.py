@@ -52,6 +52,7 @@ def test_json_fields(skips):
         "verdict": "stale",
         "why": why,
         "platforms": {"bmg": {"passed": 1}},
+        "streaks": {"bmg": {"passes": 1, "needed": 1}},
     }
     assert cli_json("check", skips, "-r", "bmg=r.xml", status=1)["entries"][0] == judged
     result = {

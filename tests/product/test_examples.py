@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 import yaml
-from project_files import cli, cli_json, copy_tree, git, pytest_run, python
+from project_files import cli, cli_json, copy_tree, git, pytest_run, python, write
 
 import skiplist
 
@@ -74,29 +74,62 @@ def test_script_spares_kept_entries(vectors):
 
 @on_linux
 @pytest.mark.slow
-def test_workflow_steps_verify_and_prune(here):
+def test_the_workflow_keeps_a_history_and_one_pull_request(here, github):
     jobs = yaml.safe_load((EXAMPLES / "prune-skips.yml").read_text())["jobs"]
-    checkout = copy_tree(EXAMPLES / "vectors", here / "test")
+    config = copy_tree(EXAMPLES / "vectors", here / "origin/test") / "skiplist.yaml"
     # This machine stands in for each platform.
-    config = checkout / "skiplist.yaml"
-    config.write_text(config.read_text().replace("win32", "linux"))
-    for arguments in (["init"], ["add", "."], ["commit", "-m", "Add tests"]):
-        git(*arguments, cwd=checkout)
+    config.write_text(
+        config.read_text().replace("win32", "linux") + "history: history\n"
+    )
+    for arguments in (
+        ["init", "-b", "main"],
+        ["add", "."],
+        ["commit", "-m", "Add tests"],
+    ):
+        git(*arguments, cwd=here / "origin")
 
-    def run(job, title, **variables):
-        (step,) = (step for step in jobs[job]["steps"] if step.get("name") == title)
+    def run(job, temp, **variables):
+        """The steps that are commands, in a new clone."""
+        clone = temp / (job + variables.get("PLATFORM", ""))
+        git("clone", here / "origin", clone)
+        # gh looks for a remote on GitHub, which git may not reach.
+        git("remote", "add", "github", "https://github.com/acme/shop", cwd=clone)
+        variables |= {k: v for k, v in jobs[job]["env"].items() if "$" not in v}
         variables |= {
             "PATH": f"{Path(sys.executable).parent}:{os.environ['PATH']}",
-            "RUNNER_TEMP": str(here),
-            "GITHUB_STEP_SUMMARY": str(here / "summary.md"),
+            "RUNNER_TEMP": str(temp),
+            "GITHUB_STEP_SUMMARY": str(temp / "summary.md"),
+            "GIT_ALLOW_PROTOCOL": "file",
         }
-        command = ["bash", "-eo", "pipefail", "-c", step["run"]]
-        subprocess.run(command, cwd=checkout, env=os.environ | variables, check=True)
+        for step in jobs[job]["steps"]:
+            if "run" in step and step["name"] != "Install":
+                command = ["bash", "-eo", "pipefail", "-c", step["run"]]
+                subprocess.run(
+                    command, cwd=clone / "test", env=os.environ | variables, check=True
+                )
 
-    for row in jobs["verify"]["strategy"]["matrix"]["include"]:
-        run("verify", "Run the skipped tests", PLATFORM=row["platform"])
-    run("prune", "Prune")
-    assert "test_sparse_float" in (here / "summary.md").read_text().replace("\\", "")
-    patch = git("diff", cwd=checkout).stdout.decode()
-    assert '-        "test_sparse_float",' in patch
-    assert '-        "test_sparse_ragged",' not in patch
+    def night(number, *platforms):
+        for platform in platforms:
+            run("verify", here / f"night-{number}", PLATFORM=platform)
+        run("prune", here / f"night-{number}")
+        return [pull["state"] for pull in github.pulls]
+
+    def patch():
+        return git("diff", "main", "prune-skips", cwd=here / "origin").stdout.decode()
+
+    # The common list needs both platforms, whose results come on different nights.
+    assert night(1, "linux") == []
+    assert night(2, "windows") == ["OPEN"]
+    assert '-        "test_sparse_float",' in patch()
+    assert '-        "test_sparse_ragged",' not in patch() and "history" not in patch()
+    assert night(3, "linux") == ["OPEN"]
+    assert "2 passes, 0 failures" in github.pulls[0]["body"]
+
+    write(here / "origin/test/conftest.py", "def pytest_runtest_call(): 1 / 0\n")
+    git("add", ".", cwd=here / "origin")
+    git("commit", "-m", "Break the tests", cwd=here / "origin")
+    assert night(4, "linux", "windows") == ["CLOSED"]
+    recorded = git(
+        "ls-tree", "--name-only", "skip-history", cwd=here / "origin"
+    ).stdout.split()
+    assert len(recorded) == 5

@@ -97,7 +97,10 @@ def test_real_pre_commit(tmp_path):
 
     def stage(file, text, status):
         git("reset", "--hard", cwd=project)
-        git("add", write(project / "test" / file, text), cwd=project)
+        if file:
+            git("add", write(project / "test" / file, text), cwd=project)
+        else:
+            git(*text.split(), cwd=project / "test")
         done = subprocess.run(
             [sys.executable, "-m", "pre_commit", "run"],
             cwd=project,
@@ -114,7 +117,7 @@ def test_real_pre_commit(tmp_path):
 
     mended = MISSING_COMMA.replace('line"', 'line",')
     assert "Passed" in stage("skip_list_windows.py", mended, 0)
-    assert "no files to check" in stage("run_test_with_skip.py", MISSING_COMMA, 0)
+    assert "Passed" in stage("run_test_with_skip.py", MISSING_COMMA, 0)
     assert "Passed" in stage("skip_marker.py", "def mark(item): ...\n", 0)
 
     # An overlay is compared with its base, and a base with its overlays.
@@ -125,3 +128,9 @@ def test_real_pre_commit(tmp_path):
     assert "test/skip_list_windows.py:2: none-extended" in output
 
     assert "gone.py" in stage("skiplist.yaml", "lists: {common: gone.py}\n", 1)
+
+    output = stage(None, "rm test_stats.py", 1)
+    assert "test/skip_list_common.py:12: missing-file test_stats.py is gone" in output
+    output = stage(None, "mv test_files.py test_paths.py", 1)
+    assert output.count("`skiplist rename test_files.py test_paths.py`") == 3
+    assert "Passed" in stage(None, "rm vectors.py", 0)

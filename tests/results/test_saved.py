@@ -100,7 +100,7 @@ def test_a_file_may_be_cut_anywhere_and_joined_to_another():
     ("data", "message"),
     [
         (b'{"finished":true}', "1: the header of saved results is missing"),
-        (b'{"skiplist_results": 2, "time": []}', "1: .* format 2.* upgrade skiplist"),
+        (b'{"skiplist_results": 3, "time": []}', "1: .* format 3.* upgrade skiplist"),
         (written(finish=False) + b'{"test":\n{"finished":true}', "5: .* damaged"),
         (written() + b'{"test":"a","outcome":"fine"}', "6: .* damaged.*'fine'"),
         (written() + b'{"test":"a"}', "6: .* damaged"),

@@ -1,6 +1,6 @@
 """Saved results of version 2, which ``record`` writes: some runs of one platform on a line.
 
-    {"skiplist_results":2,"platform":"bmg","entries":"1f0c9e42d7 ...","runs":[{"source":...}]}
+    {"skiplist_results":2,"platform":"bmg","entries":"1f0c9e42 ...","runs":[{"source":...}]}
 
 Results are in columns, a table for each class, as a history holds a million of them.
 """
@@ -24,7 +24,7 @@ from skiplist.results.text import opening
 from skiplist.wording import clipped
 
 START = b'{"skiplist_results":2,'
-MAX_LINE = 1 << 30
+MAX_SIZE = 1 << 30
 MAX_MESSAGE = 300
 DAMAGED = "recorded results are damaged ({}); restore the file, or delete it"
 
@@ -134,13 +134,10 @@ def recognise(head: bytes) -> bool:
     return opening(head).startswith(START)
 
 
-def decode(stream: IO[bytes], source: str) -> list[Sheet]:
+def decode(data: bytes, source: str) -> list[Sheet]:
     """A file has one, unless several were concatenated."""
-    sheets = []
     try:
-        while line := stream.readline(MAX_LINE):
-            if line := opening(line):
-                sheets.append(msgspec.json.decode(line, type=Sheet))
+        sheets = msgspec.json.Decoder(Sheet).decode_lines(opening(data))
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise ResultsError(DAMAGED.format(error), source) from None
     if not sheets:
@@ -149,7 +146,7 @@ def decode(stream: IO[bytes], source: str) -> list[Sheet]:
 
 
 def read(stream: IO[bytes], source: str, wanted: Wanted | None = None) -> list[Run]:
-    return Reader(wanted).runs(decode(stream, source), source)
+    return Reader(wanted).runs(decode(stream.read(MAX_SIZE), source), source)
 
 
 class Reader:
@@ -188,7 +185,12 @@ class Reader:
 
     def _records(self, table: _Table, messages: list[str]) -> Iterable[Record]:
         names, known = table.names, self._ids[table.prefix]
-        rest = table.keywords, table.is_file, table.unexpected_pass, table.caveats
+        rest: list[list[Any]] = [
+            table.keywords,
+            table.is_file,
+            table.unexpected_pass,
+            table.caveats,
+        ]
         sizes = {len(table.seconds), len(table.messages), *map(len, rest)} - {0}
         if {len(names), len(table.outcomes), *sizes} != {len(names)} or not names:
             raise ValueError
