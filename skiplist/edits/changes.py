@@ -41,6 +41,14 @@ class Changes:
         paths = {document.path for document in after._changed}
         edited = (skips for skips in known.values() if skips.path in paths)
         self._pairs = [(before._current(s), after._current(s)) for s in edited]
+        lists = [new for _, new in self._pairs if not new._document.is_layer]
+        if emptied := lists and {e.issue for e in self.removed} - {
+            e.issue for x in lists for e in x.entries
+        }:
+            cited = sorted(emptied - {"", *self.uncited_issues})
+            self.notes += tuple(
+                f"{x} has no entry left, but another list may cite it" for x in cited
+            )
 
     def _cause(self, entry: Entry) -> str:
         return self._causes.get((entry.address, entry.identity), "")

@@ -24,7 +24,7 @@ def add(skips: SkipList, *words: str, reason: str = "", issue: str = "") -> Chan
     changes = Changes(skips.project, edited.project, [skips], summary=summary)
     keys, new = skips._split_key(key), {entry.pattern for entry in changes.added}
     wanted = (skips._spell(Addition(keys, p, cause)).pattern for p in patterns)
-    changes.notes = tuple(f"{p} is there already" for p in wanted if p not in new)
+    changes.notes += tuple(f"{p} is there already" for p in wanted if p not in new)
     return changes
 
 

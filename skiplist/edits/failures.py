@@ -220,11 +220,18 @@ class _Adder:
             self.left_out[cause][failure.record.test] = None
         return min(ranked)[-1] if ranked else None
 
-    def _distance(self, base: SkipList, test: str) -> tuple[bool, int]:
-        """How far a test is from a suite: whether the base lacks its file, and by what path."""
+    def _distance(self, base: SkipList, test: str) -> tuple[bool, int, int]:
+        """How far a test is from a suite: whether the base lacks its file, and by what path.
+
+        An id with no folder fits namesakes alike, and is taken for the one on top.
+        """
         files = (fit.file for fit in self.matcher.fits(split(test)[0]))
         has_it = any(x.folder == base._folder and x.key in base._files for x in files)
-        return not has_it, (self._speller(base).file(test) or "").count("/")
+        return (
+            not has_it,
+            (self._speller(base).file(test) or "").count("/"),
+            len(base._folder.parts),
+        )
 
     def additions(
         self, skips: SkipList, failure: _Failure, reason: str
