@@ -137,7 +137,8 @@ class _Named:
     def _apart(self) -> dict[tuple[str, ...], set[str]]:
         """The devices of each file, as ``verify`` runs files apart and a device can go down."""
         by_file = defaultdict(list)
-        for record in self._records:
+        has_cpu = any(scope.endswith(devices.CPU.upper()) for scope in self._run.scopes)
+        for record in self._records if has_cpu else ():
             by_file[file_of(record.test)].append(record)
         scopes = defaultdict(list)
         for scope in self._run.scopes:

@@ -254,16 +254,25 @@ def _passes(proofs: dict[str, Proof]) -> str:
     if times := [s.record.seconds for s in counted if s.record.seconds is not None]:
         text += f", {'at most ' * (passes > 1)}{max(times):.2f} s"
     if seen := {run.version for s in counted for run in s.runs} - {""}:
-        first, *rest = sorted(
-            seen, key=lambda x: (versions.parse(x) is None, versions.parse(x) or x)
+        first, last = _ends(frozenset(seen))
+        text += (
+            f", versions {first} to {last}" if first != last else f", version {first}"
         )
-        text += f", versions {first} to {rest[-1]}" if rest else f", version {first}"
     if past := [proof.detail for proof in proofs.values() if proof.detail]:
         others = (
             f", and those of {count(len(past) - 1, 'more test')}" if past[1:] else ""
         )
         text += f", after {past[0]}{others}"
     return text
+
+
+@lru_cache(maxsize=256)
+def _ends(seen: frozenset[str]) -> tuple[str, str]:
+    """The lowest version and the highest."""
+    ordered = sorted(
+        seen, key=lambda x: (not versions.parse(x), versions.parse(x) or x, x)
+    )
+    return ordered[0], ordered[-1]
 
 
 @lru_cache(maxsize=1024)

@@ -61,6 +61,8 @@ class Review:
         labels |= {run.platform for run in runs} - {run.platform for run in given}
         labels.discard("")
         text += f" ({some(sorted(labels), 8)})" if labels else ""
+        if (history := self.report._lists[0].project.history) and not times:
+            text += f"; nothing is recorded in {shown(history)} yet"
         if results.ignored:
             names = some(results.ignored, len(results.ignored) if self.verbose else 20)
             text += f"; ignored, as they hold no results: {names}"

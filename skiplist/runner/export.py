@@ -115,7 +115,8 @@ def _k(export: _Export) -> str:
     @cache
     def path(skips: SkipList, key: str) -> str:
         """Two suites may each have a file of one name, so all start from one folder."""
-        base, top = (layers.bases(skips) or [skips])[0], export.lists[0]._folder
+        base = (layers.bases(skips) or [skips])[0]
+        top = next(x._folder for x in (*export.lists, skips) if x._files or x is skips)
         key = layers.key_in(base, skips, key) or key
         return key if base._folder == top else storage.relative(base._folder / key, top)
 

@@ -277,8 +277,6 @@ def history(scale):
     print(
         f"| with ten times the nights, the rest outside the window | {seconds:.2f} s | | | |"
     )
-    if keep := os.environ.get("KEEP"):
-        shutil.copytree(".", keep)
 
 
 def lint(scale):

@@ -188,4 +188,4 @@ def test_the_corpus(corpus, here):
         assert skipped(folder, tests) == before and any(
             own for own, _ in before.values()
         )
-    assert sizes == [230, 8]
+    assert sizes == [230, 9]

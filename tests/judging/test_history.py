@@ -336,6 +336,7 @@ def test_errors(here):
     skips = project("test_x", config="platforms: {a: [skips]}\n")
     with pytest.raises(skiplist.ResultsError, match="read them whole"):
         record(night(0, test_x="failed"), only=skips)
+    assert "nothing is recorded in history yet" in cli("check").stdout
     (path,) = record("run.xml")
     project("test_x", config="platforms: {b: [skips]}\n")
     assert (

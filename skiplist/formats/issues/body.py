@@ -67,7 +67,10 @@ def parse_row(text: str) -> tuple[str, str] | None:
 def read(body: str) -> Cases:
     cases, offset, opening = Cases(), 0, 0
     place: Literal["outside", "before", "inside", "after"] = "outside"
+    last = body.rfind("Cases:")
     for index, line in enumerate(io.StringIO(body, newline="")):
+        if place == "outside" and offset > last >= 0 and cases.end is not None:
+            break  # the rest is often a long log
         start, offset = offset, offset + len(line)
         text = line.strip()
         if text.strip("#* \ufeff") == "Cases:":

@@ -3,6 +3,7 @@
 import json
 import re
 from datetime import datetime
+from itertools import islice
 
 import msgspec
 from msgspec import Raw, Struct
@@ -85,7 +86,8 @@ class IssueListing(Issues):
         every = []
         for issue in filter(insertions.__contains__, self.issues):
             # The first is the opening quote.
-            ends = [found.end() for found in _CHARACTER.finditer(self._bodies[issue])]
+            characters = _CHARACTER.finditer(self._bodies[issue])
+            ends = [x.end() for x in islice(characters, insertions[issue][-1][0] + 1)]
             every += [
                 (issue.start + ends[at], json.dumps(new)[1:-1])
                 for at, new in insertions[issue]

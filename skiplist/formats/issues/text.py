@@ -5,7 +5,10 @@ import re
 from skiplist.errors import ReadError
 from skiplist.formats.issues.document import Insertions, Issue, Issues, inserted
 
-_HEADER = re.compile(r"(?<![^\r\n\ufeff])Issue (#\d{1,12}):([^\r\n]*)(?:\r\n?|\n|\Z)")
+# At the start of a line. With the word first, the search is quick.
+_HEADER = re.compile(
+    r"Issue (?<![^\r\n\ufeff]Issue )(#\d{1,12}):([^\r\n]*)(?:\r\n?|\n|\Z)"
+)
 
 
 class IssueText(Issues):
@@ -25,7 +28,7 @@ class IssueText(Issues):
         issues, line, counted = [Issue("", "", text[:first], 0, 1)], 1, 0
         for header, end in zip(headers, ends, strict=True):
             start = header.end()
-            line += len(re.findall(r"\r\n?|\n", text[counted:start]))
+            line += text.count("\n", counted, start) or text.count("\r", counted, start)
             issues.append(
                 Issue(header[1], header[2].strip(), text[start:end], start, line)
             )
