@@ -14,7 +14,8 @@ _MODULES = {
     "inspect": "list why export outcomes",
     "edit": "add remove rename init",
     "lint": "lint",
-    "judge": "check prune verify record",
+    "judge": "check prune verify",
+    "record": "record",
 }
 COMMANDS = {name: home for home, names in _MODULES.items() for name in names.split()}
 

@@ -19,12 +19,6 @@ if TYPE_CHECKING:
 editing = arguments.together(arguments.diff, arguments.formats("text", "json"))
 
 
-def _has_history(words: list[str], config: str | None) -> bool:
-    if words:
-        return bool(skiplist.load_all(words, config=config)[0].project.history)
-    return bool(skiplist.Project.load(config, missing_ok=True).history)
-
-
 @click.command("add")
 @click.argument("words", metavar="[LIST] [KEY] [PATTERN]...", nargs=-1)
 @arguments.config
@@ -54,9 +48,8 @@ def add_command(
     sources, excepted = options.pop("sources"), options.pop("excepted")
     if sources and len(words) > 1:
         raise click.UsageError("with -r, name at most a LIST")
-    is_bare = len(words) < 2 and not sources
-    if sources or (is_bare and _has_history(words, config)):
-        lists = skiplist.load_all(words, config=config)
+    lists = skiplist.load_all(words, config=config) if len(words) < 2 else []
+    if sources or (lists and lists[0].project.history):
         options["excepting"] = excepted and skiplist.load_all(excepted, config=config)
         changes = skiplist.add_failures(lists, arguments.read(sources), **options)
     elif len(words) > 1 and not excepted:

@@ -13,8 +13,7 @@ from skiplist.cli.arguments import Options, many
 from skiplist.cli.retyping import retype
 from skiplist.model.versions import split_label
 from skiplist.reports import FORMATS
-from skiplist.reports.text import joined
-from skiplist.wording import printable, shown, some
+from skiplist.wording import printable
 
 if TYPE_CHECKING:
     from skiplist import Changes, Report, Result, Results, SkipList
@@ -107,38 +106,6 @@ def _prune(report: Report, options: Options, verbose: bool, **kinds: bool) -> Ch
     text = _render(report, options, changes=changes, verbose=verbose, applied=not diff)
     terminal.apply(changes, diff, options["form"], text)
     return changes
-
-
-@click.command("record")
-@arguments.lists
-@arguments.results(required=True)
-@click.option(
-    "-o",
-    "--folder",
-    metavar="DIR",
-    help="Record here, and not in the configured history.",
-)
-def record_command(
-    lists: list[SkipList], sources: list[str], folder: str | None
-) -> None:
-    """Add runs to the history, which check, prune, verify and add then read.
-
-    It keeps the results of the listed tests, and of those that fail or have failed.
-
-    \b
-    Examples:
-      skiplist record -r bmg=artifacts.zip
-      skiplist record -r junit.xml -o tonight
-    """
-    results = arguments.read(sources)
-    files = skiplist.record(lists, results, folder)
-    lines = [f"Recorded {shown(file)}" for file in files]
-    terminal.say(joined(lines or ["These runs are recorded already."]))
-    if results.ignored:
-        terminal.warn(
-            [f"ignored, as they hold no results: {some(results.ignored, 20)}"]
-        )
-    terminal.warn_unread(lists)
 
 
 @click.command("check")

@@ -71,10 +71,11 @@ class _Search:
             dict.fromkeys([skips, *(x for s in self._stacks for x in s)])
         )
         self._files = cache(files_under)
+        self._patterns = {x: {e.pattern for e in x.entries} for x in self._family}
 
     def groups(self) -> Iterator[tuple[set[int], str, str]]:
         """Positions of entries, why they do nothing, and why they have to stay all the same."""
-        skips = self._skips
+        skips, misread = self._skips, cache(self._misread)
         findings: dict[str, list[Finding]] = defaultdict(list)
         for finding in lint_one(skips, [], []):
             findings[finding.rule].append(finding)
@@ -103,14 +104,14 @@ class _Search:
             e for finding in findings["duplicate-entry"] for e in finding.entries
         }
         for n in sorted(spare_copies(skips, doubles)):
-            yield {n}, "it is there twice", self._against_removal(skips.entries[n])
+            yield {n}, "it is there twice", misread(skips.entries[n].key)
         for finding in findings["redundant-entry"]:
             (entry,) = finding.entries
             cause = finding.message.partition("; remove it")[0]
             yield (
                 at[entry],
                 cause,
-                self._against_removal(entry) or self._against_cover(entry),
+                misread(entry.key) or self._against_cover(entry),
             )
 
     def _dead_key(self, key: str, finding: Finding) -> tuple[str, str]:
@@ -157,26 +158,29 @@ class _Search:
             (f"{place} is not read, and may change that" for place in parts), ""
         )
 
-    def _against_removal(self, entry: Entry) -> str:
+    def _misread(self, key: str) -> str:
         """Where a runner misreads a section, it would do something else with one entry less."""
         for skips in self._family:
-            doubt = KINDS[skips._shape.match].doubt
-            section = skips._keys.get(entry.key)
-            if section and (
-                section.kind == "string"
-                or any(doubt(e.pattern) for e in section.entries)
-            ):
-                return f"`skiplist lint` shows that {entry.key} is misread in {skips._label}"
+            doubt, section = KINDS[skips._shape.match].doubt, skips._keys.get(key)
+            patterns = (entry.pattern for entry in section.entries) if section else ()
+            if section and (section.kind == "string" or any(map(doubt, patterns))):
+                return f"`skiplist lint` shows that {key} is misread in {skips._label}"
         return ""
 
     def _against_cover(self, entry: Entry) -> str:
-        key = self._skips._shape.key(entry.keys, "file")
-        if key is not None and self._skips._spec.adds_keys:
-            for stack in self._stacks:
-                lower = layers.under(self._skips, stack)
+        skips, key = self._skips, self._skips._shape.key(entry.keys, "file")
+        below = [(layers.under(skips, stack), stack) for stack in self._stacks]
+        if key is not None and skips._spec.adds_keys:
+            for lower, stack in below:
                 if any(
                     key in x._files and layers.is_unreachable(x, key, stack)
                     for x in lower
                 ):
                     return "that one is never applied"
-        return self._unread() if self._skips._document.is_layer else ""
+        if skips._shape.match == "id" and not skips._spec.match:
+            copies = (
+                any(entry.pattern in self._patterns[x] for x in own) for own, _ in below
+            )
+            if not (below and all(copies)):
+                return "many runners compare ids exactly; if yours does not, set `match: id`"
+        return self._unread() if skips._document.is_layer else ""

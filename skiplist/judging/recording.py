@@ -58,6 +58,8 @@ def record(
     @cache
     def wanted(platform: str) -> Wanted:
         names = history.failed(platform) | failed[platform] | failed[""]
+        if project.history and project.history != place:  # to be merged into it
+            names |= History(project.history, project._config.window).failed(platform)
         return cache(lambda scope: _also(matcher.wanted(scope), names))
 
     written = []

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 class Platforms:
     def __init__(self, config: Config, path: Path | None) -> None:
         self._platforms, self._path = config.platform_configs(), path
+        self._suites: dict[str, list[list[str]]] = {}
         self._labelled = {
             name: {platform for own in spec.labels.values() for platform in own}
             for name, spec in config.list_configs().items()
@@ -34,9 +35,11 @@ class Platforms:
 
         A list whose ``labels`` name the platform is on it, whether or not it is listed there.
         """
-        suites = list(filter(None, (self[name].lists, *self[name].suites)))
-        labelled = [x for x, platforms in self._labelled.items() if name in platforms]
-        return [list(dict.fromkeys([*own, *labelled])) for own in suites or [[]]]
+        if name not in self._suites:
+            suites = list(filter(None, (self[name].lists, *self[name].suites))) or [[]]
+            labelled = [x for x, own in self._labelled.items() if name in own]
+            self._suites[name] = [list(dict.fromkeys([*x, *labelled])) for x in suites]
+        return self._suites[name]
 
     def using(self, list_name: str) -> list[str]:
         return [

@@ -38,6 +38,7 @@ BASE = '{"test_a.py": ("test_x",)}'
         (BASE, '{"test_a.py": ("test_x2", "test_y")}', "test_x2"),
         (BASE, '{"test_a.pyy": ("test_y",), "test_a": ("test_z",)}', "test_y test_z"),
         (BASE, '{"hw/test_b.py": ("test_y",)}', "test_y"),
+        ('{"a.py::test_x": "Hangs"}', '{"a.py::test_x": "Hangs"}', "a.py::test_x"),
     ],
 )
 def test_goes(here, common, win, removed):
@@ -66,6 +67,7 @@ ELSEWHERE = (
         (BASE + "\nskip_dict.update(more())", '{"hw/test_b.py": ("test_y",)}', {}, "is not read"),
         ('{"test_a.py": ("test_x", "a or b", "test_x2")}', "{}", {}, "misread"),
         (BASE, '{"test_a.py": ("test_x2")}', {}, "misread"),
+        ('{"test_a.py::test_x": "Hangs"}', '{"test_a.py::test_x[1]": "Hangs"}', {}, "compare ids exactly"),
     ],
 )  # fmt: skip
 def test_stays(here, common, win, options, note):

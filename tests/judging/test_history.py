@@ -130,6 +130,15 @@ def test_what_is_kept(here):
     ]  # fmt: skip
 
 
+def test_another_folder_also_keeps_what_failed_in_the_history(here):
+    project("test_x")
+    record(night(0, test_old="failed"))
+    cli(
+        "record", "-r", night(1, test_old="passed", test_fine="passed"), "-o", "tonight"
+    )
+    assert [r.test for r in skiplist.read_results("tonight")] == [A + "test_old"]
+
+
 def test_a_rerun_of_a_test_with_no_entry_is_a_failure_to_keep(here):
     project("test_x")
     write(

@@ -53,6 +53,8 @@ def likely_key(skips: SkipList, key: str) -> str | None:
     typed = re.sub(r"\\+", "/", repr(key)[1:-1])
     mended = re.sub(r"(\.p\w*)?$", ".py", typed.strip(), count=1)
     keys = {other for x in (skips, *layers.neighbours(skips)) for other in x._files}
+    if mended != key and mended in keys:
+        return mended
     good = sorted(other for other in keys - {key} if not key_fault(other))
     if key_fault(key):
         return next(iter(get_close_matches(mended, good, 1)), mended)

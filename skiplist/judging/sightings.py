@@ -1,0 +1,100 @@
+"""Giving each entry the results of its tests, with those that are alike as one."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from typing import Any
+
+from msgspec.structs import replace
+
+from skiplist.judging.evidence import Evidence, Sighting, meaning
+from skiplist.matching.keyfiles import Fit
+from skiplist.matching.kinds.base import Rule
+from skiplist.model.results import FAILURES, Record, Run
+from skiplist.model.versions import may_be_within
+from skiplist.project.list_matcher import ListMatcher
+
+
+def alike(
+    runs: Sequence[Run], records: Sequence[Sequence[Record]], slow: float
+) -> Iterator[tuple[Record, list[Run]]]:
+    """Each different thing that was said of a test, with the runs that said it."""
+    by_kind: dict[object, dict[object, list[Any]]] = defaultdict(dict)
+    for run, own in zip(runs, records, strict=True):
+        # The scopes and the root tell which of two files a result is from.
+        machine, scopes = run.environment.get("platform_machine"), frozenset(run.scopes)
+        said = by_kind[
+            run.platform, machine, run.format, run.inventory, run.root, scopes
+        ]
+        for r in own:
+            seconds = r.seconds or 0
+            key = (
+                r.test,
+                r.outcome,
+                r.message,
+                r.keywords,
+                r.unexpected_pass,
+                r.caveat,
+                seconds > slow,
+            )
+            if (known := said.get(key)) is None:
+                said[key] = [r, [run], seconds]
+                continue
+            known[1].append(run)
+            if seconds > known[2]:
+                known[0], known[2] = r, seconds
+    return ((r, own) for said in by_kind.values() for r, own, _ in said.values())
+
+
+def add(
+    matcher: ListMatcher,
+    found: dict[Rule, Evidence],
+    said: Iterable[tuple[Record, list[Run]]],
+    twin_of: Callable[[Run, Fit], str | None],
+) -> None:
+    match, broken = cache(matcher.match), []
+    for record, own in said:
+        if record.is_file:
+            broken += [(record, own)] * (record.outcome != "skipped")
+            continue
+        hits = match(record.test, record.keywords)
+        if record.outcome in FAILURES:
+            hits = hits + matcher.match_loosely(record.test)
+        for hit in hits:
+            spec = matcher.list_of[hit.rule]._spec
+            twin = twin_of(own[0], hit.fit) if hit.fit else ""
+            if twin is not None and (counted := _in_range(own, spec.versions)):
+                outcome = meaning(record, spec.action)
+                seen = Sighting(
+                    hit.test, record, counted, outcome, hit.is_whole, hit.is_exact, twin
+                )
+                found[hit.rule].sightings.append(seen)
+    _add_broken_files(matcher, found, broken)
+
+
+def _in_range(runs: list[Run], span: str) -> list[Run]:
+    return [run for run in runs if may_be_within(run.version, span)] if span else runs
+
+
+def _add_broken_files(
+    matcher: ListMatcher,
+    found: dict[Rule, Evidence],
+    broken: list[tuple[Record, list[Run]]],
+) -> None:
+    """An entry may skip a whole file because it does not collect. That fails all its tests."""
+    for record, runs in broken:
+        for rule in matcher.covering(f"{record.test}::"):
+            evidence = found[rule]
+            if not rule.kind.is_substring and (
+                own := _in_range(runs, evidence.versions)
+            ):
+                for s in {s.test: s for s in evidence.sightings}.values():
+                    error = Record(
+                        s.record.test,
+                        "error",
+                        None,
+                        f"its file failed to collect: {record.message}",
+                    )
+                    evidence.sightings.append(
+                        replace(s, record=error, runs=own, outcome="error")
+                    )
