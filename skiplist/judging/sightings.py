@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -52,14 +51,14 @@ def add(
     said: Iterable[tuple[Record, list[Run]]],
     twin_of: Callable[[Run, Fit], str | None],
 ) -> None:
-    match, broken = cache(matcher.match), []
+    broken = []
     for record, own in said:
         if record.is_file:
             broken += [(record, own)] * (record.outcome != "skipped")
             continue
-        hits = match(record.test, record.keywords)
+        hits = matcher.match(record.test, record.keywords)
         if record.outcome in FAILURES:
-            hits = hits + matcher.match_loosely(record.test)
+            hits += matcher.match_loosely(record.test)
         for hit in hits:
             spec = matcher.list_of[hit.rule]._spec
             twin = twin_of(own[0], hit.fit) if hit.fit else ""

@@ -47,14 +47,14 @@ def key_fault(key: str) -> str | None:
 
 def likely_key(skips: SkipList, key: str) -> str | None:
     """The key that this one may be a slip for. There is always one for a bad key."""
-    from difflib import get_close_matches
-
     # Undo the escape: "nn\test_x.py" was typed for nn/test_x.py.
     typed = re.sub(r"\\+", "/", repr(key)[1:-1])
     mended = re.sub(r"(\.p\w*)?$", ".py", typed.strip(), count=1)
     keys = {other for x in (skips, *layers.neighbours(skips)) for other in x._files}
     if mended != key and mended in keys:
         return mended
+    from difflib import get_close_matches
+
     good = sorted(other for other in keys - {key} if not key_fault(other))
     if key_fault(key):
         return next(iter(get_close_matches(mended, good, 1)), mended)
@@ -82,7 +82,9 @@ def _missing(
     skips: SkipList, named: list[tuple[Entry | Section, str]]
 ) -> Iterator[Finding]:
     absent = [(at, file) for at, file in named if not layers.is_on_disk(skips, file)]
-    bases = set(layers.bases(skips)) - {skips} if absent else set()
+    if not absent:
+        return
+    bases = set(layers.bases(skips)) - {skips}
     # If no key at all is on disk, this is a copy of the list and not a checkout.
     if len(absent) == len(named):
         if not any(
@@ -93,7 +95,8 @@ def _missing(
         has_folder = layers.is_on_disk(
             skips, file.replace("\\", "/").rpartition("/")[0]
         )
-        if has_folder and not any(layers.is_on_disk(base, file) for base in bases):
+        elsewhere = (base for base in bases if base._folder != skips._folder)
+        if has_folder and not any(layers.is_on_disk(x, file) for x in elsewhere):
             effect = (
                 never_applied(at) if isinstance(at, Section) else "it skips nothing"
             )
