@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from skiplist import formats
 from skiplist.errors import ReadError
 from skiplist.linting.finding import Finding
 from skiplist.linting.lint import lint
@@ -82,8 +83,10 @@ class Changes:
         lists += [x for skips in lists for x in layers.neighbours(skips)]
         try:
             lists += self.after.lists.values()
-        except ReadError:  # GitHub may be out of reach, and its issues may have rows
-            return []
+        except ReadError as error:
+            if not formats.is_remote(Path(error.file or Path.cwd())):
+                raise
+            return []  # GitHub is out of reach, and its issues may have rows
         return uncited(self.removed, (e for skips in lists for e in skips.entries))
 
     @property

@@ -55,7 +55,7 @@ def remove(
         )
     entries = select(skips, keys=keys, patterns=patterns, issues=issues)
     if exact:
-        entries = skips._find(exact, entries, any_keys=bool(keys or issues))
+        entries = skips._find(exact, entries, bool(keys), bool(issues))
     if not entries:
         raise EditError("nothing is selected", skips.path)
     return Changes(skips.project, skips.remove(entries).project, [skips])

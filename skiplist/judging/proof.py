@@ -174,14 +174,13 @@ class Prover:
         """The runs whose passes, or inventory, prove something; and why another's do not."""
         evidence, span = self.evidence, self.evidence.versions
         objection: Objection | None = None
-        if span:
-            runs, left = _part(
-                runs, [bool(versions.within(r.version, span)) for r in runs]
-            )
+        if down := evidence.no_device:
+            runs, left = _part(runs, [(r, self.platform) not in down for r in runs])
             if left:
+                device = down[left, self.platform]
                 objection = (
-                    f"its list is for versions {span}, and the {what} has none",
-                    "version",
+                    f"no test in {left.source} is for {device}, which may have been down",
+                    "device",
                 )
         if date := evidence.date:
             runs, left = _part(runs, [(r.date or date.time) >= date.time for r in runs])
@@ -195,13 +194,14 @@ class Prover:
                     f"its {what} ({when}) is older than {entry} ({_day(date.time)})"
                 )
                 objection = detail, "fetch" if date.is_shallow else "verify"
-        if down := evidence.no_device:
-            runs, left = _part(runs, [(r, self.platform) not in down for r in runs])
+        if span:
+            runs, left = _part(
+                runs, [bool(versions.within(r.version, span)) for r in runs]
+            )
             if left:
-                device = down[left, self.platform]
                 objection = (
-                    f"no test in {left.source} is for {device}, which may have been down",
-                    "device",
+                    f"its list is for versions {span}, and the {what} has none",
+                    "version",
                 )
         return runs, objection
 

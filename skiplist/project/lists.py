@@ -225,9 +225,13 @@ class SkipList:
         return self._remove_at({n for n, e in numbered if e.identity in doomed})
 
     def _find(
-        self, patterns: Sequence[str], among: Iterable[Entry], any_keys: bool = False
+        self,
+        patterns: Sequence[str],
+        among: Iterable[Entry],
+        any_keys: bool = False,
+        any_issues: bool = False,
     ) -> list[Entry]:
-        """The entries with these very patterns. Each must be there, and under one key."""
+        """The entries with these very patterns. Each must be there, in one place."""
         by_pattern: dict[str, list[Entry]] = defaultdict(list)
         for entry in among if patterns else ():
             by_pattern[entry.pattern].append(entry)
@@ -240,7 +244,8 @@ class SkipList:
             if not (own := by_pattern.get(pattern)):
                 cause = unknown("entry", pattern, by_pattern, listed=False)
                 raise EditError(cause, self.path)
-            if len(issues := {entry.issue: None for entry in own}) > 1 and not any_keys:
+            issues = {entry.issue: None for entry in own}
+            if len(issues) > 1 and not any_issues:
                 cause = f"{pattern!r} is in several issues ({some(issues, 6)}); choose with --issue"
                 raise EditError(cause, self.path)
             keys = {":".join(self._shape.place(entry.keys)): None for entry in own}

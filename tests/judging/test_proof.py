@@ -253,3 +253,10 @@ def test_meaning(record, for_a_skip, for_an_xfail):
         for_a_skip,
         for_an_xfail,
     )
+
+
+def test_of_several_objections_to_a_run_the_device_is_first_and_then_the_date():
+    old, date = run(), {"date": Date(9 * DAY, is_shallow=True), "versions": "<3"}
+    assert ruled([seen(on=old)], date) == "unverified fetch"
+    down = {"no_device": {(old, "a"): "xpu"}}
+    assert ruled([seen(on=old)], date | down) == "unverified device"

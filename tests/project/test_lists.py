@@ -150,3 +150,32 @@ def test_two_separate_edits_of_one_file_are_refused(two_in_one):
     both = project.replace(project._current(b).remove("test_z"))
     both.save()
     assert "test_x" not in skiplist.load("skips.py:A").text
+
+
+def test_an_issue_does_not_choose_between_keys(here):
+    rows = (f'    "test_{x}.py": (\n        "test_x",  # #12\n    ),\n' for x in "ab")
+    skips = skiplist.load(write("skips.py", f"skip_dict = {{\n{''.join(rows)}}}\n"))
+    with pytest.raises(skiplist.EditError, match="under several keys"):
+        skiplist.remove(skips, "test_x", issues="12")
+
+
+def test_a_key_does_not_choose_between_issues(here):
+    dump = "".join(f"Issue #{n}: Fails\nCases:\nut,m.T,test_a\n\n" for n in (1, 2))
+    skips = skiplist.load(write("issues.log", dump))
+    with pytest.raises(skiplist.EditError, match="in several issues"):
+        skiplist.remove(skips, "m.T::test_a", keys="ut")
+    assert len(skiplist.remove(skips, "m.T::test_a", issues=["1", "2"]).removed) == 2
+
+
+def test_a_broken_list_is_not_taken_for_github_being_out_of_reach(here, monkeypatch):
+    write("a.py", 'skip_dict = {"test_a.py": ("test_x",)}  # #12\n')
+    write("b.py", "skip_dict = {\n")
+    monkeypatch.setenv("PATH", "")
+
+    def uncited(other):
+        write("skiplist.yaml", f"lists: {{a: a.py, b: '{other}'}}\n")
+        return skiplist.remove(skiplist.load("a.py"), "test_x").uncited_issues
+
+    assert uncited("gh:acme/shop") == []
+    with pytest.raises(skiplist.ReadError, match="b.py"):
+        uncited("b.py")
