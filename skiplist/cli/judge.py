@@ -243,12 +243,8 @@ def verify_command(lists: list[SkipList], sources: list[str], **options: Any) ->
     if not prunes:
         return _show(report, options)
     changes = _prune(report, options, verbose=True)
-    return int(
-        bool(
-            report.dead
-            or set(report.stale) - set(() if options["diff"] else changes.removed)
-        )
-    )
+    gone = () if options["diff"] else changes.removed
+    return int(bool(report.dead or set(report.stale).difference(gone)))
 
 
 def _run(lists: list[SkipList], others: Results, options: Options) -> Results:

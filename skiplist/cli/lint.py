@@ -96,16 +96,10 @@ def lint_command(
     new = findings if options["show_all"] else skiplist.unaccepted(findings)
     terminal.show(skiplist.render(new, form), form)
     if form == "text" and not accept:
-        terminal.say(
-            _summary(
-                len(
-                    {(x.path, x.variable) for x in lists}
-                    | {(f.file, f.variable) for f in new}
-                ),
-                new,
-                len(findings) - len(new),
-            )
-        )
+        seen = {(x.path, x.variable) for x in lists} | {
+            (f.file, f.variable) for f in new
+        }
+        terminal.say(_summary(len(seen), new, len(findings) - len(new)))
         terminal.warn_unread(lists)
     # lintrunner takes any other status to mean that the linter itself broke.
     return int(form != "lintrunner" and bool(new or fixed))

@@ -42,14 +42,18 @@ class Changes:
         paths = {document.path for document in after._changed}
         edited = (skips for skips in known.values() if skips.path in paths)
         self._pairs = [(before._current(s), after._current(s)) for s in edited]
+        self.notes += tuple(
+            f"{issue} has no entry left, but another list may cite it"
+            for issue in self._emptied_but_cited()
+        )
+
+    def _emptied_but_cited(self) -> list[str]:
         lists = [new for _, new in self._pairs if not new._document.is_layer]
-        if emptied := lists and {e.issue for e in self.removed} - {
-            e.issue for x in lists for e in x.entries
-        }:
-            cited = sorted(emptied - {"", *self.uncited_issues})
-            self.notes += tuple(
-                f"{x} has no entry left, but another list may cite it" for x in cited
-            )
+        if not lists:
+            return []
+        left = {entry.issue for skips in lists for entry in skips.entries}
+        emptied = {entry.issue for entry in self.removed} - left
+        return sorted(emptied - {"", *self.uncited_issues}) if emptied else []
 
     def _cause(self, entry: Entry) -> str:
         return self._causes.get((entry.address, entry.identity), "")

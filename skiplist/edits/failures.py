@@ -130,10 +130,8 @@ class _Adder:
         self.left_out: dict[str, dict[str, None]] = defaultdict(dict)
 
     def uncovered(self) -> list[_Failure]:
-        same, parts = (
-            cache(_same),
-            lru_cache(1 << 16)(split),
-        )  # a history has the same tests each night
+        # A history has the same tests each night.
+        same, parts = cache(_same), lru_cache(1 << 16)(split)
         failed: dict[str, _ByPlatform] = defaultdict(lambda: defaultdict(list))
         for run in self.runs:
             for record in run.records:

@@ -33,6 +33,8 @@ def fix(
             skips = fixed
         project = project.replace(skips)
     edited = [project._current(skips) for skips in chosen]
+    # Only one rule is left to mend, and a bad key makes that one moot.
+    ignore += RULES.keys() - {_BETWEEN, "bad-key"}
     findings = lint(edited, select=select, ignore=ignore, related=True)
     joins = [f for f in findings if f.fixable and f.rule == _BETWEEN]
     return Changes(before, _make_joinable(project, joins), chosen)
@@ -47,10 +49,8 @@ def _make_joinable(project: Project, findings: list[Finding]) -> Project:
     """Give both sides of a runner's ``+=`` a collection in place of ``None``."""
     kinds: dict[SkipList, dict[Keys, str]] = defaultdict(dict)
     for finding in findings:
-        overlay, (key, *_) = (
-            project._open(f"{finding.file}:{finding.variable}"),
-            finding.keys,
-        )
+        overlay = project._open(f"{finding.file}:{finding.variable}")
+        key = finding.keys[0]
         kinds[overlay][finding.keys] = "tuple"
         for base in layers.bases(overlay):
             if base._is_vouched_for and (

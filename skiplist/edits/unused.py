@@ -2,12 +2,13 @@
 
 import os
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from functools import cache
+from pathlib import Path
 
 from skiplist.edits.changes import Changes
 from skiplist.edits.fixing import spare_copies
-from skiplist.judging.twins import files_under
+from skiplist.judging.twins import ends_with, files_under
 from skiplist.linting.finding import Finding
 from skiplist.linting.lint import lint_one
 from skiplist.linting.rules.keys import key_fault, likely_key
@@ -31,13 +32,14 @@ def prune_unused(lists: Lists, *, entries: Collection[Entry] | None = None) -> C
     among = None if entries is None else set(each(entries))
     notes: list[str] = []
     causes: dict[object, str] = {}
+    files = cache(files_under)
     for skips in layers.overlays_first(map(before._current, chosen)):
         if not skips._is_vouched_for or skips._shape.guessed:
             line = skips._needed_configuration()
             notes.append(f"{skips._label} is left alone until skiplist.yaml has {line}")
             continue
         gone: set[int] = set()
-        for indexes, cause, obstacle in _Search(skips).groups():
+        for indexes, cause, obstacle in _Search(skips, files).groups():
             own = ((n, skips.entries[n]) for n in indexes - gone)
             free = {
                 n: e
@@ -64,13 +66,15 @@ def _is_held(skips: SkipList, entry: Entry) -> bool:
 class _Search:
     """Lint speaks up if one platform is affected, or if it probably is. Here all must be."""
 
-    def __init__(self, skips: SkipList) -> None:
+    def __init__(
+        self, skips: SkipList, files: Callable[[Path], dict[str, list[Path]]]
+    ) -> None:
         self._skips = skips
         self._stacks = layers.stacks(skips)
         self._family = list(
             dict.fromkeys([skips, *(x for s in self._stacks for x in s)])
         )
-        self._files = cache(files_under)
+        self._files, self._typos = files, layers.mistyped(skips)
         self._patterns = {x: {e.pattern for e in x.entries} for x in self._family}
 
     def groups(self) -> Iterator[tuple[set[int], str, str]]:
@@ -116,7 +120,7 @@ class _Search:
 
     def _dead_key(self, key: str, finding: Finding) -> tuple[str, str]:
         cause = f"{key!r} {key_fault(key) if finding.rule == 'bad-key' else 'is not on disk'}"
-        is_typo = layers.mistyped(self._skips).intersection(finding.entries)
+        is_typo = self._typos.intersection(finding.entries)
         obstacle = self._unread() if is_typo else self._file_for(key)
         if finding.rule == "unreachable-key":
             cause = f"{key!r} is not a key of its base"
@@ -145,9 +149,7 @@ class _Search:
             folders = {git.root(folder) or folder for folder in folders}
         for top in folders if parts else ():
             alike = self._files(top).get(f"{parts[-1]}.py", ())
-            found += (
-                path for path in alike if path_parts(str(path))[-len(parts) :] == parts
-            )
+            found += (path for path in alike if ends_with(path, parts))
         return f"the plugin may apply it to {shown(min(found))}" if found else ""
 
     def _unread(self) -> str:

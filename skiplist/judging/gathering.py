@@ -224,7 +224,7 @@ def _add_outages(
 ) -> None:
     """Find the runs of generated tests that lack the device of a platform."""
     seen = evidence.sightings
-    modules = frozenset(files.modules[rule.file] if rule.file else ())
+    modules = files.modules[rule.file] if rule.file else ()
     runs = files.runs_of[rule.file] if rule.file else files.runs
     for platform in evidence.platforms:
         due = frozenset(outages.devices_of(platform, rule, seen) - {devices.CPU})

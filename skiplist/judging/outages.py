@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property, lru_cache
-from itertools import chain
 
 from skiplist.judging.definitions import Definitions
 from skiplist.judging.evidence import Sighting
@@ -97,10 +96,7 @@ def _devices_of(platform: str, skips: SkipList, given: Sequence[SkipList]) -> se
     if platform in project.platforms:
         if device := project.platforms[platform].device:
             return {device.lower()}
-        names, own = (
-            chain(*project._platforms.suites(platform)),
-            {x.name for x in given},
-        )
+        names, own = project._platforms.lists(platform), {x.name for x in given}
         given = [project[x] for x in names if x in own or not project._is_remote(x)]
     placers = {layer: Placer(layer, [platform]) for layer in given}
     return devices.most_named(

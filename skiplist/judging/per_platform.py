@@ -109,22 +109,15 @@ class Weighing:
             )
             sources[sighting.runs[-1].source] = None
         by_state: dict[State, dict[str, Proof]] = {}
-        streak = None
+        streaks = []
         for test, sightings in by_test.items():
             proof = self.prover.prove(sightings)
-            have, needed = proof.streak
-            if not streak or needed - have > streak[1] - streak[0]:
-                streak = proof.streak
+            streaks.append(proof.streak)
             by_state.setdefault(proof.state, {})[test] = proof
+        weakest = max(streaks, key=lambda streak: streak[1] - streak[0])
         passed = by_state.get("passed", {})
         gap = self._gap({test for test, found in by_test.items() if found})
-        facts = (
-            outcomes,
-            frozenset(passed),
-            not gap,
-            tuple(sources)[:3],
-            streak or (0, 0),
-        )
+        facts = outcomes, frozenset(passed), not gap, tuple(sources)[:3], weakest
         for state in _WORST_FIRST:
             if found := by_state.get(state):
                 test, proof = next(iter(found.items()))

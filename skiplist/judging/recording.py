@@ -11,12 +11,12 @@ from msgspec.structs import replace
 
 from skiplist.errors import ConfigError, ResultsError
 from skiplist.model.ids import split
-from skiplist.model.results import FAILURES, Deferred, Record, Run, Wanted
+from skiplist.model.results import FAILURES, Deferred, Record, Run, Wanted, digest
 from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.project import Project
 from skiplist.project.selection import Lists, as_lists, project_of
 from skiplist.results.collection import Results, joined
-from skiplist.results.history import History, day_of, digest
+from skiplist.results.history import History, day_of
 from skiplist.results.merge import wanted_among
 from skiplist.system import storage
 

@@ -51,12 +51,12 @@ class Twins:
         module = fit.module
         if run.format == "skiplist":  # whose ids start from a known folder
             start = path_parts(str(root) if root else run.root)
-            if start and (exact := [p for p in paths if _ends_with(p, start + module)]):
+            if start and (exact := [p for p in paths if ends_with(p, start + module)]):
                 return exact
         # If the run also has extended/test_ops.py, its test_ops.py is not that file.
         named = (other for other in self._named(run) if len(other) > len(module))
         longer = [other for other in named if other[-1] == module[-1]]
-        return [p for p in paths if not any(_ends_with(p, other) for other in longer)]
+        return [p for p in paths if not any(ends_with(p, other) for other in longer)]
 
     def _search(self, fit: Fit) -> tuple[Path | None, list[Path]]:
         own = fit.file.path
@@ -65,7 +65,7 @@ class Twins:
         root = git.root(own.parent)
         tops = [root] if root else {fit.file.folder, own.parent}
         alike = (path for top in tops for path in self._files(top).get(own.name, ()))
-        others = (p for p in alike if _ends_with(p, fit.module) and not p.samefile(own))
+        others = (p for p in alike if ends_with(p, fit.module) and not p.samefile(own))
         return root, [own, *sorted(set(others))]
 
     def _named(self, run: Run) -> set[tuple[str, ...]]:
@@ -75,5 +75,5 @@ class Twins:
         return self._modules[run]
 
 
-def _ends_with(path: Path, parts: tuple[str, ...]) -> bool:
+def ends_with(path: Path, parts: tuple[str, ...]) -> bool:
     return bool(parts) and path_parts(str(path))[-len(parts) :] == parts

@@ -30,6 +30,13 @@ Scope and name are as ``skiplist.names.split`` gives them.
 """
 
 
+def digest(parts: Iterable[str], size: int = 16) -> str:
+    """A short name for some facts. Histories store these, so it must not change."""
+    import hashlib
+
+    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:size]
+
+
 class Record(Struct, frozen=True, gc=False):
     """One test in one run."""
 

@@ -119,9 +119,10 @@ def fates(skips: SkipList) -> Fates:
         return {section.keys for x in neighbours(skips) for section in x.sections}
 
     def fate(keys: Keys) -> Fate:
-        names = [base.name for base in bases(skips)]
+        own = bases(skips)
+        names = [base.name for base in own]
         is_overlay = names and skips.name not in names and not skips._spec.adds_keys
-        is_beside = all(base._folder == skips._folder for base in bases(skips))
+        is_beside = all(base._folder == skips._folder for base in own)
         if (
             is_overlay
             and skips._shape.roles == ("file",)

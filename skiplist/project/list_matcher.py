@@ -10,7 +10,7 @@ from skiplist.matching.kinds.base import Rule
 from skiplist.matching.matcher import Matcher
 from skiplist.model.entries import Entry, each
 from skiplist.model.ids import Scope, split
-from skiplist.model.results import Run
+from skiplist.model.results import Run, digest
 from skiplist.project import layers
 from skiplist.project.lists import SkipList
 from skiplist.project.selection import Lists, as_lists
@@ -54,11 +54,9 @@ class ListMatcher(Matcher):
 
     def digest(self, rule: Rule) -> str:
         """The same for two entries that cover the same tests, in any list and any checkout."""
-        import hashlib
-
         file = rule.file and (self._homes[self.list_of[rule]], rule.file.key)
         facts = ascii((file, rule.kind.__name__, rule.class_name, rule.entry.pattern))
-        return hashlib.sha256(facts.encode()).hexdigest()[:8]
+        return digest([facts], 8)
 
     @cached_property
     def _homes(self) -> dict[SkipList, str]:

@@ -208,9 +208,8 @@ def on_platform(
     given = as_lists(lists)
     project = project_of(given)
     if platform and project.platforms and all(skips.name for skips in given):
-        names, suites = {s.name for s in given}, project._platforms.suites(platform)
-        own = [suite for suite in suites if names.intersection(suite)] or suites
-        layers = [project[name] for name in dict.fromkeys(chain(*own))]
+        names = project._platforms.lists(platform, {skips.name for skips in given})
+        layers = [project[name] for name in names]
     else:
         if platform:
             project._platforms.known(platform)

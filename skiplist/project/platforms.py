@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -40,6 +40,12 @@ class Platforms:
             labelled = [x for x, own in self._labelled.items() if name in own]
             self._suites[name] = [list(dict.fromkeys([*x, *labelled])) for x in suites]
         return self._suites[name]
+
+    def lists(self, name: str, beside: Collection[str] = ()) -> list[str]:
+        """Each list of a platform once: of the suites that have one of ``beside``, or else all."""
+        suites = self.suites(name)
+        own = [suite for suite in suites if any(x in beside for x in suite)]
+        return list(dict.fromkeys(x for suite in own or suites for x in suite))
 
     def using(self, list_name: str) -> list[str]:
         return [

@@ -167,8 +167,7 @@ class Project:
 
     def layers(self, platform: str) -> list[SkipList]:
         """A platform's base list, then its overlays; and so on for each further suite."""
-        names = (name for suite in self._platforms.suites(platform) for name in suite)
-        return [self[name] for name in dict.fromkeys(names)]
+        return [self[name] for name in self._platforms.lists(platform)]
 
     def _is_layer(self, name: str) -> bool:
         return not self._is_remote(name) and self[name]._document.is_layer

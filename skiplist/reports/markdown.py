@@ -1,14 +1,19 @@
 """Markdown for a pull request or a job summary."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
+from typing import TYPE_CHECKING
 
-from skiplist.edits.changes import Changes
 from skiplist.judging.verdicts import Ruling
 from skiplist.model.entries import Entry
 from skiplist.reports.review import Review, grouped
 from skiplist.wording import clipped, count, printable, shown
+
+if TYPE_CHECKING:
+    from skiplist.edits.changes import Changes
 
 LIMIT = 65_536
 """The longest body that GitHub takes."""

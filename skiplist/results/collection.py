@@ -12,7 +12,7 @@ from typing import get_args
 from msgspec.structs import replace
 
 from skiplist.errors import ResultsError
-from skiplist.model.results import Outcome, Record, Result, Run, result_of
+from skiplist.model.results import Outcome, Record, Result, Run, digest, result_of
 from skiplist.wording import count, unknown
 
 
@@ -152,11 +152,9 @@ def _runs_of(results: Iterable[Result]) -> Iterator[Run]:
     for (run, platform, version, source, when), records in by_run.items():
         new = replace(run, platform=platform, version=version, source=source, time=when)
         if run is made:
-            import hashlib
-
             # With a time, a script that is run twice makes the same run.
-            facts = repr((source, when, records)).encode() if when else os.urandom(16)
-            new.fingerprint = hashlib.sha256(facts).hexdigest()[:24]
+            facts = repr((source, when, records)) if when else os.urandom(16).hex()
+            new.fingerprint = digest([facts], 24)
             yield new.holding(records, len(records))
         elif records == list(run.records):
             yield new

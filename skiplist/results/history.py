@@ -5,7 +5,6 @@ merge by copying, and what lies outside the window is not even opened.
 """
 
 import gzip
-import hashlib
 import os
 import re
 import time
@@ -17,7 +16,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from skiplist.errors import ResultsError, SaveError
-from skiplist.model.results import Run, Wanted
+from skiplist.model.results import Run, Wanted, digest
 from skiplist.results import artifacts
 from skiplist.results.collection import Results
 from skiplist.results.readers import recorded
@@ -46,10 +45,6 @@ def _day(seconds: float) -> int:
 
 def _label(platform: str) -> str:
     return re.sub(r"[^\w.-]", "_", platform or "any", flags=re.ASCII)[:60]
-
-
-def digest(parts: Iterable[str]) -> str:
-    return hashlib.sha256("\0".join(parts).encode(errors="replace")).hexdigest()[:16]
 
 
 class History:
@@ -134,18 +129,15 @@ class History:
                 f"cannot record there: {error.strerror}", self._folder
             ) from None
         except SaveError:
-            if (
-                not path.is_file()
-            ):  # if it is, the same runs were recorded at the same time
+            # If it is there, the same runs were recorded at the same time.
+            if not path.is_file():
                 raise
         return path
 
 
 def _open(file: _File) -> list[recorded.Sheet]:
-    packed, unpacker = (
-        storage.read(Path(file.path), 256 * storage.MIB, ResultsError),
-        zlib.decompressobj(_GZIP),
-    )
+    packed = storage.read(Path(file.path), 256 * storage.MIB, ResultsError)
+    unpacker = zlib.decompressobj(_GZIP)
     try:
         data = unpacker.decompress(packed, recorded.MAX_SIZE)
         if not unpacker.eof or unpacker.unused_data:

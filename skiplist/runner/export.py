@@ -9,7 +9,6 @@ from msgspec import Struct
 
 from skiplist.errors import ReadError, SkipListError
 from skiplist.formats.issues import body
-from skiplist.formats.issues.document import VARIABLE
 from skiplist.matching import keywords
 from skiplist.matching.kinds.base import Kind, Rule
 from skiplist.matching.kinds.ids import File, Id
@@ -213,10 +212,10 @@ def _gtest(export: _Export) -> str:
 
 def _cases(export: _Export) -> str:
     def is_literal(rule: Rule) -> bool:
-        is_row = rule.entry.variable == VARIABLE and rule.kind in (Id, File)
+        is_row = rule.entry.variable == body.VARIABLE and rule.kind in (Id, File)
         return is_row or (rule.kind is Id and bool(split(rule.entry.pattern)[0]))
 
-    own = (r.entry for r in export.rules if r.entry.variable == VARIABLE)
+    own = (r.entry for r in export.rules if r.entry.variable == body.VARIABLE)
     known = {entry.pattern: body.written(entry.key, entry.pattern) for entry in own}
     tests = export.tests(is_literal, collect=True)
     rows = [known.get(test) or body.row(body.DEFAULT_CATEGORY, test) for test in tests]

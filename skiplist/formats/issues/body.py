@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from skiplist.model.ids import Scope, split
 
+VARIABLE = "Cases"
 DEFAULT_CATEGORY = "op_ut"
 _MARKUP = ("#", "<!--", "```")
 

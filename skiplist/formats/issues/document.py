@@ -14,7 +14,7 @@ from skiplist.errors import EditError, ReadError
 from skiplist.formats.comments import marks_keep
 from skiplist.formats.document import Document, Fates, Variable
 from skiplist.formats.issues import body
-from skiplist.formats.issues.body import Cases, Row, parse_row, row
+from skiplist.formats.issues.body import VARIABLE, Cases, Row, parse_row, row
 from skiplist.model.entries import (
     FLAKY,
     Addition,
@@ -30,7 +30,6 @@ from skiplist.model.issues import Reference
 from skiplist.model.shapes import Shape
 from skiplist.wording import clipped
 
-VARIABLE = "Cases"
 _NO_ROW = "is not a row, or a blank line above it has ended the cases"
 Insertions = list[tuple[int, str]]
 """Offsets in a body, in order, each with the text that goes there."""
@@ -194,7 +193,7 @@ class Issues(Document):
 
     def _home_of(self, addition: Addition) -> Issue | None:
         """The issue that a new row goes in: the only one, or that which ends its reason."""
-        if [issue.link for issue in self.issues] == [""]:
+        if len(self.issues) == 1 and not self.issues[0].link:
             return self.issues[0]
         wanted = Reference.parse(addition.issue or addition.reason.rpartition("\n")[2])
         own = self._by_number.get(wanted.number, ()) if wanted else ()

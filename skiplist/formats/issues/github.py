@@ -21,7 +21,7 @@ PAUSE = 1.0
 class GitHubIssues(IssueListing):
     @classmethod
     def fetch(cls, path: Path, labels: Iterable[str]) -> GitHubIssues:
-        repository = path.as_posix().partition(":")[2]
+        repository = _repository(path)
         if not re.fullmatch(r"\w[\w.-]*/(?!\.+$)[\w.-]+", repository, re.ASCII):
             raise ReadError("name a repository as gh:OWNER/REPO", path)
         try:
@@ -58,27 +58,29 @@ class GitHubIssues(IssueListing):
         return "".join(f"{printable(line)}\n" for line in lines)
 
 
+def _repository(path: Path) -> str:
+    return path.as_posix().partition(":")[2]
+
+
 def send(documents: Sequence[GitHubIssues]) -> None:
     """Write the bodies that were edited. All are checked before the first is."""
     edits = [(x.path, old, new) for x in documents for old, new in x._edited]
     done: list[str] = []
 
     def address(path: Path, issue: Issue) -> tuple[str, str]:
-        return path.as_posix().partition(":")[2], issue.link.rpartition("/")[2]
+        return _repository(path), issue.link.rpartition("/")[2]
 
     def check(path: Path, issue: Issue) -> None:
         if gh.body_of(*address(path, issue)) != issue.body:
             raise SaveError("its text has changed since it was read")
 
+    unsure = ""
     try:
         for path, old, _ in edits:
-            unsure = ""
             check(path, old)
         for path, old, new in edits:
-            unsure = ""
-            if (
-                len(edits) > 1
-            ):  # GitHub has no conditional edit, so the check is the last thing
+            # GitHub has no conditional edit, so the check is the last thing.
+            if len(edits) > 1:
                 time.sleep(PAUSE * bool(done))
                 check(path, old)
             unsure = " for certain"
