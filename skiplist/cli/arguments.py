@@ -47,15 +47,28 @@ selectors = together(
 )
 
 
+code = many(
+    "--code",
+    metavar="PATH",
+    help="Take the skips in this test file or folder as entries. Repeats.",
+)
+
+
 def lists(command: Callable[..., Any]) -> Callable[..., Any]:
     """Give a command the lists that are named, as its first argument."""
 
     @references
     @wraps(command)
     def loading(references: list[str], config: str | None, **options: Any) -> Any:
-        return command(skiplist.load_all(references, config=config), **options)
+        places = options.pop("code", None)
+        if not (found := skiplist.load_all(references, config=config, code=places)):
+            raise click.UsageError("skiplist.yaml has only `code`; this needs a list")
+        return command(found, **options)
 
     return loading
+
+
+lists_or_code = together(lists, code)
 
 
 def results(required: bool = False) -> Callable[[F], F]:

@@ -48,7 +48,7 @@ def add_command(
     sources, excepted = options.pop("sources"), options.pop("excepted")
     if sources and len(words) > 1:
         raise click.UsageError("with -r, name at most a LIST")
-    lists = skiplist.load_all(words, config=config) if len(words) < 2 else []
+    lists = skiplist.load_all(words, config=config, code=None) if len(words) < 2 else []
     if sources or (lists and lists[0].project.history):
         options["excepting"] = excepted and skiplist.load_all(excepted, config=config)
         changes = skiplist.add_failures(lists, arguments.read(sources), **options)
@@ -62,31 +62,35 @@ def add_command(
 
 
 @click.command("remove")
-@click.argument("reference", metavar="LIST")
-@click.argument("exact", metavar="[PATTERN]...", nargs=-1)
+@click.argument("words", metavar="[LIST] [PATTERN]...", nargs=-1)
 @arguments.config
+@arguments.code
 @arguments.selectors
 @editing
 def remove_command(
-    reference: str,
-    exact: list[str],
+    words: list[str],
     config: str | None,
+    code: list[str],
     diff: bool,
     form: str,
     **selectors: Any,
 ) -> None:
     """Remove entries by exact pattern or by selector.
 
-    Unlike prune, this asks for no evidence.
+    Unlike prune, this asks for no evidence. --code takes the place of LIST. With neither,
+    the selectors apply to all that is configured.
 
     \b
     Examples:
       skiplist remove skip_list_common.py test_to_sparse_xpu_float64
       skiplist remove skip_list_common.py --issue 4947 --diff
     """
-    skips = skiplist.load(reference, config=config)
-    terminal.finish(skiplist.remove(skips, *exact, **selectors), diff, form)
-    terminal.warn_unread([skips])
+    if code or not words:
+        lists, exact = skiplist.load_all(config=config, code=code), words
+    else:
+        lists, exact = [skiplist.load(words[0], config=config)], words[1:]
+    terminal.finish(skiplist.remove(lists, *exact, **selectors), diff, form)
+    terminal.warn_unread(lists)
 
 
 @click.command("rename")

@@ -39,15 +39,17 @@ def _layers(
     return list(layers), entries
 
 
-def _show(entries: Sequence[Entry], form: str, closing: str) -> None:
+def _show(
+    entries: Sequence[Entry], form: str, closing: str, opening: Sequence[str] = ()
+) -> None:
     if form == "json":
         terminal.emit(json.entries(entries))
     else:
-        terminal.say(text.joined([*text.entries(entries), closing]))
+        terminal.say(text.joined([*opening, *text.entries(entries), closing]))
 
 
 @click.command("list")
-@arguments.lists
+@arguments.lists_or_code
 @platform_option
 @arguments.selectors
 @arguments.formats("text", "json")
@@ -61,14 +63,17 @@ def list_command(
       skiplist list skip_list_common.py --issue 4947
     """
     lists, entries = _layers(lists, platform, options)
-    closing = f"{count(len(entries), 'entry')} in {count(len(lists), 'list')}"
-    _show(entries, form, closing)
+    modules = {skips.path for skips in lists if skips.is_code and skips.entries}
+    sizes = {"list": sum(not x.is_code for x in lists), "test file": len(modules)}
+    where = " and ".join(count(size, noun) for noun, size in sizes.items() if size)
+    closing = count(len(entries), "entry") + f" in {where}" * bool(where)
+    _show(entries, form, closing, text.totals(entries))
     terminal.warn_unread(lists)
 
 
 @click.command("why")
 @click.argument("test")
-@arguments.lists
+@arguments.lists_or_code
 @platform_option
 @arguments.formats("text", "json")
 def why_command(

@@ -109,7 +109,7 @@ def _prune(report: Report, options: Options, verbose: bool, **kinds: bool) -> Ch
 
 
 @click.command("check")
-@arguments.lists
+@arguments.lists_or_code
 @arguments.results()
 @judging
 def check_command(lists: list[SkipList], sources: list[str], **options: Any) -> int:
@@ -125,7 +125,7 @@ def check_command(lists: list[SkipList], sources: list[str], **options: Any) -> 
 
 
 @click.command("prune")
-@arguments.lists
+@arguments.lists_or_code
 @arguments.results()
 @click.option(
     "--unused",
@@ -178,7 +178,7 @@ class _PassesOn(click.Command):
 
 
 @click.command("verify", cls=_PassesOn)
-@arguments.lists
+@arguments.lists_or_code
 @click.option(
     "--platform", metavar="P[@VERSION]", default="", help="The platform that this is."
 )

@@ -72,7 +72,9 @@ def lint_command(
     def load() -> list[SkipList]:
         if (references or options["deleted"]) and not named:
             return []
-        return skiplist.load_all(named, config=config, every=True, lenient=changed)
+        return skiplist.load_all(
+            named, config=config, every=True, lenient=changed, code=None
+        )
 
     lists = load()
     fixed = (options["fix"] or diff) and _fix(lists, rules, diff, quiet=form != "text")

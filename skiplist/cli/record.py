@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 @click.command("record")
-@arguments.lists
+@arguments.lists_or_code
 @arguments.results(required=True)
 @click.option(
     "-o",

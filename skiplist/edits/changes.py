@@ -14,6 +14,7 @@ from skiplist.model.issues import uncited
 from skiplist.project import layers
 from skiplist.project.lists import SkipList
 from skiplist.project.project import Project
+from skiplist.project.selection import as_lists
 
 
 class Changes:
@@ -86,7 +87,7 @@ class Changes:
         lists = [self.after._current(skips) for skips in self._lists]
         lists += [x for skips in lists for x in layers.neighbours(skips)]
         try:
-            lists += self.after.lists.values()
+            lists += as_lists(self.after)
         except ReadError as error:
             if not formats.is_remote(Path(error.file or Path.cwd())):
                 raise

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from skiplist.edits.changes import Changes
 from skiplist.errors import EditError
 from skiplist.model.entries import Addition, each
+from skiplist.project import layers
 from skiplist.project.lists import SkipList
 from skiplist.project.selection import Lists, as_lists, project_of, select
 from skiplist.wording import count
@@ -40,7 +41,7 @@ def _starts_with_key(skips: SkipList, words: Sequence[str], has_reason: bool) ->
 
 
 def remove(
-    skips: SkipList,
+    skips: Lists,
     *exact: str,
     keys: str | Iterable[str] = (),
     patterns: str | Iterable[str] = (),
@@ -48,22 +49,29 @@ def remove(
 ) -> Changes:
     """Remove the entries with these exact patterns, among those that the selectors pick."""
     keys, patterns, issues = each(keys), each(patterns), each(issues)
+    chosen = as_lists(skips)
+    before, path = project_of(chosen), None if chosen[1:] else chosen[0].path
     if not (exact or keys or patterns or issues):
         raise EditError(
-            "nothing is selected; give a PATTERN, --key, --pattern or --issue",
-            skips.path,
+            "nothing is selected; give a PATTERN, --key, --pattern or --issue", path
         )
-    entries = select(skips, keys=keys, patterns=patterns, issues=issues)
+    entries = select(chosen, keys=keys, patterns=patterns, issues=issues)
     if exact:
-        entries = skips._find(exact, entries, bool(keys), bool(issues))
+        try:
+            entries = chosen[0]._find(exact, entries, bool(keys), bool(issues))
+        except EditError as error:
+            raise EditError(error.cause, path) from None
     if not entries:
-        raise EditError("nothing is selected", skips.path)
-    return Changes(skips.project, skips.remove(entries).project, [skips])
+        raise EditError("nothing is selected", path)
+    after = before
+    for own in layers.overlays_first(chosen):
+        after = after.replace(after._current(own).remove(entries))
+    return Changes(before, after, chosen)
 
 
 def rename(lists: Lists, old: str, new: str) -> Changes:
     """Rename a key in each of the lists that has it."""
-    chosen = as_lists(lists)
+    chosen = as_lists(lists, code=False)
     before = project_of(chosen)
     after = before.rename(old, new, chosen)
     what = f"{old} to {new} in {count(len(after._changed), 'file')}."

@@ -52,15 +52,15 @@ def add_failures(
 
     Of several lists, each goes to the narrowest that covers the platforms where it fails.
     """
-    targets = as_lists(lists)
+    targets = as_lists(lists, code=False)
     before = project = project_of(targets)
     labelled = combined(results, project, None)
     if labelled._were_narrowed:
         raise ResultsError("results read with only= lack new failures; read them whole")
-    runs = labelled._runs
+    runs = [run for run in labelled._runs if run.sites is None]
     related = [x for s in targets for x in layers.neighbours(project._current(s))]
     known = {s._address: s for s in (*project.lists.values(), *related, *targets)}
-    adder = _Adder(list(known.values()), as_lists(excepting), runs)
+    adder = _Adder(list(known.values()), as_lists(excepting, code=False), runs)
     additions: dict[SkipList, list[Addition]] = defaultdict(list)
     for failure in adder.uncovered():
         if skips := adder.choose(targets, failure):

@@ -20,7 +20,7 @@ def fix(
     lists: Lists, *, select: Iterable[str] = (), ignore: Iterable[str] = ()
 ) -> Changes:
     """Mend every finding that is fixable. The lists belong to one project."""
-    chosen, select, ignore = as_lists(lists), each(select), each(ignore)
+    chosen, select, ignore = as_lists(lists, code=False), each(select), each(ignore)
     before = project = project_of(chosen)
     for original in chosen:
         skips = project._current(original)

@@ -21,7 +21,7 @@ from skiplist.project import layers
 from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
 from skiplist.project.project import Project
-from skiplist.project.selection import project_of
+from skiplist.project.selection import as_lists, project_of
 
 Place = tuple[SkipList, Keys]
 Plan = list[tuple[SkipList, Addition]]
@@ -47,7 +47,7 @@ def prune(
         partial = (
             j
             for j in report._rulings
-            if j.verdict == "partial" and j.entry not in rowless
+            if j.verdict == "partial" and j.entry not in rowless and not j.entry._site
         )
         obstacles = {j.entry: why for j in partial if (why := narrower.narrow(j))}
         project = _carry_out(project, list(narrower.plans.items()), obstacles)
@@ -60,7 +60,8 @@ def prune(
         lists += dict.fromkeys(skips for skips, _ in new)
     project = project.remove(doomed)
     causes: Mapping[object, str] = {}
-    if unused:  # last, as an entry is no longer redundant once the wider one has gone
+    if unused and as_lists(report._lists, code=False):
+        # Last, as an entry is no longer redundant once the wider one has gone.
         judged = {(j.entry.address, j.entry.identity) for j in report._rulings}
         rest = [project._current(skips) for skips in report._lists]
         among = [

@@ -26,7 +26,7 @@ _DEAD_KEYS = ("bad-key", "missing-file", "unreachable-key")
 
 def prune_unused(lists: Lists, *, entries: Collection[Entry] | None = None) -> Changes:
     """Remove what lint shows to be redundant or never applied, among ``entries`` if given."""
-    chosen = as_lists(lists)
+    chosen = as_lists(lists, code=False)
     before = project = project_of(chosen)
     project._refuse_draft()
     among = None if entries is None else set(each(entries))

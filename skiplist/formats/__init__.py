@@ -1,12 +1,13 @@
 """The table of list formats. Each is a ``Document``: text to entries, and edits back to text."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
 from typing import Any
 
-from skiplist.formats.document import Document
+from skiplist.formats.document import Document, Variable
 from skiplist.formats.python.module import Module
+from skiplist.model.entries import Contents
 from skiplist.system import storage
 
 FORMATS = {"issues.listing": "IssueListing", "issues.text": "IssueText"}
@@ -40,6 +41,28 @@ def load(path: Path, labels: Iterable[str] = ()) -> Document:
         if kind.claims(suffix, data):
             return kind(path, data)
     return Module(path, data)
+
+
+def load_code(files: Mapping[Path, Variable]) -> list[Document]:
+    """Those modules that may have sites. If they are large, all cores read them."""
+    from skiplist.formats.python.sites.names import may_have_sites
+
+    modules = []
+    for path, variable in files.items():
+        data = storage.read(path, MAX_SIZE)
+        if may_have_sites(data, dict(variable.decorators)):
+            modules.append(Module(path, data, waits=True))
+    if sum(len(x.data) for x in modules) > storage.MIB:
+        from skiplist.system import cores
+
+        def read(index: int) -> Contents:
+            return modules[index].contents(files[modules[index].path])
+
+        if (workers := cores.available()) > 1:
+            every = cores.spread(read, range(len(modules)), workers)
+            for module, contents in zip(modules, every, strict=True):
+                module.sites[files[module.path]] = contents
+    return list(modules)
 
 
 def save(documents: Sequence[Document]) -> None:

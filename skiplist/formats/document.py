@@ -15,6 +15,7 @@ from msgspec import Struct
 from skiplist.errors import EditError, ReadError
 from skiplist.model.entries import Addition, Contents, Date, Entry, Guard, Keys, Role
 from skiplist.model.shapes import Shape
+from skiplist.model.sites import CODE
 from skiplist.system import git
 
 Fate = Literal["none", "empty", "drop"]
@@ -22,6 +23,8 @@ Fate = Literal["none", "empty", "drop"]
 Fates = Callable[[Keys], Fate]
 _FACTS = attrgetter("keys", "pattern", "guard", "issue", "reason", "keep")
 """An entry's identity, and then what its comments say."""
+_SITE_FACTS = attrgetter("keys", "pattern", "guard", "_site.text", "keep")
+"""A comment that describes a site may come to stand beside another, as lines are joined."""
 _Self = TypeVar("_Self", bound="Document")
 
 
@@ -31,6 +34,10 @@ class Variable(NamedTuple):
     name: str
     roles: tuple[Role, ...] | None = None
     labels: tuple[str, ...] = ()
+    key: str = ""
+    """For ``CODE``: the file as its entries name it."""
+    decorators: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """For ``CODE``: the project's own, each with its platforms."""
 
 
 class Intent(Struct):
@@ -63,6 +70,8 @@ class Document(ABC):
         self.path = path
         self.data = data
         self.loaded = data if loaded is None else loaded
+        self.sites: dict[Variable, Contents] = {}
+        """Those that have been read, if it is test code."""
 
     @staticmethod
     def claims(suffix: str, data: bytes) -> bool:
@@ -159,7 +168,9 @@ class Document(ABC):
 
         before, after = self.contents(variable), edited.contents(variable)
         kept = (e for n, e in enumerate(before.entries) if n not in intent.removed)
-        read, expected = list(map(_FACTS, after.entries)), list(map(_FACTS, kept))
+        is_code = variable.name == CODE
+        facts_of = _SITE_FACTS if is_code else _FACTS
+        read, expected = list(map(facts_of, after.entries)), list(map(facts_of, kept))
         if read == expected:  # as after a removal; counting them all would be slow
             read = expected = []
         found, due = Counter(read), Counter(expected)
@@ -175,7 +186,7 @@ class Document(ABC):
         keys = {s.keys for s in before.sections} - intent.dropped
         if gone := keys - {s.keys for s in after.sections}:
             raise self._refusal(f"the key {':'.join(min(gone))!r} would be lost")
-        for other in set(self.names()) - {variable.name}:
+        for other in () if is_code else set(self.names()) - {variable.name}:
             if self.identities(other) != edited.identities(other):
                 raise self._refusal(f"{other} would change too")
         return edited

@@ -48,9 +48,14 @@ def check(
     project, matcher = project_of(chosen), ListMatcher(chosen, entries)
     labelled = combined(results, project, matcher)
     policy = policy_of(project, require, min_passes, timeout, complete)
-    evidence = evidence_of(matcher, labelled, policy, policy.require, ages)
-    rulings = [judge(e, policy) for e in evidence]
-    return Report(_hold_copies(rulings, chosen), tuple(chosen), labelled)
+    return Report(rulings_of(matcher, labelled, policy, ages), tuple(chosen), labelled)
+
+
+def rulings_of(
+    matcher: ListMatcher, results: Results, policy: Policy, ages: bool = False
+) -> tuple[Ruling, ...]:
+    evidence = evidence_of(matcher, results, policy, policy.require, ages)
+    return _hold_copies([judge(e, policy) for e in evidence], matcher.lists)
 
 
 def policy_of(
@@ -82,15 +87,21 @@ def evidence_of(
     return gather(matcher, results._runs, labels, policy.slow, ages)
 
 
-def _hold_copies(rulings: list[Ruling], lists: list[SkipList]) -> tuple[Ruling, ...]:
+def _hold_copies(
+    rulings: list[Ruling], lists: Iterable[SkipList]
+) -> tuple[Ruling, ...]:
     """An entry is removed with its copies, so it can go only if they all can."""
     staying = [j.entry for j in rulings if j.verdict not in ("stale", "dead")]
-    staying += [entry for skips in lists for entry in skips.entries if entry.keep]
+    staying += [
+        e for skips in lists for e in skips.entries if e.keep or e.is_requirement
+    ]
     held = {(e.address, e.identity): e for e in staying}
     for index, j in enumerate(rulings):
         if j.verdict in ("stale", "dead"):
             if copy := held.get((j.entry.address, j.entry.identity)):
                 why = f"its copy at line {copy.line} has to stay"
-                verdict: Verdict = "kept" if copy.keep else "unverified"
+                verdict: Verdict = (
+                    "kept" if copy.keep or copy.is_requirement else "unverified"
+                )
                 rulings[index] = replace(j, verdict=verdict, cause=why, doubt=why)
     return tuple(rulings)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from skiplist.model.entries import Date, Entry
-from skiplist.model.results import Outcome, Record, Run
+from skiplist.model.results import Cover, Outcome, Record, Run
 
 
 class Sighting(Struct, frozen=True, gc=False):
@@ -59,6 +59,8 @@ class Evidence(Struct):
     date: Date | None = None
     digest: str = ""
     """What a recorded run knows it by."""
+    covers: list[tuple[Run, Cover]] = []
+    """For a site: what each experiment found, the latest last."""
 
     def is_whole_in(self, run: Run) -> bool:
         """Whether a run still has all that it said of this entry's tests."""

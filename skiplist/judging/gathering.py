@@ -36,6 +36,8 @@ def gather(
     }
     for rule, evidence in found.items() if any(run.origin for run in runs) else ():
         evidence.digest = matcher.digest(rule)
+    experiments = [run for run in runs if run.sites is not None]
+    runs = [run for run in runs if run.sites is None]
     files = _Files(matcher, runs)
     records = [
         r.records if r.read_for else wanted_among(r.records, matcher.wanted)
@@ -46,6 +48,10 @@ def gather(
         if record.is_file:
             files.add_trouble(own, record)
     sightings.add(matcher, found, said, files.twin)
+    if in_code := {rule: e for rule, e in found.items() if rule.entry._site}:
+        from skiplist.judging import sites
+
+        sites.sift_ordinary(matcher, in_code)
     for rule, evidence in found.items():
         files.describe(rule, evidence)
     # The rest takes time, and matters only for entries that might go.
@@ -58,6 +64,9 @@ def gather(
     outages = Outages(matcher, runs, records)
     for rule, evidence in hopeful.items():
         _add_outages(files, outages, rule, evidence)
+    if in_code:
+        sites.add_experiments(matcher, in_code, experiments)
+        hopeful |= {rule: e for rule, e in in_code.items() if e.covers}
     _add_dates(matcher, found if all_dates else hopeful)
     return list(found.values())
 

@@ -10,7 +10,7 @@ from skiplist.matching.keyfiles import KeyFile
 from skiplist.matching.kinds.base import Rule
 from skiplist.model import devices
 from skiplist.model.ids import Scope, file_of, path_parts, split
-from skiplist.model.results import Record, Run
+from skiplist.model.results import Cover, Record, Run
 from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
 from skiplist.project.placement import Placer
@@ -51,6 +51,17 @@ class Outages:
         ):
             return self._due[platform]
         return devices.named_in_file(rule.file.key)
+
+    def missed_by(self, run: Run, rule: Rule, cover: Cover) -> str:
+        """The platform's device, if an experiment on a site needed it and did not have it."""
+        site, platform = rule.entry._site, run.platform
+        assert site
+        due = frozenset(self.devices_of(platform, rule, ()) - {devices.CPU})
+        for file in {*map(file_of, cover.tests)} or {cover.file} if due else ():
+            there = self._named[run].around([path_parts(file)], due)
+            if not due & there and (devices.CPU in there or site.device in due):
+                return min(due)
+        return ""
 
     def lacking(
         self,
@@ -98,7 +109,7 @@ def _devices_of(platform: str, skips: SkipList, given: Sequence[SkipList]) -> se
             return {device.lower()}
         names, own = project._platforms.lists(platform), {x.name for x in given}
         given = [project[x] for x in names if x in own or not project._is_remote(x)]
-    placers = {layer: Placer(layer, [platform]) for layer in given}
+    placers = {x: Placer(x, [platform]) for x in given if not x.is_code}
     return devices.most_named(
         entry.pattern
         for layer, place in placers.items()

@@ -58,6 +58,8 @@ class Weighing:
             for s in evidence.sightings
             if self._is_here(s.runs[0]) or self._is_stray(s)
         ]
+        own = (x for x in reversed(evidence.covers) if x[0].platform == platform)
+        self.experiment = next(own, None) if evidence.covers else None
         self.inventories: Sequence[Run] = ()
         self.no_inventory: Objection | None = None
         """Why the inventories that there are will not do."""
@@ -99,7 +101,9 @@ class Weighing:
         """``tests`` are those that it covers on any platform, each with its full id."""
         if not self.sightings:
             return self._nothing()
-        by_test: dict[str, list[Sighting]] = {test: [] for test in tests}
+        # A site may well cover other tests on another platform.
+        own = (s.test for s in self.sightings) if self.experiment else tests
+        by_test: dict[str, list[Sighting]] = {test: [] for test in own}
         outcomes: dict[str, int] = {}
         sources: dict[str, None] = {}
         for sighting in self.sightings:
@@ -138,7 +142,14 @@ class Weighing:
 
     def _nothing(self) -> Standing:
         evidence = self.evidence
-        if self.inventories and not evidence.rivals:
+        if self.experiment:
+            objection = (
+                self._gap(set()) or self.prover.sift(self.experiment[:1], "run")[1]
+            )
+            if objection:
+                return Standing("unproven", *objection)
+            return Standing("absent", "it is not active here")
+        if self.inventories and not (evidence.rivals or evidence.entry._site):
             has_markers = any(run.inventory == "markers" for run in self.inventories)
             if has_markers or not (evidence.may_be_marker or evidence.marker):
                 return Standing("absent", "it matches no test in the inventory")
@@ -159,6 +170,8 @@ class Weighing:
     def _gap(self, seen: set[str]) -> Objection | None:
         """Why the entry may cover more tests than those seen. None if it cannot."""
         evidence, sightings = self.evidence, self.sightings
+        if self.experiment:
+            return (doubt, "") if (doubt := self.experiment[1].doubt) else None
         if all(s.is_exact for s in sightings):
             return None
         if evidence.is_anywhere:

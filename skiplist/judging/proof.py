@@ -54,7 +54,18 @@ Objection = tuple[str, Step]
 
 def usual_passes(entry: Entry, policy: Policy) -> int:
     return policy.min_passes or max(
-        policy.floor, AFTER_A_FAILURE * sounds_flaky(entry.reason)
+        policy.floor, AFTER_A_FAILURE * bool(_suspicion(entry))
+    )
+
+
+def _suspicion(entry: Entry) -> str:
+    """Why its tests may be flaky."""
+    if sounds_flaky(entry.reason):
+        return " as its reason says it is flaky"
+    return (
+        " for an xfail that is not strict"
+        if entry._site and entry._site.is_loose
+        else ""
     )
 
 
@@ -90,7 +101,7 @@ class Prover:
             return Proof("passed", counted=good, streak=(have, self.usual))
         if good:
             is_set = self.policy.min_passes or self.usual == self.policy.floor
-            cause = "" if is_set else " as its reason says it is flaky"
+            cause = "" if is_set else _suspicion(self.evidence.entry)
             objection = (
                 f"{count(have, 'pass')} of the {self.usual} needed{cause}",
                 "verify",

@@ -17,7 +17,7 @@ from skiplist.project.project import Project
 from skiplist.project.selection import Lists, as_lists, project_of
 from skiplist.results.collection import Results, joined
 from skiplist.results.history import History, day_of
-from skiplist.results.merge import wanted_among
+from skiplist.results.merge import wanted_in
 from skiplist.system import storage
 
 
@@ -70,7 +70,7 @@ def record(
         new = [
             replace(
                 run,
-                records=wanted_among(run.records, wanted(run.platform)),
+                records=wanted_in(run, wanted(run.platform)),
                 artifact=artifacts[run.artifact],
             )
             for run in history.lacking(runs, known)

@@ -4,7 +4,7 @@ from typing import Literal
 
 Step = Literal[
     "", "draft", "coverage", "listing", "twin", "device", "fetch", "order", "version",
-    "timeout", "confirm-timeout", "verify",
+    "timeout", "confirm-timeout", "elsewhere", "verify",
 ]  # fmt: skip
 
 STEPS: dict[Step, str] = {
@@ -26,5 +26,9 @@ STEPS: dict[Step, str] = {
     "version": "label the results as PLATFORM@VERSION=PATH",
     "timeout": "give the suite's own limit with --timeout, if that is higher",
     "confirm-timeout": "run `skiplist verify` with a higher --confirm-timeout",
+    "elsewhere": (
+        "say where it matters, with `platforms` in skiplist.yaml, or by giving one name to "
+        "verify's --platform and to --require"
+    ),
     "verify": "run `skiplist verify`",
 }

@@ -3,8 +3,6 @@
 pytest starts its ids from wherever its root was, so ``test_ops.py::test_x`` fits both.
 """
 
-import os
-import re
 from collections import defaultdict
 from functools import cache
 from pathlib import Path
@@ -12,26 +10,16 @@ from pathlib import Path
 from skiplist.matching.keyfiles import Fit
 from skiplist.model.ids import Scope, path_parts
 from skiplist.model.results import Run
+from skiplist.project.code import modules_under
 from skiplist.system import git
-
-# What pytest does not search by default, and what it is not pointed at.
-_PASSED_OVER = re.compile(
-    r"\..*|build|dist|node_modules|venv|site-packages|__pycache__|.*\.egg"
-)
-_OWN_ROOT = {".git", "pyvenv.cfg", "conda-meta"}
 
 
 def files_under(top: Path) -> dict[str, list[Path]]:
     """The test files that pytest would find, by name."""
     found = defaultdict(list)
-    for folder, below, files in os.walk(top):
-        if folder != str(top) and _OWN_ROOT.intersection([*below, *files]):
-            below.clear()
-            continue
-        below[:] = [name for name in below if not _PASSED_OVER.fullmatch(name)]
-        for name in files:
-            if name.endswith(".py") and "test" in name:
-                found[name].append(Path(folder, name))
+    for path in modules_under(top):
+        if "test" in path.name:
+            found[path.name].append(path)
     return found
 
 

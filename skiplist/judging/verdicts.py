@@ -69,6 +69,11 @@ def judge(evidence: Evidence, policy: Policy) -> Ruling:
         step = "draft" if verdict == "unverified" and evidence.is_draft else ""
     elif verdict == "flaky":
         step = next(s.step for s in standings.values() if s.state == "flaky")
+    site = evidence.entry._site
+    is_placed = evidence.has_platforms or policy.require
+    if verdict == "stale" and site and site.elsewhere and not is_placed:
+        verdict, step = "unverified", "elsewhere"
+        cause += f", but {site.elsewhere}, and may be needed elsewhere"
     entry, date = evidence.entry, evidence.date.time if evidence.date else None
     return Ruling(
         entry, verdict, cause, step, standings, needs, tests, date, evidence.doubt
@@ -87,6 +92,11 @@ def _decide(
 
     if evidence.entry.keep:
         return "kept", "marked `skiplist: keep`"
+    if evidence.entry.is_requirement:
+        return (
+            "kept",
+            "it is taken for a requirement, as it tells of no defect or issue",
+        )
     states = {standing.state for standing in standings.values()}
     if "flaky" in states:
         return "flaky", told("flaky")
@@ -101,6 +111,8 @@ def _decide(
     if "recovering" in states:  # on any platform, needed or not
         return "unverified", told("recovering")
     needed = {standings[platform].state for platform in needs}
+    if evidence.entry._site:
+        needed.discard("absent")  # where it is not active, it is not needed
     if needed == {"absent"} and not any(s.outcomes for s in standings.values()):
         return "dead", told("absent", among=needs)
     if needed == {"passed"} and tests:

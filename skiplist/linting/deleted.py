@@ -50,7 +50,10 @@ def _lists(root: Path, deleted: Collection[Path]) -> list[SkipList]:
     lists: dict[object, SkipList] = {}
     for path in (*configs, *likely):
         try:
-            lists |= {x._address: x for x in load_all(path, every=True, lenient=True)}
+            lists |= {
+                x._address: x
+                for x in load_all(path, every=True, lenient=True, code=None)
+            }
         except SkipListError as error:
             # What is broken for other causes is no reason to hold up this commit.
             if error.file in deleted:

@@ -27,7 +27,7 @@ def lint(
 
     With ``related``, also those that these lists cause in the overlays above them.
     """
-    chosen, select, ignore = as_lists(lists), each(select), each(ignore)
+    chosen, select, ignore = as_lists(lists, code=False), each(select), each(ignore)
     findings = [f for skips in chosen for f in lint_one(skips, select, ignore)]
     if related:
         paths = {skips.path for skips in chosen}

@@ -18,7 +18,7 @@ def _word(device: str) -> re.Pattern[str]:
     return re.compile(rf"{word}(?![a-z])(?<![a-z]{word})")
 
 
-def _words(text: str) -> str:
+def snake_case(text: str) -> str:
     """``TestOpsXPU`` as ``test_ops_xpu``."""
     return re.sub(r"(?<=[a-z\d])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])", "_", text).lower()
 
@@ -26,7 +26,7 @@ def _words(text: str) -> str:
 def _own_words(pattern: str) -> str:
     """The words of a pattern's classes and name, without those of its path."""
     scope, name = split(pattern)
-    return _words("\0".join((*Scope.parse(scope).classes, name)))
+    return snake_case("\0".join((*Scope.parse(scope).classes, name)))
 
 
 def named_in(names: Iterable[str], devices: Collection[str]) -> set[str]:
@@ -38,7 +38,12 @@ def named_in(names: Iterable[str], devices: Collection[str]) -> set[str]:
 def named_in_classes(classes: Collection[str], devices: Collection[str]) -> set[str]:
     """The devices in class names, also where capitals run together as in ``TestCSRXPU``."""
     found = {d for d in devices if any(name.endswith(d.upper()) for name in classes)}
-    return found | named_in(map(_words, classes), devices)
+    return found | named_in(map(snake_case, classes), devices)
+
+
+def template_of(name: str) -> str:
+    """``TestOps`` for the class ``TestOpsXPU``."""
+    return re.sub(rf"(?<=.)({'|'.join((CPU, *USUAL, 'meta')).upper()})$", "", name)
 
 
 def most_named(patterns: Iterable[str]) -> set[str]:

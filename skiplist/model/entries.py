@@ -8,6 +8,8 @@ from typing import Any, Literal, TypeVar, overload
 
 from msgspec import Struct
 
+from skiplist.model.sites import Site
+
 Role = Literal["file", "class", "platform", "reason", "label", "entry"]
 Match = Literal["keyword", "id", "file", "glob", "regex"]
 Keys = tuple[str, ...]
@@ -62,6 +64,22 @@ class Entry(Struct, frozen=True, gc=False):
     """The skip issue that it is written in."""
     platforms: tuple[str, ...] = ()
     """Those that its own text limits it to."""
+    _site: Site | None = None
+
+    @property
+    def code(self) -> str:
+        """For a site in test code: its source."""
+        return self._site.code if self._site else ""
+
+    @property
+    def kind(self) -> str:
+        """For a site: the name of its decorator, mark or row."""
+        return self._site.kind if self._site else ""
+
+    @property
+    def is_requirement(self) -> bool:
+        """Whether it is a site that tells of no defect, which no pass makes stale."""
+        return bool(self._site and not self._site.is_defect)
 
     @property
     def key(self) -> str:
@@ -79,7 +97,8 @@ class Entry(Struct, frozen=True, gc=False):
     @property
     def identity(self) -> Identity:
         """What the copies of an entry share, and what no other edit changes."""
-        return self.keys, self.pattern, self.guard, self.issue
+        own = self._site.text if self._site else self.issue
+        return self.keys, self.pattern, self.guard, own
 
 
 class Section(Struct, frozen=True):

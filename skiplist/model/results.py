@@ -79,6 +79,17 @@ class Deferred(Sequence[Record]):
         return self._all[index]
 
 
+class Cover(Struct, frozen=True, omit_defaults=True):
+    """What the experiment of ``verify`` found of one site."""
+
+    file: str
+    """Its own, as the ids of that run spell it."""
+    tests: tuple[str, ...] = ()
+    """Those that it changes. With none and no doubt, it is not active there."""
+    doubt: str = ""
+    """Why it may change others."""
+
+
 class Run(Struct, eq=False):
     """One execution of a test runner."""
 
@@ -131,6 +142,8 @@ class Run(Struct, eq=False):
     """If it is from a history: the digests of the entries whose tests were all kept."""
     origin: str = ""
     """If it is from a history: the file that it was first read from."""
+    sites: dict[str, Cover] | None = None
+    """If its tests ran with sites lifted: those, by their digests. It is evidence for no others."""
 
     def holding(self, records: list[Record], total: int) -> Run:
         scopes = {r.test if r.is_file else split(r.test)[0] for r in records}

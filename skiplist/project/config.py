@@ -96,6 +96,13 @@ class Config(Struct, forbid_unknown_fields=True, frozen=True):
     ] = False
     lists: dict[str, str | ListConfig] = {}
     platforms: dict[str, list[str] | PlatformConfig] = {}
+    code: Annotated[
+        list[str], _doc("Test files and folders whose decorators and rows are entries.")
+    ] = []
+    decorators: Annotated[
+        dict[str, list[str]],
+        _doc("The project's own skipping decorators, each with its platforms."),
+    ] = {}
     require: Annotated[list[str], _doc("The default for --require.")] = []
     complete: Annotated[
         list[str], _doc("Globs for the result files for which --complete holds.")
@@ -152,7 +159,7 @@ def read(path: Path) -> Config:
         cause, names = _explain(str(error))
         raise fail(cause, *names) from None
     lists, platforms = config.list_configs(), config.platform_configs()
-    named = [*config.require]
+    named = [*config.require, *chain(*config.decorators.values())]
     for guards in (config.guards, *(spec.guards for spec in lists.values())):
         named += [name for names in guards.values() for name in names]
     for name, spec in lists.items():

@@ -1,5 +1,6 @@
 """Matching tests against the entries of some lists."""
 
+import posixpath
 from collections.abc import Collection, Iterable
 from functools import cache, cached_property, partial
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from skiplist.errors import ResultsError
 from skiplist.matching.kinds import KINDS
 from skiplist.matching.kinds.base import Rule
+from skiplist.matching.kinds.sites import Sites
 from skiplist.matching.matcher import Matcher
 from skiplist.model.entries import Entry, each
 from skiplist.model.ids import Scope, split
@@ -37,7 +39,8 @@ class ListMatcher(Matcher):
                 for key in other._files:
                     self.file(other._folder, key)
             shape, locate = skips._shape, cache(partial(self.file, skips._folder))
-            kind, key_of = KINDS[shape.match], cache(shape.key)
+            kind = Sites if skips.is_code else KINDS[shape.match]
+            key_of = cache(shape.key)
             for entry in skips.entries:
                 name = key_of(entry.keys, "file")
                 file = None if name is None else locate(name)
@@ -54,6 +57,10 @@ class ListMatcher(Matcher):
 
     def digest(self, rule: Rule) -> str:
         """The same for two entries that cover the same tests, in any list and any checkout."""
+        if rule.entry._site:
+            path = posixpath.join(self._homes[self.list_of[rule]], rule.entry.key)
+            own = posixpath.normpath(path), rule.entry.pattern, rule.entry._site.text
+            return digest([ascii(own)], 12)
         file = rule.file and (self._homes[self.list_of[rule]], rule.file.key)
         facts = ascii((file, rule.kind.__name__, rule.class_name, rule.entry.pattern))
         return digest([facts], 8)
@@ -64,7 +71,8 @@ class ListMatcher(Matcher):
         homes = {}
         for skips in self.lists:
             folder, project = skips._folder, skips.project
-            top = project._folder if project.path else git.root(folder) or folder.parent
+            alone = folder if skips.is_code else folder.parent
+            top = project._folder if project.path else git.root(folder) or alone
             homes[skips] = storage.relative(folder, top)
         return homes
 

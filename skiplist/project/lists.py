@@ -24,6 +24,7 @@ from skiplist.model.entries import (
     each,
 )
 from skiplist.model.shapes import Shape
+from skiplist.model.sites import CODE
 from skiplist.project import layers
 from skiplist.project.config import ListConfig
 from skiplist.project.shapes import names_tests, shape_of
@@ -48,11 +49,13 @@ class SkipList:
         self.path, self.variable, self.name = document.path, variable, name
         self._document, self._spec, self._home = document, spec, project
         self._address = self.path, variable
-        self._folder = (
-            project._folder if formats.is_remote(self.path) else self.path.parent
-        )
+        self.is_code = variable == CODE
+        is_apart = self.is_code or formats.is_remote(self.path)
+        self._folder = project._folder if is_apart else self.path.parent
         """Where its keys start from."""
         self._place = Variable(variable, spec.keys, tuple(spec.labels))
+        if self.is_code:
+            self._place = project._code_variable(self.path)
 
     def __repr__(self) -> str:
         return f"<SkipList {self._label}: {len(self.entries)} entries>"
@@ -88,6 +91,8 @@ class SkipList:
 
     @cached_property
     def _shape(self) -> Shape:
+        if self.is_code:
+            return Shape(("file",), "id")
         return self._document.shape or shape_of(self._contents, self._spec)
 
     @cached_property
@@ -145,6 +150,10 @@ class SkipList:
 
     def extend(self, additions: Iterable[Addition]) -> SkipList:
         """Add many entries, under any keys and with any reasons, in one pass."""
+        if self.is_code:
+            raise EditError(
+                "sites are only removed; write a new one by hand", self.path
+            )
         present = {entry.identity for entry in self.entries if not entry.lost}
         new = []
         for addition in map(self._spell, additions):
@@ -299,6 +308,11 @@ class SkipList:
             known = (d.identities(other) for d in (first, self._document))
             if other != self.variable and document.identities(other) not in known:
                 return other
+        for sites in () if self.is_code else first.sites:
+            every = first, self._document, document
+            *sizes, size = (len(d.contents(sites).entries) for d in every)
+            if size not in sizes:
+                return "its sites"
         return None
 
     def _edited(self, document: Document) -> SkipList:

@@ -27,23 +27,29 @@ def load_all(
     config: PathLike | None = None,
     every: bool = False,
     lenient: bool = False,
+    code: PathLike | Iterable[PathLike] | None = (),
 ) -> list[SkipList]:
     """The lists named, as commands take them. With none, all that are configured.
 
     With ``every``, a module stands for all its lists even if they are not configured.
     With ``lenient``, a module that holds no list is passed over, as are lists on GitHub.
+    ``code`` names test files and folders, for their sites. None leaves out configured ones too.
     """
     given: list[PathLike] = each(references)
-    if not given:
+    projects: dict[PathLike | None, Project] = {}
+    found: list[SkipList] = []
+    if places := [storage.absolute(place) for place in each(code or ())]:
+        place = config or configuration.find(places[0])
+        projects[place] = _project(place)._with_code(places)
+        found = projects[place]._open_code(places)
+    elif not given:
         project = Project.load(config)
-        if not project.lists:
+        if not (project.lists or project._config.code):
             project._refuse_draft()
             raise ConfigError(
                 "it names no lists; add them under `lists:`", project.path
             )
-        return list(project.lists.values())
-    projects: dict[PathLike | None, Project] = {}
-    found: list[SkipList] = []
+        return [*project.lists.values(), *(() if code is None else project.code)]
     for reference in (os.fspath(name) for name in given):
         if names_project(reference):
             project = Project.load(reference)
@@ -51,6 +57,7 @@ def load_all(
                 x for x in project._specs if not (lenient and project._is_remote(x))
             )
             found += map(project.__getitem__, names)
+            found += () if code is None else project.code
             continue
         if (place := config or _nearest(reference)) not in projects:
             projects[place] = _project(place)
@@ -60,6 +67,7 @@ def load_all(
             or projects[place]._document(storage.absolute(reference)).variables()
         ):
             found += projects[place]._open_all(reference, every)
+    found.sort(key=lambda skips: skips.is_code)
     return list({skips._address: skips for skips in found}.values())
 
 

@@ -42,6 +42,9 @@ class Placer:
         self.platforms = tuple(labels)
         if assume or not (skips._document.is_layer or skips.name):
             self._open = True
+        elif skips.is_code:
+            self.platforms = tuple(project.platforms) or self.platforms
+            self._open = not project.platforms
         elif project.platforms:
             self.platforms = tuple(project._platforms.using(skips.name))
         elif name := named_platform(skips):
@@ -54,6 +57,8 @@ class Placer:
         return platform in self.platforms
 
     def __call__(self, entry: Entry) -> Placement:
+        if entry._site and entry.platforms:
+            return Placement(entry.platforms)
         role = self._skips._shape.key(entry.keys, "platform")
         key = role, entry.guard, entry.issue, entry.platforms
         if key not in self._cache:
@@ -192,7 +197,11 @@ def this_platform(lists: Lists) -> str:
 
 def platforms_of(lists: Lists, entries: Iterable[Entry]) -> list[str]:
     """The configured platforms that some entries apply to."""
-    placers = {skips._address: Placer(skips) for skips in as_lists(lists) if skips.name}
+    placers = {
+        skips._address: Placer(skips)
+        for skips in as_lists(lists)
+        if skips.name or skips.is_code
+    }
     placed = (placers[e.address](e) for e in entries if e.address in placers)
     return list(dict.fromkeys(p for placement in placed for p in placement.platforms))
 
@@ -205,9 +214,9 @@ def on_platform(
     Entries under a condition that is not configured are included.
     """
 
-    given = as_lists(lists)
-    project = project_of(given)
-    if platform and project.platforms and all(skips.name for skips in given):
+    every = as_lists(lists)
+    project, given = project_of(every), as_lists(every, code=False)
+    if platform and project.platforms and given and all(skips.name for skips in given):
         names = project._platforms.lists(platform, {skips.name for skips in given})
         layers = [project[name] for name in names]
     else:
@@ -222,4 +231,11 @@ def on_platform(
         place = Placer(skips, [platform], assume)
         if place.reaches(platform) and may_be_within(version, skips._spec.versions):
             found[skips] = [e for e in skips.entries if platform in place(e).platforms]
+    for skips in (skips for skips in every if skips.is_code):
+        own = (
+            e
+            for e in skips.entries
+            if not platform or platform in (e.platforms or [platform])
+        )
+        found[skips] = list(own)
     return found

@@ -11,11 +11,15 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from msgspec.structs import replace
+
 from skiplist import formats
 from skiplist.errors import ConfigError, EditError, ReadError, ResultsError
 from skiplist.formats.document import Document, Variable
 from skiplist.model.entries import Addition, Entry, each
+from skiplist.model.sites import CODE
 from skiplist.project import config, layers
+from skiplist.project.code import modules_in
 from skiplist.project.config import Config, ListConfig, PlatformConfig
 from skiplist.project.lists import SkipList
 from skiplist.project.platforms import Platforms
@@ -70,7 +74,37 @@ class Project:
 
     @property
     def entries(self) -> tuple[Entry, ...]:
-        return tuple(entry for skips in self.lists.values() for entry in skips.entries)
+        every = *self.lists.values(), *self.code
+        return tuple(entry for skips in every for entry in skips.entries)
+
+    @property
+    def code(self) -> list[SkipList]:
+        """The sites of the configured test code, as a list for each module that may have some."""
+        return self._open_code(self._code_places)
+
+    @property
+    def _code_places(self) -> list[Path]:
+        return [storage.absolute(self._folder / name) for name in self._config.code]
+
+    def _with_code(self, places: Iterable[Path]) -> Project:
+        code = [*self._config.code, *map(str, places)]
+        return Project(replace(self._config, code=code), self.path)
+
+    def _open_code(self, places: Iterable[Path]) -> list[SkipList]:
+        paths = modules_in(places)
+        new = {x: self._code_variable(x) for x in paths if x not in self._loaded}
+        self._loaded |= {module.path: module for module in formats.load_code(new)}
+        # Code with no site left is an empty list, and not a mistake.
+        return [
+            self._sites(x) for x in [x for x in paths if x in self._loaded] or paths[:1]
+        ]
+
+    def _sites(self, path: Path) -> SkipList:
+        return SkipList(self._document(path), CODE, ListConfig(), self)
+
+    def _code_variable(self, path: Path) -> Variable:
+        own = tuple((name, tuple(x)) for name, x in self._config.decorators.items())
+        return Variable(CODE, key=storage.relative(path, self._folder), decorators=own)
 
     @cached_property
     def platforms(self) -> dict[str, PlatformConfig]:
@@ -189,7 +223,7 @@ class Project:
 
     def _siblings(self, skips: SkipList) -> list[SkipList]:
         """The other ``*skip*.py`` modules in its folder that assign the same variable."""
-        if not skips._document.is_layer:
+        if skips.is_code or not skips._document.is_layer:
             return []
         if skips._address not in self._known_siblings:
             self._known_siblings[skips._address] = [
@@ -249,7 +283,10 @@ class Project:
             if not isinstance(entry, Entry):
                 raise EditError(f"{entry!r} is not an entry; `select` finds entries")
             by_list[entry.address].append(entry)
-        lists = [self._open(f"{path}:{variable}") for path, variable in by_list]
+        lists = [
+            self._sites(path) if variable == CODE else self._open(f"{path}:{variable}")
+            for path, variable in by_list
+        ]
         project = self
         for skips in layers.overlays_first(lists):
             own = by_list[skips._address]
@@ -291,12 +328,13 @@ class Project:
         Files that only gain come first, bases before overlays, so that a key is there before
         it is extended. Of the files that lose entries, overlays come first.
         """
-        first = self._loaded[document.path]
+        first, own = self._loaded[document.path], self._configured(document.path)
+        if first.sites and not own:
+            return True, True, 0
         old, new = (
             {(v, x) for v in d.variables() for x in d.identities(v)}
             for d in (first, document)
         )
-        own = self._configured(document.path)
         below = (layers.under(s, stack) for s in own for stack in layers.stacks(s))
         depth = max(map(len, below), default=0)
         loses, gains = bool(old - new), bool(new - old)

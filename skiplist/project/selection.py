@@ -13,14 +13,15 @@ from skiplist.wording import unknown
 Lists = SkipList | Project | Iterable[SkipList]
 
 
-def as_lists(lists: Lists) -> list[SkipList]:
+def as_lists(lists: Lists, code: bool = True) -> list[SkipList]:
+    """Without ``code``, sites are left out, for the work that has nothing to do with them."""
     if isinstance(lists, Project):
-        return list(lists.lists.values())
+        return [*lists.lists.values(), *(lists.code if code else ())]
     found = each(lists)
     for skips in found:
         if not isinstance(skips, SkipList):
             raise ReadError(f"{skips!r} is not a list; `load` reads one")
-    return found
+    return [skips for skips in found if code or not skips.is_code]
 
 
 def project_of(lists: Sequence[SkipList]) -> Project:

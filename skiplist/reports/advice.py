@@ -29,6 +29,7 @@ _CAUSES: dict[Step, str] = {
     "version": "the passes of {} have no version",
     "timeout": "the tests of {} took over half of the time limit",
     "confirm-timeout": "time ran out before the passes of {} were confirmed",
+    "elsewhere": "{} passed here, but may be needed on other machines",
 }
 
 

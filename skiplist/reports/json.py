@@ -36,8 +36,13 @@ def _rows(found: Iterable[Entry]) -> list[Row]:
             "reason": entry.reason,
             "issues": entry.issues if entry.issue else issues(entry.reason),
         }
+        | (_site(entry) if entry.kind else {})
         for entry in found
     ]
+
+
+def _site(entry: Entry) -> Row:
+    return {"code": entry.code, "kind": entry.kind, "requirement": entry.is_requirement}
 
 
 def entries(found: Iterable[Entry]) -> str:

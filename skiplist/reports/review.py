@@ -150,8 +150,11 @@ class Review:
         causes = [f"tests still fail for {count(failing, 'entry')}"] if failing else []
         if lacking:
             causes.append(f"the evidence falls short for {count(lacking, 'entry')}")
-        if "kept" in counts:
-            causes.append(f"`skiplist: keep` holds {count(counts['kept'], 'entry')}")
+        requirements = sum(j.entry.is_requirement and not j.entry.keep for j in rulings)
+        if kept := counts.get("kept", 0) - requirements:
+            causes.append(f"`skiplist: keep` holds {count(kept, 'entry')}")
+        if requirements:
+            causes.append(f"requirements account for {count(requirements, 'entry')}")
         return "; ".join(causes) or "no result is of a test that the entries cover"
 
 

@@ -56,11 +56,14 @@ def entries(
         new_place = not last or place != (last.address, last.key, last.guard)
         if new_place:
             guard = f"  (if {' and '.join(entry.guard)})" if entry.guard else ""
-            lines.append(f"{shown(entry.file)}: {entry.key or entry.variable}{guard}")
+            inside = "" if entry.kind else f": {entry.key or entry.variable}"
+            lines.append(f"{shown(entry.file)}{inside}{guard}")
         if new_place or (last and last.reason != entry.reason):
             blank = [] if new_place else ["(no reason)"]
             lines += [f"  # {line}" for line in entry.reason.splitlines() or blank]
         note = beside[index] if beside else "(never applied)" * entry.lost
+        if entry.kind and not beside:
+            note = entry.kind + ", a requirement" * entry.is_requirement
         lines.append(f"  {entry.line:>5}  {entry.pattern:<{width}}  {note}")
         if below and below[index]:
             lines.append(f"         ^ {below[index]}")
@@ -68,6 +71,20 @@ def entries(
             lines.append(f"         past: {pasts[index]}")
         last = entry
     return lines
+
+
+def totals(found: Iterable[Entry]) -> list[str]:
+    """The sites in test code, by kind."""
+    counts = Counter(
+        (entry.kind, entry.is_requirement) for entry in found if entry.kind
+    )
+    rows = {kind: (counts[kind, False], counts[kind, True]) for kind, _ in counts}
+    ranked = sorted(rows.items(), key=lambda row: -sum(row[1]))
+    ranked.append(
+        ("in all", (sum(x for x, _ in rows.values()), sum(x for _, x in rows.values())))
+    )
+    lines = [f"{x:>8,} {y:>12,}  {kind}" for kind, (x, y) in ranked]
+    return [" defects requirements", *lines, ""] if rows else []
 
 
 def changes(made: Changes, applied: bool) -> str:

@@ -20,7 +20,7 @@ from skiplist.results import readers
 from skiplist.results.collection import Results
 from skiplist.results.environment import Environment, Reports
 from skiplist.results.files import RERUN, File, Files
-from skiplist.results.merge import wanted_among
+from skiplist.results.merge import wanted_in
 from skiplist.results.text import chunks
 from skiplist.system import cores
 from skiplist.wording import count, shown, some
@@ -134,7 +134,7 @@ def _content(file: File, meter: _Meter, wanted: Wanted | None) -> _Content:
                 bool(reader),
             )
         if wanted:
-            run.records = wanted_among(run.records, wanted)
+            run.records = wanted_in(run, wanted)
     return content
 
 

@@ -82,6 +82,11 @@ def counts(records: Iterable[Record]) -> Counter[str]:
     return found
 
 
+def wanted_in(run: Run, wanted: Wanted) -> Sequence[Record]:
+    """An experiment holds little but the tests of its sites, which no name would show."""
+    return wanted_among(run.records, wanted) if run.sites is None else run.records
+
+
 def wanted_among(records: Sequence[Record], wanted: Wanted) -> list[Record]:
     """The records of files and of wanted tests. Each keyword is offered as a name too."""
     if isinstance(records, Deferred):

@@ -102,7 +102,7 @@ def export(
     """
     if form not in FORMS:
         raise SkipListError(f"unknown form {form!r}; known: {', '.join(FORMS)}")
-    chosen = as_lists(lists)
+    chosen = as_lists(lists, code=False)
     matcher = ListMatcher(chosen, entries)
     matcher.refuse_lacking(results._runs if results is not None else ())
     return FORMS[form](_Export(chosen, matcher, each(keys), results))

@@ -39,7 +39,7 @@ def spread(job: Callable[[T], R], items: Sequence[T], workers: int) -> Iterator[
     try:
         yield from answers
     except BrokenProcessPool:
-        raise ResultsError("a process reading results was killed") from None
+        raise ResultsError("a process that was reading files was killed") from None
     finally:
         if pool:
             pool.shutdown(cancel_futures=True)

@@ -22,7 +22,7 @@ def test_a_killed_worker_is_an_error():
     done = python(
         "-c", START + "list(spread(lambda n: os.kill(os.getpid(), 9), [1, 2], 2))"
     )
-    assert "ResultsError: a process reading results was killed" in done.stderr
+    assert "ResultsError: a process that was reading files was killed" in done.stderr
 
 
 def test_workers_end_with_their_parent():

@@ -8,8 +8,9 @@ import io
 import re
 import tokenize
 import warnings
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
@@ -20,10 +21,12 @@ from skiplist.formats.python.read.reader import Reader
 from skiplist.formats.python.read.source import Source
 from skiplist.formats.python.read.statements import Piece, find_pieces
 from skiplist.formats.python.read.strings import Strings
-from skiplist.model.entries import Addition, Contents, Entry, Guard, Keys
+from skiplist.model.entries import Addition, Contents, Entry, Guard, Keys, Unread
+from skiplist.model.sites import CODE
 
 if TYPE_CHECKING:
     from skiplist.formats.python.edit.editor import Editor
+    from skiplist.formats.python.sites.reader import Reader as SiteReader
 
 T = TypeVar("T")
 MAX_SIZE = 16 << 20
@@ -32,9 +35,18 @@ MAX_PARTS = 1_000_000
 
 
 class Module(Document):
-    def __init__(self, path: Path, data: bytes, loaded: bytes | None = None) -> None:
+    """With ``waits``, it is not parsed until needed, and need not be sound to show its sites."""
+
+    def __init__(
+        self, path: Path, data: bytes, loaded: bytes | None = None, waits: bool = False
+    ) -> None:
         super().__init__(path, data, loaded)
         self._layouts: dict[Variable, Layout] = {}
+        if not waits:
+            self._tree  # noqa: B018
+
+    def _decode(self) -> str:
+        path, data = self.path, self.data
         if len(data) > MAX_SIZE:
             raise ReadError(f"larger than the limit of {MAX_SIZE >> 20} MiB", path)
         try:
@@ -46,11 +58,26 @@ class Module(Document):
             raise ReadError(cause, path, line) from None
         if max(text.count("\n"), text.count(",")) > MAX_PARTS:
             raise ReadError(f"over the limit of {MAX_PARTS:,} lines or commas", path)
+        return text
+
+    @cached_property
+    def _tree(self) -> ast.Module:
         with self._reading():
-            self._tree = self._parse(text)
-            self.source = Source(text)
-            self.pieces = find_pieces(self._tree, self.source)
-            self.strings = Strings(self.pieces)
+            return self._parse(self._decode())
+
+    @cached_property
+    def source(self) -> Source:
+        return Source(self._decode())
+
+    @cached_property
+    def pieces(self) -> dict[str, list[Piece]]:
+        with self._reading():
+            return find_pieces(self._tree, self.source)
+
+    @cached_property
+    def strings(self) -> Strings:
+        with self._reading():
+            return Strings(self.pieces)
 
     @contextmanager
     def _reading(self) -> Iterator[None]:
@@ -119,7 +146,40 @@ class Module(Document):
         return self._layouts[variable]
 
     def contents(self, variable: Variable) -> Contents:
-        return self.layout(variable).contents
+        if variable.name != CODE:
+            return self.layout(variable).contents
+        if variable not in self.sites:
+            try:
+                places = self._site_reader(variable).places
+                self.sites[variable] = Contents(tuple(x.entry for x in places))
+            except ReadError as error:
+                unread = Unread(error.line or 1, error.cause, "cannot be read")
+                self.sites[variable] = Contents(unread=(unread,))
+        return self.sites[variable]
+
+    def _site_reader(self, variable: Variable) -> SiteReader:
+        from skiplist.formats.python.sites.reader import Reader
+
+        # The tree is not kept, as a suite has thousands of modules.
+        with self._reading():
+            text = self._decode()
+            tree = vars(self).get("_tree") or self._parse(text)
+            return Reader(
+                Source(text), tree, self.path, variable.key, dict(variable.decorators)
+            )
+
+    def with_tags(self, variable: Variable, tags: Mapping[int, str]) -> bytes:
+        """The file with one more argument for the marks at these indexes, never to be run."""
+        reader = self._site_reader(variable)
+        draft = [reader.source.text]
+        for index in sorted(tags, reverse=True):
+            end = reader.source.span(reader.places[index].node)[1]
+            draft[:1] = (
+                draft[0][:end],
+                f"(skiplist_site={tags[index]!r})",
+                draft[0][end:],
+            )
+        return "".join(draft).encode(self.encoding)
 
     def comments(self) -> dict[int, str]:
         return self.source.comments
@@ -131,6 +191,14 @@ class Module(Document):
     ) -> tuple[bytes, set[Keys]]:
         from skiplist.formats.python.edit.removal import remove
 
+        if variable.name == CODE:
+            from skiplist.formats.python.sites import removal
+
+            reader = self._site_reader(variable)
+            with self._editing():
+                return removal.remove(reader, indexes, self.path).encode(
+                    self.encoding
+                ), set()
         entries = self.contents(variable).entries
         module = self._with_tuples(variable, {entries[i].keys for i in indexes})
         return module._edit(variable, lambda editor: remove(editor, indexes, fate))
@@ -200,15 +268,22 @@ class Module(Document):
         """The file after the changes that ``plan`` asks of an editor, and what it returned."""
         from skiplist.formats.python.edit.editor import Editor
 
-        if self.source.text.encode(self.encoding, "replace") != self.data:
+        with self._editing():
+            editor = Editor(self.source, self._tree, self.layout(variable))
+            answer = plan(editor)
+            return editor.finish().encode(self.encoding), answer
+
+    @contextmanager
+    def _editing(self) -> Iterator[None]:
+        if self._decode().encode(self.encoding, "replace") != self.data:
             raise self._refusal(f"{self.encoding} would respell some characters")
-        editor = Editor(self.source, self._tree, self.layout(variable))
         try:
             with self._reading():
-                answer = plan(editor)
-                return editor.finish().encode(self.encoding), answer
+                yield
         except UnicodeEncodeError as error:
             cause = f"{error.object[error.start]!r} cannot be written in the file's {self.encoding}"
             raise EditError(cause, self.path) from None
+        except SyntaxError as error:
+            raise self._refusal(f"syntax error: {error.msg}") from None
         except EditError as error:
             raise EditError(error.cause, self.path, error.line) from None

@@ -19,7 +19,7 @@ from msgspec import Struct
 
 from skiplist.errors import ResultsError
 from skiplist.model.ids import split
-from skiplist.model.results import FAILURES, Outcome, Record, Run, Wanted
+from skiplist.model.results import FAILURES, Cover, Outcome, Record, Run, Wanted
 from skiplist.results.text import opening
 from skiplist.wording import clipped
 
@@ -67,6 +67,7 @@ class _Run(Struct, omit_defaults=True):
     folders: tuple[str, ...] = ()
     structured: bool = False
     is_part: bool = False
+    sites: dict[str, Cover] | None = None
 
 
 class Sheet(Struct):
@@ -172,7 +173,7 @@ class Reader:
     def _run(self, saved: _Run, sheet: Sheet, source: str) -> Run:
         records: list[Record] = []
         for table in saved.tables:
-            records += self._records(table, sheet.messages)
+            records += self._records(table, sheet.messages, saved.sites is not None)
         return Run(
             f"{source}/{saved.source}",
             records=records,
@@ -183,7 +184,9 @@ class Reader:
             **{name: getattr(saved, name) for name in _COPIED},
         )
 
-    def _records(self, table: _Table, messages: list[str]) -> Iterable[Record]:
+    def _records(
+        self, table: _Table, messages: list[str], every: bool
+    ) -> Iterable[Record]:
         names, known = table.names, self._ids[table.prefix]
         rest: list[list[Any]] = [
             table.keywords,
@@ -195,7 +198,7 @@ class Reader:
         if {len(names), len(table.outcomes), *sizes} != {len(names)} or not names:
             raise ValueError
         new = [name for name in names if name not in known]
-        if new and self._wanted and not (table.keywords or table.is_file):
+        if new and self._wanted and not (every or table.keywords or table.is_file):
             scope = split(table.prefix + new[0])[0]
             new = [new[index] for index in self._wanted(scope)(new)]
         known.update((name, table.prefix + name) for name in new)

@@ -11,8 +11,10 @@ A header is followed, in any order, by lines that each have a key of their own::
 """
 
 import codecs
+import io
 import json
 import time
+from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from typing import IO, Literal
 
@@ -21,8 +23,9 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from skiplist.errors import ResultsError
-from skiplist.model.ids import file_of
-from skiplist.model.results import Outcome, Record, Run, Wanted
+from skiplist.model import devices
+from skiplist.model.ids import file_of, split
+from skiplist.model.results import Cover, Outcome, Record, Run, Wanted
 from skiplist.results.files import RERUN
 from skiplist.results.text import opening
 
@@ -46,6 +49,9 @@ class _Line(Struct, omit_defaults=True):
     time: float | None = None
     root: str = ""
     confirm: bool | None = None
+    lifted: bool = False
+
+    sites: dict[str, Cover] = {}
 
     file: str = ""
     whole: bool = False
@@ -74,9 +80,15 @@ class Writer:
     """Flushes each line, so that a run that is killed keeps what it finished."""
 
     def __init__(
-        self, stream: IO[bytes], platform: str, version: str, root: str, confirm: bool
+        self,
+        stream: IO[bytes],
+        platform: str,
+        version: str,
+        root: str,
+        confirm: bool,
+        lifted: bool = False,
     ) -> None:
-        self._stream = stream
+        self._stream, self._start = stream, stream.tell()
         self.version = version
         header = {
             "skiplist_results": FORMAT_VERSION,
@@ -86,7 +98,9 @@ class Writer:
             "root": root,
             "confirm": confirm,
         }
-        self._write(json.dumps(header).encode())
+        self._write(
+            json.dumps(header | {"lifted": True} if lifted else header).encode()
+        )
 
     def inventory(
         self,
@@ -118,6 +132,14 @@ class Writer:
         """Save that there will be no further finding about these files."""
         if settled := sorted(files):
             self._add(_Line(settled=settled))
+
+    def sites(self, covers: dict[str, Cover]) -> None:
+        self._add(_Line(sites=covers))
+
+    def so_far(self, source: str) -> list[Run]:
+        """What would be read if it finished now."""
+        self._stream.seek(self._start)
+        return read(io.BytesIO(self._stream.read() + b'{"finished":true}'), source)
 
     def finish(self) -> None:
         self._add(_Line(finished=True))
@@ -245,9 +267,28 @@ def _runs(lines: list[_Line], source: str) -> list[Run]:
         root=lines[0].root,
         confirmed=lines[0].confirm,
     )
+    if lines[0].lifted:
+        run.sites = {name: x for line in lines for name, x in line.sites.items()}
+        return [_experiment(run.holding(records, len(finished)))]
     all_files = any(line.all_files for line in lines)
     listing = replace(run, inventory="markers", all_files=all_files)
     listed = [record for record in records if file_of(record.test) in whole]
     others = [record for record in records if file_of(record.test) not in whole]
     parts = (listing, listed), (run, others)
     return [x.holding(own, len(own)) for x, own in parts if own] or [run]
+
+
+def _experiment(run: Run) -> Run:
+    """Of the tests that did not run, keep in each file one for each device that it shows."""
+    records, idle = [], defaultdict(list)
+    for record in run.records:
+        if record.outcome == "collected" and not record.caveat:
+            idle[file_of(record.test)].append(record)
+        else:
+            records.append(record)
+    for own in idle.values():
+        names = [split(record.test)[1] for record in own]
+        records += (
+            own[n] for n in devices.witnesses(names, (devices.CPU, *devices.USUAL))
+        )
+    return replace(run, records=records)

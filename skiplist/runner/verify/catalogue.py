@@ -58,6 +58,9 @@ class Catalogue:
             self._files[path] = spelled, str(absolute)
         return self._files[path]
 
+    def spell(self, path: str) -> str:
+        return self._locate(path)[0]
+
     def enter(self, inventory: Inventory) -> list[str]:
         """The id of each test. Those not seen before are saved."""
         self.writer.note_version(inventory.version)

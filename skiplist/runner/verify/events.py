@@ -7,6 +7,7 @@ import msgspec
 from msgspec import Struct
 
 from skiplist.model.results import Outcome
+from skiplist.model.sites import Origin
 
 
 class _Event(Struct, tag_field="event", tag=str.lower):
@@ -37,6 +38,16 @@ class Rejected(_Event):
     message: str
 
 
+class Traits(Struct, array_like=True, gc=False):
+    """What an experiment on sites has to know of a test."""
+
+    origin: Origin
+    marks: str
+    """Its marks that are in force, and unittest's flags."""
+    tags: list[str]
+    """The sites that its marks are from, if they were served with tags."""
+
+
 class Item(Struct, array_like=True, gc=False):
     path: str
     name: str
@@ -44,6 +55,7 @@ class Item(Struct, array_like=True, gc=False):
     selected: bool
     renamed: str
     """The name in its id, if a conftest has changed that."""
+    traits: Traits | None
 
 
 class Inventory(_Event):
@@ -54,6 +66,7 @@ class Inventory(_Event):
     all_files: bool
     """The arguments name no file or folder."""
     version: str
+    served: list[str]
 
 
 class Start(_Event):

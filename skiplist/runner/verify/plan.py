@@ -27,7 +27,7 @@ class Plan:
         policy: Policy,
         platform: str,
     ) -> None:
-        self._matcher, self._policy, self._platform = matcher, policy, platform
+        self.matcher, self._policy, self.platform = matcher, policy, platform
         self.due = {r: due[r.entry] for r in matcher.rules if r.entry in due}
         self._hits: dict[str, list[Hit]] = {}
         self._earlier: dict[Rule, dict[str, list[Sighting]]] = {}
@@ -35,34 +35,38 @@ class Plan:
     def hits(self, test: Test) -> list[Hit]:
         if test.id not in self._hits:
             path = test.path if os.path.exists(test.path) else None
-            self._hits[test.id] = self._matcher.match(test.id, test.keywords, path)
+            every = self.matcher.match(test.id, test.keywords, path)
+            # Which tests a site covers is found by experiment, and not by name.
+            self._hits[test.id] = [hit for hit in every if not hit.rule.entry._site]
         return self._hits[test.id]
 
     def passes_needed(self, test: Test, version: str) -> int:
         """How often it has to pass now, for the most demanding entry. 0 if none is due."""
-        now = Run("", "skiplist", time=time.time(), version=version, confirmed=True)
-        needs = [0]
-        for hit in self.hits(test):
-            if evidence := self.due.get(hit.rule):
-                one_more = Sighting(
-                    hit.test, Record(test.id, "passed"), [now], "passed"
-                )
-                prover = Prover(evidence, self._policy, self._platform)
-                proof = prover.prove([*self._sightings(hit), one_more])
-                # If a failure has no time or version, no number of passes outweighs it.
-                needs.append(1 if proof.step == "order" else 1 + proof.lacking)
-        return max(needs)
+        own = (hit for hit in self.hits(test) if hit.rule in self.due)
+        return max((self.passes_for(x.rule, x.test, version) for x in own), default=0)
 
-    def _sightings(self, hit: Hit) -> list[Sighting]:
-        if hit.rule not in self._earlier:
-            by_test = self._earlier[hit.rule] = defaultdict(list)
-            weighing = Weighing(self.due[hit.rule], self._policy, self._platform)
+    def passes_for(self, rule: Rule, test: str, version: str) -> int:
+        """The same for one entry. ``test`` is spelled as in its sightings."""
+        now = Run("", "skiplist", time=time.time(), version=version, confirmed=True)
+        one_more = Sighting(test, Record(test, "passed"), [now], "passed")
+        prover = Prover(self.due[rule], self._policy, self.platform)
+        proof = prover.prove([*self._sightings(rule)[test], one_more])
+        # If a failure has no time or version, no number of passes outweighs it.
+        return 1 if proof.step == "order" else 1 + proof.lacking
+
+    def _sightings(self, rule: Rule) -> dict[str, list[Sighting]]:
+        if rule not in self._earlier:
+            by_test = self._earlier[rule] = defaultdict(list)
+            weighing = Weighing(self.due[rule], self._policy, self.platform)
             for sighting in weighing.sightings:
                 by_test[sighting.test].append(sighting)
-        return self._earlier[hit.rule][hit.test]
+        return self._earlier[rule]
+
+    def is_kept(self, test: Test) -> bool:
+        return any(rule.entry.keep for rule in self._applied(test))
 
     def is_pass(self, record: Record) -> bool:
-        actions = [self._matcher.action(hit.rule) for hit in self._hits[record.test]]
+        actions = [self.matcher.action(hit.rule) for hit in self._hits[record.test]]
         return meaning(record, max(actions, default="skip")) == "passed"
 
     @cached_property
@@ -78,7 +82,7 @@ class Plan:
                     and standing.state in ("no results", "unproven", "absent")
                 )
                 for p, standing in ruling.standings.items()
-                if p != self._platform
+                if p != self.platform
             ):
                 found.add(rule)
         return found
@@ -98,7 +102,7 @@ class Plan:
         """The tests that no entry skips, and those of them that are expected to fail."""
 
         def is_skipped(test: Test) -> bool:
-            actions = map(self._matcher.action, self._applied(test))
+            actions = map(self.matcher.action, self._applied(test))
             return any(action != "xfail" for action in actions)
 
         running = [test for test in tests if test.selected and not is_skipped(test)]

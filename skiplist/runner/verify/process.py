@@ -69,7 +69,7 @@ class Pytest:
     ) -> None:
         self.scratch = scratch
         self.status = 0
-        for name in ("launch", "worker", "xdist_hosts", "remote"):
+        for name in ("launch", "worker", "xdist_hosts", "remote", "serving"):
             shutil.copyfile(_HERE / f"child/{name}.py", scratch / f"skiplist_{name}.py")
         (scratch / "settings.json").write_text(json.dumps(settings))
         paths = filter(None, (os.environ.get("PYTHONPATH"), str(scratch)))

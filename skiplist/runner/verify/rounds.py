@@ -41,7 +41,16 @@ class Rounds:
         self._unsound: set[str] = set()
 
     def run(self) -> None:
-        trial = self._supervisor.run(Trial(self._enter, self._take))
+        self._repeat(self._supervisor.run(Trial(self._enter, self._take)))
+        if self._settings.confirm:
+            self._confirm()
+        self._catalogue.writer.settle({file_of(test) for test in self._passed})
+
+    def _is_pass(self, record: Record) -> bool:
+        return self._plan.is_pass(record)
+
+    def _repeat(self, trial: Trial) -> None:
+        """Go on from the first round, until no run is owed."""
         while True:
             self._settle(trial)
             for test in self._owed.keys() - trial.results.keys():
@@ -50,9 +59,6 @@ class Rounds:
                 break
             again = Trial(lambda test: test.id in self._owed, self._take)
             trial = self._supervisor.run(again)
-        if self._settings.confirm:
-            self._confirm()
-        self._catalogue.writer.settle({file_of(test) for test in self._passed})
 
     def _enter(self, test: Test) -> bool:
         if needed := self._plan.passes_needed(test, self._catalogue.writer.version):
@@ -74,7 +80,7 @@ class Rounds:
         self._runs[test] += 1
         self._settings.on_plan(1)  # it is done, and so no longer among those owed
         self._owe(test, self._owed.get(test, 0) - 1)
-        if self._plan.is_pass(record):
+        if self._is_pass(record):
             self._passed.add(test)
             if test in self._unsound:
                 self._drop(test)
@@ -148,12 +154,14 @@ class Rounds:
 
     def _tracer(self, files: int, *company: list[str]) -> Tracer:
         deadline = time.monotonic() + self._settings.confirm_timeout * files
-        is_pass, on_note = self._plan.is_pass, self._settings.on_note
+        is_pass, on_note = self._is_pass, self._settings.on_note
         return Tracer(self._supervisor, is_pass, deadline, on_note, *company)
 
     def _give_up(self, tests: list[str], work: str) -> None:
         limit = self._settings.confirm_timeout
-        message = f"it passed, but {work} took over {limit:g} s"
-        self._blame(
-            Record(test, "collected", None, message, caveat="finding") for test in tests
-        )
+        self._blame(too_late(test, work, limit) for test in tests)
+
+
+def too_late(test: str, work: str, limit: float) -> Record:
+    message = f"it passed, but {work} took over {limit:g} s"
+    return Record(test, "collected", None, message, caveat="finding")

@@ -8,11 +8,13 @@ import sys
 import threading
 import time
 from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import IO
 
 from skiplist.errors import ResultsError
-from skiplist.judging.checking import combined, evidence_of, policy_of
+from skiplist.judging.checking import combined, evidence_of, policy_of, rulings_of
+from skiplist.judging.verdicts import Ruling
 from skiplist.matching.kinds.base import Rule
 from skiplist.model import versions
 from skiplist.model.entries import Entry, each
@@ -20,6 +22,7 @@ from skiplist.model.results import Record, Result, Run, result_of
 from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
 from skiplist.project.placement import Placer, on_platform
+from skiplist.project.project import Project
 from skiplist.project.selection import Lists, as_lists, project_of
 from skiplist.results import artifacts
 from skiplist.results.collection import Results
@@ -94,19 +97,27 @@ def verify(
     _refuse_to_replace(path, earlier)
 
     evidence = evidence_of(of_due, earlier, policy, [here, *policy.require])
-    # Whatever else applies here stays skipped when files run whole.
-    is_configured = project.platforms and all(skips.name for skips in chosen)
-    layers = on_platform(project if is_configured else chosen, here, version)
+    layers = _layers(project, as_lists(chosen, code=False), here, version)
     given = {skips._address for skips in chosen}
-    others = [skips for skips in layers if skips._address not in given]
-    applied = [entry for own in layers.values() for entry in own]
-    matcher = ListMatcher([*chosen, *others], [*applied, *due], Path.cwd())
-    plan = Plan(matcher, {e.entry: e for e in evidence}, policy, here)
-    jobs = _jobs(plan.due)
-    if not jobs:
+    every = [*chosen, *(skips for skips in layers if skips._address not in given)]
+    applied = {entry for own in layers.values() for entry in own}.union(due)
+
+    def plan_of(entries: Collection[Entry]) -> Plan:
+        matcher = ListMatcher(every, entries, Path.cwd())
+        return Plan(matcher, {e.entry: e for e in evidence}, policy, here)
+
+    def weigh(writer: saved.Writer, lists: list[SkipList]) -> list[Ruling]:
+        results = earlier + Results._of(writer.so_far(shown(path)))
+        return list(rulings_of(ListMatcher(lists, due), results, policy))
+
+    plan = plan_of(applied)
+    jobs = _jobs([rule for rule in plan.due if not rule.entry._site])
+    has_sites = any(entry._site for entry in due)
+    if not (jobs or has_sites):
         return Results()
 
-    root = Path(os.path.commonpath([job.folder.resolve() for job in jobs]))
+    folders = [job.folder for job in jobs] + [project._folder] * has_sites
+    root = Path(os.path.commonpath([folder.resolve() for folder in folders]))
     done, total = 0, 0
     origin = Run(shown(path), "skiplist", platform=here, version=version)
 
@@ -125,12 +136,28 @@ def verify(
 
     settings = Settings(repeat or 1, confirm, confirm_timeout, on_plan, on_note)
     with _opened(path) as stream, _interrupt_on_sigterm():
-        writer = saved.Writer(stream, here, version, root.name, confirm)
-        for job in jobs:
-            folder = job.folder.resolve()
-            catalogue = Catalogue(folder, root, writer, plan.hits, on_record)
-            Rounds(Supervisor(job, options, catalogue), plan, settings).run()
-        writer.finish()
+        start = partial(saved.Writer, stream, here, version, root.name, confirm)
+
+        def supervise(job: Job, writer: saved.Writer) -> Supervisor:
+            catalogue = Catalogue(
+                job.folder.resolve(), root, writer, plan.hits, on_record
+            )
+            return Supervisor(job, options, catalogue)
+
+        if jobs:
+            writer = start()
+            for job in jobs:
+                Rounds(supervise(job, writer), plan, settings).run()
+            if has_sites:  # which are confirmed without the entries that go with them
+                rulings = weigh(writer, as_lists(chosen, code=False))
+                plan = plan_of(
+                    applied - {x.entry for x in rulings if x.verdict == "stale"}
+                )
+            writer.finish()
+        if has_sites:
+            from skiplist.runner.verify.sites.study import Study
+
+            Study(project, plan, settings, supervise, weigh).run(start)
     # Read as -r would, so that it is the same run as a copy that is recorded.
     return artifacts.read(path.absolute().parent, among=[os.fspath(path)])
 
@@ -145,13 +172,28 @@ def _due(
     due: list[Entry] = []
     for skips in lists:
         place = Placer(skips, [platform])
+        held = {
+            e.identity
+            for e in skips.entries
+            if e._site and (e.keep or e.is_requirement)
+        }
         if (
             versions.may_be_within(version, skips._spec.versions)
             and not skips._shape.guessed
         ):
             listed = (e for e in skips.entries if wanted is None or e in wanted)
-            due += (e for e in listed if platform in place(e).platforms and not e.keep)
+            free = (e for e in listed if not (e.keep or e.identity in held))
+            due += (e for e in free if platform in place(e).platforms)
     return due
+
+
+def _layers(
+    project: Project, lists: list[SkipList], platform: str, version: str
+) -> dict[SkipList, list[Entry]]:
+    """The lists that apply here. What they skip stays skipped when files run whole."""
+    if not lists or (project.platforms and all(skips.name for skips in lists)):
+        lists = list(project.lists.values())
+    return on_platform(lists, platform, version) if lists else {}
 
 
 def _jobs(rules: Collection[Rule]) -> list[Job]:

@@ -4,8 +4,12 @@ Each job gets its own pytest process, since test files patch each other. A new o
 takes over after a crash or a timeout.
 """
 
+from __future__ import annotations
+
+import copy
 import sys
 import tempfile
+from collections.abc import Mapping
 from pathlib import Path
 
 from msgspec import Struct
@@ -35,12 +39,23 @@ class Job(Struct, frozen=True):
     """Where pytest runs."""
     file: str | None
     """The test file, relative to the folder; None for whatever pytest collects."""
+    is_found: bool = False
+    """It was found in a folder, and has tests only if its name tells pytest so."""
 
 
 class Supervisor:
     def __init__(self, job: Job, options: Options, catalogue: Catalogue) -> None:
         self.job, self.options, self.catalogue = job, options, catalogue
         self._fatal_files: set[str] = set()
+        self._sources: dict[str, str] = {}
+
+    def serving(self, sources: Mapping[str, bytes]) -> Supervisor:
+        """One whose processes import these texts in place of their files."""
+        other = copy.copy(self)
+        other._sources = {
+            path: data.decode("latin-1") for path, data in sources.items()
+        }
+        return other
 
     def run(self, trial: Trial) -> Trial:
         job, options = self.job, self.options
@@ -70,6 +85,8 @@ class Supervisor:
             "fatal_files": sorted(self._fatal_files),
             "serial": trial.serial,
             "when": options.when,
+            "sources": self._sources,
+            "is_found": job.is_found,
         }
         with tempfile.TemporaryDirectory(
             prefix="skiplist-", ignore_cleanup_errors=True

@@ -24,6 +24,8 @@ class Tracer:
     of the company that is expected to. Past the deadline, ``OutOfTime`` is raised.
     """
 
+    noun = "test"
+
     def __init__(
         self,
         supervisor: Supervisor,
@@ -42,40 +44,56 @@ class Tracer:
         """Take a trial that has been run already."""
         self._trials[frozenset(trial.results)] = trial
 
+    def has_run(self, suspects: Sequence[str]) -> bool:
+        return frozenset(self._company.union(suspects)) in self._trials
+
+    def _own(self, suspects: Sequence[str]) -> Sequence[str]:
+        """The tests that have to pass for some suspects."""
+        return suspects
+
+    def _supervisor_for(self, suspects: Sequence[str]) -> Supervisor:
+        return self._supervisor
+
+    def _blame(self, suspect: str, problem: Record) -> list[Record]:
+        return [self._finding(suspect, problem)]
+
     def culprits(self, suspects: Sequence[str]) -> list[Record]:
         """A finding for one suspect or more, unless all is well with them together."""
         problems = self.problems(suspects)
-        own = set(suspects)
+        own = set(self._own(suspects))
         if all(test in own for test, _ in problems):
             return [self._finding(test, x) for (test, _), x in problems.items()]
         if not (problems := self._new(suspects)):
             return []
         first = _told(next(iter(problems.values())))
-        among = count(len(suspects), "test")
+        among = count(len(suspects), self.noun)
         self._on_note(f"looking among {among} for the cause: {first}")
         # Find the fewest first suspects that still go wrong. The last of them is a culprit.
         last = bisect_left(
             range(1, len(suspects)), True, key=lambda n: bool(self._new(suspects[:n]))
         )
         problems = self._new(suspects[: last + 1])
-        worst = min(problems.values(), key=lambda x: x.test != suspects[last])
-        return [self._finding(suspects[last], worst)]
+        own = set(self._own([suspects[last]]))
+        return self._blame(
+            suspects[last], min(problems.values(), key=lambda x: x.test not in own)
+        )
 
     def _new(self, suspects: Sequence[str]) -> Problems:
         # After a crash a new process takes over and hides side effects, so leave those tests out.
         while fatal := {t for t, how in self.problems(()) if t and how in _FATAL}:
             self._company -= fatal
-        known = self.problems(())
+        own = set(self._own(suspects))
+        known = {key for key in self.problems(()) if key[0] not in own}
         return {k: x for k, x in self.problems(suspects).items() if k not in known}
 
     def problems(self, suspects: Sequence[str]) -> Problems:
         tests = frozenset(self._company.union(suspects))
         if tests not in self._trials:
             trial = Trial(lambda t: t.id in tests, serial=True, deadline=self._deadline)
-            self._trials[tests] = self._supervisor.run(trial)
-        trial, own = self._trials[tests], set(suspects)
+            self._trials[tests] = self._supervisor_for(suspects).run(trial)
+        trial, own = self._trials[tests], dict.fromkeys(self._own(suspects))
         problems: Problems = {}
-        for test in (*suspects, *sorted(self._company - own)):
+        for test in (*own, *sorted(self._company - own.keys())):
             record = trial.results.get(test) or Record(
                 test, "skipped", None, "it has no result"
             )

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from skiplist.model.results import Record
 from skiplist.results.merge import Tally
 from skiplist.runner.verify.catalogue import Test
+from skiplist.runner.verify.events import Traits
 
 
 class OutOfTime(Exception):
@@ -33,6 +34,11 @@ class Trial:
         """What went wrong outside any one test. These records name no test."""
         self.unsettled: set[str] = set()
         """The tests whose process did not end well."""
+        self.broken = ""
+        """What kept a file from being collected."""
+        self.traits: dict[str, Traits] = {}
+        self.served: set[str] = set()
+        """The modules that were imported from other text than their files have."""
         self._on_result = on_result
         self._tally = Tally()
 

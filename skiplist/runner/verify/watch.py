@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from skiplist.errors import ResultsError
+from skiplist.judging.proof import aside
 from skiplist.model.results import Outcome, Record
 from skiplist.results.merge import Tally
 from skiplist.results.readers.runners import pytest_record
@@ -190,7 +191,9 @@ class Watch:
     def _answer(self, peer: _Peer, inventory: events.Inventory) -> None:
         self._collected, trial = True, self._trial
         peer.tests = self._catalogue.enter(inventory)
-        pairs = zip(peer.tests, inventory.tests, strict=True)
+        pairs = list(zip(peer.tests, inventory.tests, strict=True))
+        trial.traits |= {test: item.traits for test, item in pairs if item.traits}
+        trial.served.update(inventory.served)
         selected = {test: None for test, item in pairs if item.selected}
         # Choose tests only once. If ids differed in each process, the run would never end.
         if trial.pending is None:
@@ -237,6 +240,8 @@ class Watch:
 
     def _break(self, path: str | None, outcome: Outcome, message: str) -> None:
         self._broken = True
+        what = "was skipped whole" if outcome == "skipped" else "failed to collect"
+        self._trial.broken = self._trial.broken or what + aside(message)
         if self._file and not (path and path.endswith(".py")):
             path = self._file  # a folder above it is broken, and so is the file
         self._catalogue.add_broken(path or ".", outcome, message)

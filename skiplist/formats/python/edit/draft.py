@@ -5,6 +5,7 @@ it: one collection, or a few statements.
 """
 
 from bisect import bisect_left
+from collections.abc import Callable
 
 import libcst as cst
 
@@ -32,6 +33,10 @@ class Draft:
         line = cst.ensure_type(module.body[0], cst.SimpleStatementLine)
         return cst.ensure_type(line.body[0], cst.Expr).value
 
+    def statement(self, span: Span) -> cst.BaseSmallStatement:
+        module = self._parse(self._source.newline + self.text(span), span)
+        return cst.ensure_type(module.body[0], cst.SimpleStatementLine).body[0]
+
     def put(self, span: Span, node: cst.CSTNode) -> None:
         self._replace(span, self.code(node))
 
@@ -50,6 +55,32 @@ class Draft:
         self._replace(
             span, code.removesuffix("\n").removesuffix("\r") if is_unended else code
         )
+
+    def decorators(
+        self,
+        first: int,
+        last: int,
+        indent: str,
+        edit: Callable[[cst.FunctionDef], cst.FunctionDef],
+    ) -> None:
+        """Edit some whole lines of decorators and comments, as if on an empty function."""
+        source = self._source
+        span = source.starts[first], source.starts[last + 1]
+        head = ("if _:" if indent else "pass") + source.newline
+        tail = f"{indent}def _(): pass"
+        module = self._parse(head + self.text(span) + tail, span)
+        node = module.body[-1]
+        function = node.body.body[0] if isinstance(node, cst.If) else node
+        edited = edit(cst.ensure_type(function, cst.FunctionDef))
+        code = cst.ensure_type(module.deep_replace(function, edited), cst.Module).code
+        self._replace(span, code[len(head) : -len(tail)])
+
+    def respace(self, span: Span, code: str) -> None:
+        """Write some lines anew, with other white space in their brackets."""
+        self._replace(span, code)
+
+    def delete_line(self, line: int) -> None:
+        self._replace((self._source.starts[line], self._source.starts[line + 1]), "")
 
     def delete_comment(self, line: int) -> None:
         """Delete the comment that ends a line, which may belong to no part that is parsed."""

@@ -13,7 +13,7 @@ from msgspec import Struct
 
 from skiplist.formats.comments import is_for_tools
 
-Element = cst.BaseElement | cst.BaseDictElement
+Element = cst.BaseElement | cst.BaseDictElement | cst.Arg
 Space = cst.BaseParenthesizableWhitespace
 Lines = list[cst.EmptyLine]
 
@@ -52,7 +52,7 @@ class Rows:
     ) -> None:
         self.rows, self.closing = [Row()], Row()
         self.of_element: list[list[Row]] = []
-        for index, element in enumerate(getattr(node, "elements", ())):
+        for index, element in enumerate(_elements(node)):
             own = [*map(Row, _strings(element))] if index in split else [Row(element)]
             self.of_element.append(own)
             self.rows += own
@@ -178,6 +178,31 @@ class Rows:
 
     def node(self, kind: str, last_comma: bool) -> cst.BaseExpression:
         """The rows as a ``tuple``, ``list``, ``set`` or ``dict``."""
+        parts, first, last = self._parts(last_comma)
+        elements: list[Any] = [
+            cst.Element(x.value, x.comma) if isinstance(x, cst.Arg) else x
+            for x in parts
+        ]
+        if kind == "tuple":
+            return cst.Tuple(elements, [cst.LeftParen(first)], [cst.RightParen(last)])
+        if kind == "list":
+            return cst.List(
+                elements, cst.LeftSquareBracket(first), cst.RightSquareBracket(last)
+            )
+        if kind == "set" and not elements:
+            return cst.Call(cst.Name("set"), whitespace_before_args=last)
+        braced = cst.Set if kind == "set" else cst.Dict
+        return braced(elements, cst.LeftCurlyBrace(first), cst.RightCurlyBrace(last))
+
+    def call(self, node: cst.Call) -> cst.Call:
+        """The call that these rows were the arguments of."""
+        arguments, first, last = self._parts(self.trailing_comma)
+        if arguments:
+            arguments[-1] = arguments[-1].with_changes(whitespace_after_arg=last)
+        return node.with_changes(args=arguments, whitespace_before_args=first)
+
+    def _parts(self, last_comma: bool) -> tuple[list[Any], Space, Space]:
+        """The elements, and the white space before and after them."""
         elements: list[Any] = []
         for row, following in list(self._pairs())[1:]:
             element = row.element
@@ -194,17 +219,7 @@ class Rows:
                 )
             elements.append(element)
         first = _between(self.rows[0], self.rows[1]) if elements else _space("")
-        last = _between(self.rows[-1], self.closing)
-        if kind == "tuple":
-            return cst.Tuple(elements, [cst.LeftParen(first)], [cst.RightParen(last)])
-        if kind == "list":
-            return cst.List(
-                elements, cst.LeftSquareBracket(first), cst.RightSquareBracket(last)
-            )
-        if kind == "set" and not elements:
-            return cst.Call(cst.Name("set"), whitespace_before_args=last)
-        braced = cst.Set if kind == "set" else cst.Dict
-        return braced(elements, cst.LeftCurlyBrace(first), cst.RightCurlyBrace(last))
+        return elements, first, _between(self.rows[-1], self.closing)
 
 
 def without_comma(element: Element) -> Element:
@@ -215,9 +230,9 @@ def empty(kind: str) -> cst.BaseExpression:
     return Rows(None).node(kind, False)
 
 
-def indented(node: cst.CSTNodeT, unit: str) -> cst.CSTNodeT:
-    """A node one level deeper. The lines inside its strings stay as they are."""
-    return cst.ensure_type(node.visit(_Indenter(unit)), type(node))
+def indented(node: cst.CSTNodeT, more: str, less: str = "") -> cst.CSTNodeT:
+    """A node at another level. The lines inside its strings stay as they are."""
+    return cst.ensure_type(node.visit(_Indenter(more, less)), type(node))
 
 
 def line_break(indent: str) -> Space:
@@ -225,20 +240,26 @@ def line_break(indent: str) -> Space:
 
 
 class _Indenter(cst.CSTTransformer):
-    def __init__(self, unit: str) -> None:
-        self._unit = unit
+    def __init__(self, more: str, less: str) -> None:
+        self._more, self._less = more, less
+
+    def _moved(self, space: cst.SimpleWhitespace) -> cst.SimpleWhitespace:
+        return _space(self._more + space.value.removeprefix(self._less))
 
     def visit_FormattedString(self, node: cst.FormattedString) -> bool:
         return False
 
     def leave_EmptyLine(self, _: cst.CSTNode, node: cst.EmptyLine) -> cst.EmptyLine:
-        deeper = _space(self._unit + node.whitespace.value)
-        return node.with_changes(whitespace=deeper) if node.comment else node
+        return (
+            node.with_changes(whitespace=self._moved(node.whitespace))
+            if node.comment
+            else node
+        )
 
     def leave_ParenthesizedWhitespace(
         self, _: cst.CSTNode, node: cst.ParenthesizedWhitespace
     ) -> Space:
-        return node.with_changes(last_line=_space(self._unit + node.last_line.value))
+        return node.with_changes(last_line=self._moved(node.last_line))
 
 
 def _inside_brackets(
@@ -253,8 +274,15 @@ def _inside_brackets(
         case cst.Tuple() if node.lpar:
             return [node.lpar[-1].whitespace_after], [node.rpar[0].whitespace_before]
         case cst.Call():
-            return [node.whitespace_before_args], []
+            closing = [last.whitespace_after_arg for last in node.args[-1:]]
+            return [node.whitespace_before_args], closing
     return [], []
+
+
+def _elements(node: cst.BaseExpression | None) -> Sequence[Element]:
+    if isinstance(node, cst.Call):
+        return [x.with_changes(whitespace_after_arg=_space("")) for x in node.args]
+    return getattr(node, "elements", ())
 
 
 def _strings(element: Element) -> Iterator[Element]:

@@ -64,12 +64,12 @@ class Frame(Struct, frozen=True):
         counted = "" if is_for_tools(comment) else f"  {comment}"
         return cls(source.before(span[0]), source.after(span[1]) + counted)
 
-    def fits(self, code: str) -> bool:
+    def fits(self, code: str, width: int = WIDTH) -> bool:
         line = self.head + code + self.tail
-        if len(line) > WIDTH or is_multiline(line):
+        if len(line) > width or is_multiline(line):
             return False
         wide = sum(unicodedata.east_asian_width(c) in "WF" for c in line)
-        return len(line) + 3 * line.count("\t") + wide <= WIDTH
+        return len(line) + 3 * line.count("\t") + wide <= width
 
 
 def frame_of(source: Source, literal: Literal, unit: str) -> Frame:

@@ -6,6 +6,7 @@ needs only Python 3.8 and pytest 7. There it is imported early: PYTEST_DONT_REWR
 
 from __future__ import annotations
 
+import importlib
 import io
 import json
 import os
@@ -123,6 +124,9 @@ class Reporter:
         self._indexes: dict[int, int] = {}
         self._reports: list[pytest.TestReport] = []
         self._attempts = 0
+        self._server: Any = None
+        if sources := settings["sources"]:
+            self._server = importlib.import_module("skiplist_serving").Server(sources)
         self._send("hello", pid=self._pid if local else None)
 
     def _send(self, event: str, **fields: object) -> None:
@@ -166,10 +170,16 @@ class Reporter:
             session.config.add_cleanup(lambda: shutil.rmtree(folder, True))
 
     @pytest.hookimpl(tryfirst=True, specname="pytest_make_collect_report")
-    def pytest_pass_over_fatal_file(
+    def pytest_pass_over_file(
         self, collector: pytest.Collector
     ) -> pytest.CollectReport | None:
-        if self._relative(collector.path) in self._settings["fatal_files"]:
+        is_helper = (
+            self._settings["is_found"]
+            and isinstance(collector, pytest.Module)
+            and collector.path.name != "__init__.py"
+            and not self._server.is_test_file(collector)
+        )
+        if is_helper or self._relative(collector.path) in self._settings["fatal_files"]:
             return pytest.CollectReport(collector.nodeid, "passed", None, [])
         return None
 
@@ -216,12 +226,14 @@ class Reporter:
                     list(_matched_names(item)),
                     key in running,
                     "" if _name(item) == name else _name(item),
+                    self._server and self._server.traits(item),
                 )
                 for key, (item, name) in every.items()
             ],
             whole=not any("::" in str(argument) for argument in config.args),
             all_files=not config.option.file_or_dir,
             version=_torch_version(),
+            served=sorted(self._server.served) if self._server else [],
         )
         planned = set(self._link.receive())
         items[:] = [item for item in items if self._indexes[id(item)] in planned]

@@ -136,7 +136,7 @@ class Hosts:
             return
         sources = {
             name: (self._link.folder / f"{name}.py").read_text(encoding="utf-8")
-            for name in ("skiplist_worker", "skiplist_remote")
+            for name in ("skiplist_worker", "skiplist_remote", "skiplist_serving")
         }
         sources["skiplist_xdist_hosts"] = '"PYTEST_DONT_REWRITE"'
         settings = self._link.settings()

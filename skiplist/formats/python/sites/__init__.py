@@ -1,0 +1,1 @@
+"""Skips in test code: decorators, marks on parameters, and rows."""

@@ -1,0 +1,275 @@
+"""Finding a module's sites with ast, each with its comments and its place."""
+
+import ast
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from skiplist.formats.comments import NO_NOTE, Note, read_note, text_note
+from skiplist.formats.python.read.items import above
+from skiplist.formats.python.read.source import Source
+from skiplist.formats.python.sites import meaning, parameters
+from skiplist.formats.python.sites.names import (
+    PYTEST,
+    TABLE_ROW,
+    UNITTEST,
+    Names,
+    argument,
+    elements_of,
+    text_of,
+)
+from skiplist.model.entries import Entry
+from skiplist.model.sites import CODE, Form, Site
+
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
+_BRANCHES = (ast.If, ast.IfExp, ast.ExceptHandler, ast.match_case, ast.BoolOp)
+
+
+class Place(Struct, eq=False):
+    """Where a site is, for the editor."""
+
+    entry: Entry
+    node: ast.expr
+    around: list[ast.AST]
+    """The nodes that hold it, outermost first."""
+    param: int = 0
+    """For a mark: the position of its ``pytest.param`` among those."""
+
+
+class Reader:
+    """``decorators`` are the configured names, each with its platforms."""
+
+    def __init__(
+        self,
+        source: Source,
+        tree: ast.Module,
+        path: Path,
+        key: str,
+        decorators: Mapping[str, tuple[str, ...]],
+    ) -> None:
+        self.source, self._path, self._key = source, path, key
+        self._decorators = decorators
+        self.names = Names(tree, decorators)
+        self._around: list[ast.AST] = []
+        self.places: list[Place] = []
+        self._visit(tree)
+        self.places.sort(key=lambda x: (x.node.lineno, x.node.col_offset))
+
+    def _visit(self, node: ast.AST) -> None:
+        self._around.append(node)
+        for child in self._children(node):
+            if self._may_hold_a_site(child):
+                self._visit(child)
+        self._around.pop()
+
+    def _may_hold_a_site(self, node: ast.AST) -> object:
+        if not isinstance(node, ast.expr | ast.stmt):
+            return bool(node._fields)
+        if isinstance(node, ast.Constant | ast.Name | ast.Import | ast.ImportFrom):
+            return False
+        if isinstance(node, _DEFINITIONS):
+            return True
+        source = self.source
+        start, end = (
+            source.starts[node.lineno],
+            source.starts[(node.end_lineno or 0) + 1],
+        )
+        # On one line, the search would read that line again for each of its nodes.
+        is_inside = node.lineno == node.end_lineno and isinstance(node, ast.expr)
+        return is_inside or self.names.hint.search(source.text, start, end)
+
+    def _children(self, node: ast.AST) -> Iterator[ast.AST]:
+        """Note the sites among a node's children, and give the others."""
+        if isinstance(node, _DEFINITIONS):
+            for decorator in node.decorator_list:
+                if self._has_hint(decorator):
+                    if kind := self.names.decorator(decorator):
+                        self._decorator(decorator, kind)
+                    else:
+                        yield decorator
+            # What a test does as it runs is left alone.
+            if isinstance(node, ast.ClassDef) or not node.name.startswith("test"):
+                yield from node.body
+        elif isinstance(node, ast.List | ast.Tuple | ast.Set):
+            yield from self._rows(node)
+        elif isinstance(node, ast.Call) and parameters.is_param(self.names, node):
+            self._marks(node)
+        elif hasattr(node, "body") and not isinstance(node, ast.expr):
+            blocks = ast.stmt | ast.ExceptHandler
+            yield from (x for x in ast.iter_child_nodes(node) if isinstance(x, blocks))
+        elif _assigned(node) != "pytestmark":
+            yield from ast.iter_child_nodes(node)
+
+    def _has_hint(self, node: ast.expr) -> object:
+        starts = self.source.starts
+        span = starts[node.lineno], starts[(node.end_lineno or 0) + 1]
+        return self.names.hint.search(self.source.text, *span)
+
+    def _decorator(self, node: ast.expr, kind: str) -> None:
+        first, last = decorator_lines(self.source, node)
+        note = above(self.source, first) + self._beside(first, last)
+        self._add(node, kind, "decorator", note, "::".join(self._scope()))
+
+    def _marks(self, param: ast.Call) -> None:
+        source, marks = self.source, argument(param, None, "marks")
+        position = len(self._around) - 1
+        name, is_settled = parameters.name(source, self.names, self._around)
+        pattern = f"{self._owner()}[{name}]"
+        outer = above(source, param.lineno) if leads(source, param, param) else NO_NOTE
+        for mark in elements_of(marks):
+            if kind := self.names.decorator(mark):
+                own = (
+                    above(source, mark.lineno)
+                    if leads(source, param, mark)
+                    else NO_NOTE
+                )
+                own += self._beside(mark.lineno, mark.end_lineno or 0)
+                after = self._beside(param.end_lineno or 0, param.end_lineno or 0)
+                note = own.within(outer + after)
+                facts = {"parameter": name * is_settled}
+                place = self._add(mark, kind, "mark", note, pattern, **facts)
+                place.param = position
+                place.around += [marks] if marks and marks is not mark else []
+
+    def _rows(self, node: ast.List | ast.Tuple | ast.Set) -> Iterator[ast.expr]:
+        """As in a list, a comment is for the rows below it, up to the next or a blank line."""
+        source, group, previous = self.source, NO_NOTE, node.lineno
+        for element in node.elts:
+            kind = self.names.row(element)
+            if kind and source.text[source.span(node)[0]] in "([{":
+                group = above(source, element.lineno, previous, group)
+                note = group + self._beside(element.lineno, element.end_lineno or 0)
+                self._row(element, kind, note.within(above(source, node.lineno)))
+            else:
+                group = NO_NOTE
+                yield element
+            previous = element.end_lineno or 0
+
+    def _row(self, node: ast.expr, kind: str, note: Note) -> None:
+        if kind == TABLE_ROW:
+            operator = name = _operator(self._around)
+            test = text_of(argument(node, 2, "test_name"))
+            owner = "::".join(
+                filter(None, (text_of(argument(node, 1, "cls_name")), test))
+            )
+        else:
+            operator, test, owner = text_of(argument(node, 0)), "", ""
+            variant = text_of(argument(node, 1, "variant_name"))
+            name = f"{operator}.{variant}" if variant else operator
+        pattern = f"{owner or self._owner()} {name}".strip()
+        self._add(node, kind, "row", note, pattern, operator=operator, test=test)
+
+    def _beside(self, first: int, last: int) -> Note:
+        comments = self.source.comments
+        own = [comments[line] for line in range(first, last + 1) if line in comments]
+        return read_note(own) if own else NO_NOTE
+
+    def _scope(self) -> tuple[str, ...]:
+        return tuple(x.name for x in self._around if isinstance(x, _DEFINITIONS))
+
+    def _owner(self) -> str:
+        """The class, function or variable that the current node is in."""
+        assigned = filter(None, map(_assigned, self._around))
+        return "::".join((*self._scope(), *assigned)) or self._path.stem
+
+    def _add(
+        self,
+        node: ast.expr,
+        kind: str,
+        form: Form,
+        note: Note,
+        pattern: str,
+        **facts: str,
+    ) -> Place:
+        source, around = self.source, self._around
+        found = meaning.meaning(self.names, node, kind, form)
+        note = text_note(found.reason) + note
+        configured = self.names.configured(node)
+        platforms = self._decorators.get(configured, ())
+        is_under_if = any(isinstance(x, _BRANCHES) for x in around)
+        start, end = source.span(node)
+        holder = next((x for x in reversed(around) if isinstance(x, ast.stmt)), None)
+        site = Site(
+            source.text[start:end],
+            re.sub(r"\s+", "", source.code[start:end]).replace(",)", ")"),
+            form,
+            f"{kind} row" if form == "row" else kind,
+            bool(configured)
+            or found.expects_failure
+            or meaning.tells_of_a_defect(note.reason),
+            found.expects_failure,
+            found.is_loose,
+            form == "decorator" and kind not in (*PYTEST, *UNITTEST, "XFAIL", "SKIP"),
+            "" if platforms else meaning.elsewhere(found, note.reason, is_under_if),
+            found.device,
+            next(filter(None, map(_defined, around)), ""),
+            _qualified(around) if isinstance(holder, _DEFINITIONS) else (),
+            isinstance(holder, ast.ClassDef),
+        )
+        entry = Entry(
+            self._path,
+            node.lineno,
+            (self._key,),
+            pattern,
+            note.reason,
+            CODE,
+            keep=note.keep,
+            platforms=platforms,
+            _site=replace(site, **facts),
+        )
+        self.places.append(Place(entry, node, around.copy()))
+        return self.places[-1]
+
+
+def decorator_lines(source: Source, node: ast.expr) -> tuple[int, int]:
+    """Its first line and its last, with the ``@`` and any parentheses."""
+    span = source.span(node)
+    at = source.code.rindex("@", 0, span[0])
+    return source.line_of(at), source.line_of(source.widen(span, at)[1] - 1)
+
+
+def leads(source: Source, param: ast.expr, node: ast.expr) -> bool:
+    """Whether a node's line starts with a part of a ``pytest.param``."""
+    line = node.lineno
+    return source.starts[line] + len(source.indent(line)) >= source.span(param)[0]
+
+
+def _assigned(node: ast.AST) -> str:
+    match node:
+        case (
+            ast.Assign(targets=[target, *_])
+            | ast.AugAssign(target)
+            | ast.AnnAssign(target)
+        ):
+            return target.id if isinstance(target, ast.Name) else ""
+    return ""
+
+
+def _defined(node: ast.AST) -> str:
+    return node.name if isinstance(node, _DEFINITIONS) else _assigned(node)
+
+
+def _qualified(around: Sequence[ast.AST]) -> tuple[str, ...]:
+    """The parts of a ``__qualname__``."""
+    parts: list[str] = []
+    for node in around:
+        if isinstance(node, _DEFINITIONS):
+            parts += [node.name, "<locals>"][: 1 + isinstance(node, _FUNCTIONS)]
+    return tuple(parts[:-1] if parts[-1:] == ["<locals>"] else parts)
+
+
+def _operator(around: Sequence[ast.AST]) -> str:
+    """What a row's collection is for: ``OpInfo("sin", skips=...)`` or ``{"sin": ...}``."""
+    for outer, inner in zip(around[-2::-1], around[::-1], strict=False):
+        if isinstance(outer, ast.Dict) and inner in outer.values:
+            if name := text_of(outer.keys[outer.values.index(inner)]):
+                return name
+        if isinstance(outer, ast.Call) and isinstance(inner, ast.keyword):
+            first = argument(outer, 0, "name")
+            if name := text_of(first) or getattr(first, "attr", ""):
+                return name
+    return ""

@@ -1,0 +1,189 @@
+"""Removing sites, with their comments and whatever they leave empty."""
+
+import ast
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+import libcst as cst
+
+from skiplist.formats.comments import is_for_tools
+from skiplist.formats.python.edit.draft import Draft
+from skiplist.formats.python.edit.rows import Rows, empty, indented, without_reason
+from skiplist.formats.python.edit.style import Frame, is_multiline
+from skiplist.formats.python.read.items import comment_lines
+from skiplist.formats.python.read.layout import KINDS
+from skiplist.formats.python.read.source import Span
+from skiplist.formats.python.sites import imports, joining, parameters
+from skiplist.formats.python.sites.reader import Place, Reader, decorator_lines, leads
+
+_OPTIONAL = "marks", "skips", "decorators"
+"""Keywords that mean the same when empty as when absent."""
+_Holder = ast.Call | ast.List | ast.Tuple | ast.Set
+
+
+def remove(reader: Reader, indexes: Collection[int], path: Path) -> str:
+    """The module's text without some sites."""
+    removal = _Removal(reader, indexes, joining.line_length(path))
+    return imports.without_unused(removal.finish(), removal.names, path)
+
+
+class _Removal:
+    def __init__(self, reader: Reader, indexes: Collection[int], width: int) -> None:
+        self._source, self._reader, self._width = reader.source, reader, width
+        self._draft = Draft(reader.source, False)
+        self._doomed = [x for n, x in enumerate(reader.places) if n in indexes]
+        self._sites = {place.node for place in reader.places}
+        staying = (x.node for n, x in enumerate(reader.places) if n not in indexes)
+        self._held = {line for node in staying for line in _lines(node)}
+        """The lines whose comments are also those of a site that stays."""
+        self._losses: dict[_Holder, set[ast.AST]] = defaultdict(set)
+        self._around: dict[_Holder, Sequence[ast.AST]] = {}
+        self.names: set[str] = set()
+        """Those that the removed code used."""
+
+    def finish(self) -> str:
+        """Comments go first, and then nodes from the inside out, as ``Draft`` needs."""
+        regions: set[Span] = set()
+        for place in self._doomed:
+            self._note_names(place.node)
+            assert place.entry._site
+            if place.entry._site.form == "decorator":
+                self._decorator(place.node)
+            else:
+                self._element(place)
+                regions.add(self._region(place))
+        for depth in range(max(map(len, self._around.values()), default=0), 0, -1):
+            for holder in [x for x, own in self._around.items() if len(own) == depth]:
+                self._shrink(holder)
+        for span in regions:
+            # Code that was not laid out by a formatter stays as it is.
+            if (
+                joining.joined(old := self._source.text[slice(*span)], self._width)
+                == old
+            ):
+                self._draft.respace(
+                    span, joining.joined(self._draft.text(span), self._width)
+                )
+        return self._draft.text((0, len(self._source.text)))
+
+    def _note_names(self, node: ast.AST) -> None:
+        self.names.update(x.id for x in ast.walk(node) if isinstance(x, ast.Name))
+
+    def _decorator(self, node: ast.expr) -> None:
+        source = self._source
+        first, last = decorator_lines(source, node)
+        while source.is_blank(last + 1):
+            last += 1
+        indent, top = source.indent(first), min([first, *comment_lines(source, first)])
+
+        def without(function: cst.FunctionDef) -> cst.FunctionDef:
+            above = without_reason(list(function.leading_lines))
+            return function.with_changes(
+                decorators=[], leading_lines=above, lines_after_decorators=[]
+            )
+
+        self._draft.decorators(top, last, indent, without)
+
+    def _element(self, place: Place) -> None:
+        node, around = place.node, place.around
+        if place.param:
+            self._comments_of_mark(node, around[place.param])
+        is_only = place.param == len(around) - 1
+        self._lose(around, _keyword(around[-1], node) if is_only else node)
+
+    def _lose(self, around: Sequence[ast.AST], child: ast.AST | None) -> None:
+        holder = around[-1]
+        assert isinstance(holder, _Holder) and child
+        self._losses[holder].add(child)
+        self._around[holder] = around
+
+    def _comments_of_mark(self, mark: ast.expr, param: ast.AST) -> None:
+        """Those over and after its lines, where nothing but its ``param`` is there."""
+        assert isinstance(param, ast.expr)
+        source, first, last = self._source, mark.lineno, mark.end_lineno or 0
+        if first not in self._held and leads(source, param, mark):
+            for line in comment_lines(source, first):
+                self._draft.delete_line(line)
+        is_alone = last < (param.end_lineno or 0) or source.after(
+            source.span(param)[1]
+        ) in ("", ",")
+        if last not in self._held and is_alone:
+            self._delete_comment(last)
+
+    def _delete_comment(self, line: int) -> None:
+        if not is_for_tools(self._source.comments.get(line, "")):
+            self._draft.delete_comment(line)
+
+    def _region(self, place: Place) -> Span:
+        """The lines of the statement or decorator that holds a site."""
+        at = max(n for n, x in enumerate(place.around) if isinstance(x, ast.stmt))
+        is_decorated = hasattr(place.around[at], "decorator_list")
+        lines = _lines(place.around[at + is_decorated])
+        return self._source.starts[lines.start], self._source.starts[lines.stop]
+
+    def _shrink(self, holder: _Holder) -> None:
+        span, around = self._source.span(holder), self._around[holder]
+        node = self._draft.expression(span)
+        rows, children = Rows(node), _children(holder)
+        # The comment over a row passes to the next one, if that is a site too.
+        is_shared = [x in self._sites for x in children[1:]] + [False]
+        rows.remove(
+            {
+                own[0]: is_shared[n]
+                for n, own in enumerate(rows.of_element)
+                if children[n] in self._losses[holder]
+            }
+        )
+        if isinstance(holder, ast.Call):
+            self._draft.put(
+                span, self._call(holder, cst.ensure_type(node, cst.Call), rows)
+            )
+            return
+        kind, size = KINDS[type(holder)], len(rows.rows) - 1
+        if size or rows.comments():
+            is_lone = kind == "tuple" and size == 1
+            self._draft.put(span, rows.node(kind, rows.trailing_comma or is_lone))
+            return
+        self._draft.put(span, empty(kind))
+        outer = [x for x in around[:-1] if not isinstance(x, ast.keyword)]
+        if (keyword := _keyword(outer[-1], holder)) and keyword.arg in _OPTIONAL:
+            self._lose(around[: around.index(outer[-1]) + 1], keyword)
+
+    def _call(self, holder: ast.Call, node: cst.Call, rows: Rows) -> cst.BaseExpression:
+        """A ``pytest.param`` that has only its values left becomes those."""
+        names, source = self._reader.names, self._source
+        size = len(rows.rows) - 1
+        is_bare = size == len(holder.args) and parameters.is_param(names, holder)
+        if not (is_bare and parameters.can_unwrap(names, self._around[holder])):
+            return rows.call(node)
+        if size == 1 and rows.comments():
+            return rows.call(node)
+        self._note_names(holder.func)
+        if size == 1:
+            outer, inner = (source.indent(x.lineno) for x in (holder, holder.args[0]))
+            return indented(rows.rows[1].element.value, "", inner.removeprefix(outer))
+        values = [self._draft.code(row.element.value) for row in rows.rows[1:]]
+        line = f"({', '.join(values)})"
+        frame = Frame.around(source, source.span(holder))
+        if rows.is_multiline and not (rows.comments() or is_multiline(line)):
+            if frame.fits(line, self._width):
+                return cst.parse_expression(line)
+        return rows.node("tuple", rows.trailing_comma)
+
+
+def _lines(node: ast.AST) -> range:
+    assert isinstance(node, ast.expr | ast.stmt)
+    return range(node.lineno, (node.end_lineno or 0) + 1)
+
+
+def _keyword(call: ast.AST, value: ast.expr) -> ast.keyword | None:
+    return next((x for x in getattr(call, "keywords", ()) if x.value is value), None)
+
+
+def _children(holder: _Holder) -> list[ast.expr | ast.keyword]:
+    """In the order of the text."""
+    if not isinstance(holder, ast.Call):
+        return list(holder.elts)
+    every: list[ast.expr | ast.keyword] = [*holder.args, *holder.keywords]
+    return sorted(every, key=lambda node: (node.lineno, node.col_offset))
