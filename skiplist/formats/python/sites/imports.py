@@ -46,7 +46,18 @@ def without_unused(text: str, names: set[str], path: Path) -> str:
                 emptied[node] = StatementChange(remove=True)
     if emptied:
         blocks.apply(draft, source, tree, emptied)
-    return draft.text((0, len(text)))
+    edited = draft.text((0, len(text)))
+    first, *rest = tree.body
+    following = next((node for node in rest if node not in emptied), None)
+    if (
+        rest[:1] != [following]
+        and isinstance(first, ast.Expr)
+        and not hasattr(following, "name")
+    ):
+        # After the docstring, formatters want two blank lines only before a definition.
+        cut = source.starts[_last(first) + 1]
+        return edited[:cut] + re.sub(r"^(\r?\n)\1", r"\1", edited[cut:])
+    return edited
 
 
 def _last(node: ast.stmt) -> int:

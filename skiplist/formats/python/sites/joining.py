@@ -7,9 +7,10 @@ from contextlib import suppress
 from pathlib import Path
 
 from skiplist.formats.python.edit.style import WIDTH, Frame
-from skiplist.formats.python.read.source import Source
 
 _SETTINGS = ".ruff.toml", "ruff.toml", "pyproject.toml"
+_Ends = tuple[str, str]
+_IN_STRING = re.compile(r"\"{3}|'{3}|\\$")
 
 
 def line_length(path: Path) -> int:
@@ -23,20 +24,39 @@ def line_length(path: Path) -> int:
     return WIDTH
 
 
-def joined(code: str, width: int) -> str:
-    """Each three lines such as ``f(``, ``a, b`` and ``)`` as one, from the inside out."""
+def joined(old: str, new: str, width: int) -> str:
+    """``new`` with each three lines such as ``f(``, ``a, b`` and ``)`` as one.
+
+    Brackets that could have been joined in ``old`` stay: they are in a string, or meant so.
+    """
+    return _join(new, width, _join(old, width, set())[1])[0]
+
+
+def operation(code: str) -> str:
+    """An expression on one line, if it is broken only outside its brackets."""
+    lines = [line.strip() for line in io.StringIO(code, newline="")]
+    is_inside = any(x.endswith((*"([{,", "\\")) or _IN_STRING.search(x) for x in lines)
+    return "" if is_inside or any(map(_has_comment, lines)) else " ".join(lines)
+
+
+def _join(code: str, width: int, spared: set[_Ends]) -> tuple[str, set[_Ends]]:
     lines: list[str] = []
+    done: set[_Ends] = set()
     for line in io.StringIO(code, newline=""):
         lines.append(line)
         if len(lines) > 2 and line.lstrip().startswith((")", "]", "}")):
-            if one := _one_line(lines[-3], lines[-2], line, width):
+            ends = lines[-3], line
+            if ends not in spared and (one := _one_line(*ends, lines[-2], width)):
                 lines[-3:] = [one]
-    return "".join(lines)
+                done.add(ends)
+    return "".join(lines), done
 
 
-def _one_line(first: str, middle: str, last: str, width: int) -> str:
+def _one_line(first: str, last: str, middle: str, width: int) -> str:
     head, inside, tail = first.rstrip(), middle.strip(), last.strip()
     if not head.endswith(("(", "[", "{")) or len(head + inside) > width + 1:
+        return ""
+    if any(map(_IN_STRING.search, (head, inside, tail))):
         return ""
     is_group = head.endswith("(") and not re.search(r"[\w)\]]\($", head)
     is_tuple = _size(inside) > 0
@@ -45,7 +65,9 @@ def _one_line(first: str, middle: str, last: str, width: int) -> str:
         return ""
     if head.endswith(" = (") and tail == ")" and not is_tuple:
         head, tail = head[:-1], ""
-    if not Frame(head, tail).fits(inside, width) or _has_comment(head + inside):
+    if not Frame(head, tail).fits(inside, width) or any(
+        map(_has_comment, (head, inside))
+    ):
         return ""
     return head + inside + tail + last[len(last.rstrip()) :]
 
@@ -60,6 +82,4 @@ def _size(code: str) -> int:
 
 
 def _has_comment(line: str) -> bool:
-    return "#" in line and (
-        '"""' in line or "'''" in line or bool(Source(line).comments)
-    )
+    return "#" in re.sub(r"""(["'])(?:\\.|(?!\1)[^\\])*\1""", "", line)

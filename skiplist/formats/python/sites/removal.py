@@ -38,7 +38,7 @@ class _Removal:
         self._held = {line for node in staying for line in _lines(node)}
         """The lines whose comments are also those of a site that stays."""
         self._losses: dict[_Holder, set[ast.AST]] = defaultdict(set)
-        self._around: dict[_Holder, Sequence[ast.AST]] = {}
+        self._around: dict[ast.AST, Sequence[ast.AST]] = {}
         self.names: set[str] = set()
         """Those that the removed code used."""
 
@@ -54,17 +54,15 @@ class _Removal:
                 self._element(place)
                 regions.add(self._region(place))
         for depth in range(max(map(len, self._around.values()), default=0), 0, -1):
-            for holder in [x for x, own in self._around.items() if len(own) == depth]:
-                self._shrink(holder)
+            for node, around in list(self._around.items()):
+                if len(around) == depth:
+                    edit = self._shrink if node in self._losses else self._rejoin
+                    edit(node)
+                    if isinstance(around[-2], ast.BinOp | ast.IfExp):
+                        self._around[around[-2]] = around[:-1]
         for span in regions:
-            # Code that was not laid out by a formatter stays as it is.
-            if (
-                joining.joined(old := self._source.text[slice(*span)], self._width)
-                == old
-            ):
-                self._draft.respace(
-                    span, joining.joined(self._draft.text(span), self._width)
-                )
+            old, new = self._source.text[slice(*span)], self._draft.text(span)
+            self._draft.respace(span, joining.joined(old, new, self._width))
         return self._draft.text((0, len(self._source.text)))
 
     def _note_names(self, node: ast.AST) -> None:
@@ -122,7 +120,8 @@ class _Removal:
         lines = _lines(place.around[at + is_decorated])
         return self._source.starts[lines.start], self._source.starts[lines.stop]
 
-    def _shrink(self, holder: _Holder) -> None:
+    def _shrink(self, holder: ast.AST) -> None:
+        assert isinstance(holder, _Holder)
         span, around = self._source.span(holder), self._around[holder]
         node = self._draft.expression(span)
         rows, children = Rows(node), _children(holder)
@@ -149,6 +148,14 @@ class _Removal:
         outer = [x for x in around[:-1] if not isinstance(x, ast.keyword)]
         if (keyword := _keyword(outer[-1], holder)) and keyword.arg in _OPTIONAL:
             self._lose(around[: around.index(outer[-1]) + 1], keyword)
+
+    def _rejoin(self, node: ast.AST) -> None:
+        """Put ``a | set()`` on one line, if it was broken at its operator."""
+        assert isinstance(node, ast.expr)
+        span = self._source.span(node)
+        if line := joining.operation(self._draft.text(span)):
+            if Frame.around(self._source, span).fits(line, self._width):
+                self._draft.respace(span, line)
 
     def _call(self, holder: ast.Call, node: cst.Call, rows: Rows) -> cst.BaseExpression:
         """A ``pytest.param`` that has only its values left becomes those."""
