@@ -56,7 +56,10 @@ class Outages:
         """The platform's device, if an experiment on a site needed it and did not have it."""
         site, platform = rule.entry._site, run.platform
         assert site
-        due = frozenset(self.devices_of(platform, rule, ()) - {devices.CPU})
+        own = self.devices_of(platform, rule, ()) or devices.named_in(
+            [platform], devices.USUAL
+        )
+        due = frozenset(own - {devices.CPU})
         for file in {*map(file_of, cover.tests)} or {cover.file} if due else ():
             there = self._named[run].around([path_parts(file)], due)
             if not due & there and (devices.CPU in there or site.device in due):

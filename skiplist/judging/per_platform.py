@@ -148,7 +148,7 @@ class Weighing:
             )
             if objection:
                 return Standing("unproven", *objection)
-            return Standing("absent", "it is not active here")
+            return Standing("absent", "it is not active")
         if self.inventories and not (evidence.rivals or evidence.entry._site):
             has_markers = any(run.inventory == "markers" for run in self.inventories)
             if has_markers or not (evidence.may_be_marker or evidence.marker):

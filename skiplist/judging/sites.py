@@ -14,6 +14,8 @@ from skiplist.model.results import FAILURES, Record, Run
 from skiplist.project.importers import Importers
 from skiplist.project.list_matcher import ListMatcher
 
+_LEFT_OUT = "it was left out of the run, as by -m or -k"
+
 
 def spelled(test: str, own_file: str) -> str:
     """As ``Sighting.test`` has it for a result in an ordinary run."""
@@ -29,7 +31,7 @@ def sift_ordinary(matcher: ListMatcher, found: dict[Rule, Evidence]) -> None:
     for rule, evidence in found.items():
         site, path = rule.entry._site, rule.entry.file
         assert site
-        if site.elsewhere or site.form == "row" or not site.expects_failure:
+        if not site.shows_in_results:
             evidence.sightings = []
         for index, seen in enumerate(evidence.sightings):
             outcome, doubt = meaning(seen.record, "xfail"), ""
@@ -70,7 +72,8 @@ def add_experiments(
                         spelled(test, cover.file), x, [run], x.outcome, is_exact=True
                     )
                     for test in cover.tests
-                    for x in by_test.get(test) or [Record(test, "collected")]
+                    for x in by_test.get(test)
+                    or [Record(test, "collected", None, _LEFT_OUT)]
                 )
                 if device := outages.missed_by(run, rule, cover):
                     evidence.no_device[run, run.platform] = device

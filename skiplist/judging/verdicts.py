@@ -113,6 +113,8 @@ def _decide(
     needed = {standings[platform].state for platform in needs}
     if evidence.entry._site:
         needed.discard("absent")  # where it is not active, it is not needed
+        if not needed:
+            return "unverified", told("absent", among=needs) + "; verify it where it is"
     if needed == {"absent"} and not any(s.outcomes for s in standings.values()):
         return "dead", told("absent", among=needs)
     if needed == {"passed"} and tests:

@@ -48,6 +48,11 @@ class Site(Struct, frozen=True, gc=False):
     test: str = ""
     """For a row: the function that it says it is for."""
 
+    @property
+    def shows_in_results(self) -> bool:
+        """Whether an ordinary run, with the site in force, can tell how its tests do."""
+        return self.expects_failure and not self.elsewhere and self.form != "row"
+
     def is_on(self, origin: Origin) -> bool:
         """Whether a test is surely from the class or function of a decorator."""
         own = ".".join(self.scope)

@@ -39,16 +39,15 @@ class _Use(NamedTuple):
 
 class Importers:
     def __init__(self, project: Project) -> None:
-        tops = {git.root(project._folder) or project._folder}
-        tops |= {
-            git.root(x) or (x if x.is_dir() else x.parent) for x in project._code_places
-        }
-        outermost = (top for top in tops if tops.isdisjoint(top.parents))
-        paths = {path for top in outermost for path in modules_under(top)}
-        # The code may be in a folder that is otherwise passed over.
-        paths.update(
-            path for top in project._code_places for path in modules_under(top)
-        )
+        # The code itself may be in a folder that is otherwise passed over.
+        tops = set(project._code_places)
+        for place in project._code_places:
+            is_inside = place.is_relative_to(project._folder)
+            tops.add(
+                git.root(place) or (project._folder if is_inside else place.parent)
+            )
+        paths = {path for top in tops for path in modules_under(top)}
+        paths.update(filter(Path.is_file, tops))
         self._by_name: dict[str, list[Path]] = defaultdict(list)
         for path in paths:
             self._by_name[_parts(path)[-1]].append(path)

@@ -70,13 +70,18 @@ class Review:
 
     @cached_property
     def has_past(self) -> bool:
+        return any(map(self.has_past_of, self.report._rulings))
+
+    def has_past_of(self, ruling: Ruling) -> bool:
         """Whether there is more to tell than one result of each test."""
-        rulings, runs = self.report._rulings, self.report._results._runs
-        return any(run.origin for run in runs) or any(
-            sum(own.values()) - own.get("collected", 0) > len(j.tests)
-            for j in rulings
-            for own in j.platforms.values()
+        return self._has_history or any(
+            sum(own.values()) - own.get("collected", 0) > len(ruling.tests)
+            for own in ruling.platforms.values()
         )
+
+    @cached_property
+    def _has_history(self) -> bool:
+        return any(run.origin for run in self.report._results._runs)
 
     @cached_property
     def platforms(self) -> list[str]:

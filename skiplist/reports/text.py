@@ -113,8 +113,9 @@ def _edit(made: Changes, applied: bool, listed: bool) -> list[str]:
                 "",
             ]
     verb = "Deleted" if applied else "Would delete"
-    for path, text in made.deleted_comments:
-        lines.append(f"{verb} comment in {shown(path)}: {text}")
+    for (path, text), times in Counter(made.deleted_comments).items():
+        often = f", {times} times" * (times > 1)
+        lines.append(f"{verb} comment in {shown(path)}{often}: {text}")
     lines += [f"Note: {note}" for note in made.notes]
     if applied and made.files:
         lines.append(f"Saved {some(map(shown, made.files), 20)}.")
@@ -195,7 +196,7 @@ def _rows(review: Review, rulings: Sequence[Ruling]) -> list[str]:
     for index, (j, following) in enumerate(pairwise(rulings)):
         if _SHARED(j) == _SHARED(following):
             below[index] = ""
-    pasts = [j.past for j in rulings] if review.has_past else ()
+    pasts = [j.past if review.has_past_of(j) else "" for j in rulings]
     return [*header, *entries(found, cells, below, pasts)]
 
 

@@ -191,3 +191,47 @@ def write_suite(folder, tests):
         "    setattr(TestOps, name, lambda self: None)\n"
     )
     return every
+
+
+SITES = [
+    '@pytest.mark.xfail(reason="wrong sign, see gh-{0}")',
+    '# Hangs since the rewrite\n    @pytest.mark.skip(reason="#{0}")',
+    '@pytest.mark.skipif(sys.platform == "win32", reason="needs fork")',
+    '@pytest.mark.parametrize("n", [1, pytest.param({0}, marks=pytest.mark.xfail)])',
+]
+METHOD = '''    def test_{name}(self, n=1):
+        """Compare with the reference, as in issue {n}."""
+        values = np.arange({n}, dtype=np.float64).reshape(-1, 1)
+        # The reference works on lists
+        expected = [reference(x, axis=0, keepdims=True) for x in values.tolist()]
+        for scale in (1, 2.5, -1e3):
+            result = compute(values * scale, method="{name}", options={{"tol": 1e-9}})
+            assert_allclose(result.values[:, 0], np.array(expected) * scale, rtol=1e-7)
+'''
+
+
+def write_test_code(folder, files):
+    """Modules of 20 tests each. Every one has sites, so none is spared the parsing."""
+    folder.mkdir()
+    for file in range(files):
+        parts = ["import sys\n\nimport numpy as np\nimport pytest\n\n\nclass TestOps:"]
+        for n, name in enumerate(names(20, file)):
+            site = f"    {SITES[n // 5].format(n)}\n" * (n % 5 == 0)
+            parts.append(site + METHOD.format(name=name[5:], n=n))
+        (folder / f"test_{file}.py").write_text("\n".join(parts))
+
+
+def slow_module(sites, lifted=None):
+    """It takes 2 s to import. Half of its sites are stale, and a quarter are on parameters."""
+    lines = ["import time", "import pytest", "time.sleep(2)"]
+    marks = 'pytest.mark.skip(reason="hangs")', "pytest.mark.xfail", "pytest.mark.xfail(strict=True)"  # fmt: skip
+    rows = sites // 4
+    for n in range(rows, sites):
+        lines += [f"@{marks[n % 3]}"] * (n != lifted)
+        lines.append(f"def test_{n}(): assert {n} % 2")
+    given = (
+        f"pytest.param({n}, marks={'()' if n == lifted else marks[n % 3]})"
+        for n in range(rows)
+    )
+    lines.append(f'@pytest.mark.parametrize("n", [{", ".join(given)}])')
+    return "\n".join([*lines, "def test_rows(n): assert n % 2", ""])

@@ -30,6 +30,11 @@ for path in glob.glob("junit/*.xml"):
         for case in suite:
             case.classname, case.name, case.result
 """
+LIBCST = """
+import libcst, pathlib
+for path in pathlib.Path("tests").glob("*.py"):
+    libcst.parse_module(path.read_bytes())
+"""
 SCRIPT = """
 import skiplist
 skips = skiplist.load("skips.py")
@@ -361,6 +366,40 @@ def plugin(scale):
         )
 
 
+def code(scale):
+    inputs.write_test_code(Path("tests"), 1000 * scale)
+    command = COMMAND, "list", "--code", "tests"
+    peer = process(sys.executable, "-c", LIBCST)
+    title = f"list --code, {1000 * scale:,} files"
+    compare(title, process(*command), peer, 5, 3 if scale == 1 else 1, peak(*command))
+    script = "import skiplist; [x.entries for x in skiplist.load_all(code='tests')]"
+    compare("the same in a script", process(sys.executable, "-c", script), peer, 5, 1)
+    removal = COMMAND, "remove", "--code", "tests", "--issue", "5", "--diff"
+    compare("remove --code, a site in each file", process(*removal), peer, turns=1)
+
+
+def experiment(scale):
+    sites, path = 200 * scale, Path("test_slow.py")
+    run = process(sys.executable, "-B", "-m", "pytest", "-q", "-k", "test_rows and 0")
+
+    def ours():
+        path.write_text(inputs.slow_module(sites))
+        process(COMMAND, "verify", "--code", path)()
+
+    def one_run_each():
+        for n in range(sites):
+            path.write_text(inputs.slow_module(sites, lifted=n))
+            test = f"test_rows[{n}]" if n < sites // 4 else f"test_{n}"
+            process(sys.executable, "-B", "-m", "pytest", "-q", f"{path}::{test}")()
+
+    if scale == 1:
+        compare(f"verify --code, {sites} sites", ours, one_run_each, 10, 1)
+    else:
+        compare(
+            f"verify --code, {sites:,} sites (peer: a single run)", ours, run, turns=1
+        )
+
+
 def others(scale):
     """Commands with no peer, against junitparser reading the same results."""
     Path("skips.py").write_text(largest(scale))
@@ -413,6 +452,8 @@ def main(names):
         edit,
         shapes,
         plugin,
+        code,
+        experiment,
         others,
     ):
         if benchmark.__name__ in names or all(name.isdigit() for name in names):

@@ -1,6 +1,8 @@
 """A site in test code, as far as names show its tests. Only ``verify`` finds them all."""
 
 from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 
 from skiplist.matching.kinds.base import Kind, Place, Rule
 from skiplist.model import devices
@@ -9,10 +11,21 @@ from skiplist.model.sites import Origin
 
 class Sites(Kind):
     def __init__(self, rules: list[Rule]) -> None:
+        super().__init__(rules)
         self._by_name: dict[str, list[Rule]] = defaultdict(list)
         for rule in rules:
             assert rule.entry._site
             self._by_name["".join(rule.entry._site.scope[-1:])].append(rule)
+
+    @cached_property
+    def _telling(self) -> Kind:
+        return Sites(
+            [x for x in self.rules if x.entry._site and x.entry._site.shows_in_results]
+        )
+
+    def having(self, place: Place, words: Sequence[str]) -> Iterable[int]:
+        """Results are of no use to the other sites."""
+        return Kind.having(self._telling, place, words) if self._telling.rules else ()
 
     def match(
         self, place: Place, always: list[Rule], name: str, extra: tuple[str, ...]
@@ -24,9 +37,9 @@ class Sites(Kind):
         is_made = classes != list(place.classes)
         stems = [bare[:n] for n, x in enumerate(bare) if x == "_" and is_made]
         found = {}
-        for key in (bare, *stems, *classes, ""):
+        for key in filter(self._by_name.get, (bare, *stems, *classes, "")):
             origin = Origin(key if key in stems else bare, (), owners)
-            for rule in self._by_name.get(key, ()):
+            for rule in self._by_name[key]:
                 site = rule.entry._site
                 assert site
                 if site.scope and not site.is_on(origin):

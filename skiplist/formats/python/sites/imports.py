@@ -38,7 +38,11 @@ def without_unused(text: str, names: set[str], path: Path) -> str:
         comments = (
             source.comments.get(n, "") for n in range(node.lineno, _last(node) + 1)
         )
-        own = [alias for alias in node.names if _bound(alias) in unused]
+        own = [
+            alias
+            for alias in node.names
+            if _bound(alias) in unused and alias.asname != alias.name
+        ]
         if own and not any(re.search(r"(?i)\bnoqa\b", x) for x in comments):
             if shorter := _shortened(draft.statement(source.span(node)), node, own):
                 draft.put(source.span(node), shorter)

@@ -34,6 +34,7 @@ _MACHINES = (
     r"|musl|android|ios|wasm\d*|emscripten|pyodide|pypy|(?:32|64)_?bits?|x86|x64|i[36]86|amd64"
     r"|arm(?:64|v\d\w*?)?|aarch64|p(?:ower)?pc\w*?|s390x?|riscv\d*|sparc|mips\w*?|endian"
     r"|platforms?|architectures?|cpus?|gpus?|cuda\d*|rocm|xpu|mps|hpu|npu|xla|tpu"
+    r"|(?:open)?blas|lapacks?|atlas|mkl|accelerate|gcc|clang|msvc|mingw|glibc"
 )
 _MACHINE = re.compile(rf"_({_MACHINES})_")
 _HAS_CONDITION = re.compile(r"_(?:skipif|if|unless|in)_")
