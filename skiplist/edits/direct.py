@@ -5,7 +5,6 @@ from collections.abc import Iterable, Sequence
 from skiplist.edits.changes import Changes
 from skiplist.errors import EditError
 from skiplist.model.entries import Addition, each
-from skiplist.project import layers
 from skiplist.project.lists import SkipList
 from skiplist.project.selection import Lists, as_lists, project_of, select
 from skiplist.wording import count
@@ -63,10 +62,7 @@ def remove(
             raise EditError(error.cause, path) from None
     if not entries:
         raise EditError("nothing is selected", path)
-    after = before
-    for own in layers.overlays_first(chosen):
-        after = after.replace(after._current(own).remove(entries))
-    return Changes(before, after, chosen)
+    return Changes(before, before._remove(entries, chosen), chosen)
 
 
 def rename(lists: Lists, old: str, new: str) -> Changes:

@@ -278,17 +278,22 @@ class Project:
 
     def remove(self, entries: Entry | Iterable[Entry]) -> Project:
         """Remove entries from whichever lists hold them."""
-        by_list = defaultdict(list)
-        for entry in each(entries):
+        every: list[Entry] = each(entries)
+        for entry in every:
             if not isinstance(entry, Entry):
                 raise EditError(f"{entry!r} is not an entry; `select` finds entries")
-            by_list[entry.address].append(entry)
         lists = [
             self._sites(path) if variable == CODE else self._open(f"{path}:{variable}")
-            for path, variable in by_list
+            for path, variable in {entry.address: None for entry in every}
         ]
+        return self._remove(every, lists)
+
+    def _remove(self, entries: Iterable[Entry], lists: Iterable[SkipList]) -> Project:
+        by_list = defaultdict(list)
+        for entry in entries:
+            by_list[entry.address].append(entry)
         project = self
-        for skips in layers.overlays_first(lists):
+        for skips in layers.overlays_first(x for x in lists if x._address in by_list):
             own = by_list[skips._address]
             project = project.replace(project._current(skips).remove(own))
         return project

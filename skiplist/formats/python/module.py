@@ -45,12 +45,15 @@ class Module(Document):
         if not waits:
             self._tree  # noqa: B018
 
+    @cached_property
+    def encoding(self) -> str:  # type: ignore[override]
+        return tokenize.detect_encoding(io.BytesIO(self.data).readline)[0]
+
     def _decode(self) -> str:
         path, data = self.path, self.data
         if len(data) > MAX_SIZE:
             raise ReadError(f"larger than the limit of {MAX_SIZE >> 20} MiB", path)
         try:
-            self.encoding = tokenize.detect_encoding(io.BytesIO(data).readline)[0]
             text = data.decode(self.encoding)
         except (SyntaxError, ValueError, LookupError) as error:
             line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
@@ -162,24 +165,26 @@ class Module(Document):
 
         # The tree is not kept, as a suite has thousands of modules.
         with self._reading():
-            text = self._decode()
-            tree = vars(self).get("_tree") or self._parse(text)
+            tree = self._tree
+            if "pieces" not in vars(self):
+                del self._tree
             return Reader(
-                Source(text), tree, self.path, variable.key, dict(variable.decorators)
+                Source(self._decode()),
+                tree,
+                self.path,
+                variable.key,
+                dict(variable.decorators),
             )
 
     def with_tags(self, variable: Variable, tags: Mapping[int, str]) -> bytes:
         """The file with one more argument for the marks at these indexes, never to be run."""
         reader = self._site_reader(variable)
-        draft = [reader.source.text]
-        for index in sorted(tags, reverse=True):
-            end = reader.source.span(reader.places[index].node)[1]
-            draft[:1] = (
-                draft[0][:end],
-                f"(skiplist_site={tags[index]!r})",
-                draft[0][end:],
-            )
-        return "".join(draft).encode(self.encoding)
+        source, start, pieces = reader.source, 0, []
+        for index, tag in sorted(tags.items()):
+            end = source.span(reader.places[index].node)[1]
+            pieces += source.text[start:end], f"(skiplist_site={tag!r})"
+            start = end
+        return "".join([*pieces, source.text[start:]]).encode(self.encoding)
 
     def comments(self) -> dict[int, str]:
         return self.source.comments
@@ -196,9 +201,8 @@ class Module(Document):
 
             reader = self._site_reader(variable)
             with self._editing():
-                return removal.remove(reader, indexes, self.path).encode(
-                    self.encoding
-                ), set()
+                text = removal.remove(reader, indexes, self.path)
+                return text.encode(self.encoding), set()
         entries = self.contents(variable).entries
         module = self._with_tuples(variable, {entries[i].keys for i in indexes})
         return module._edit(variable, lambda editor: remove(editor, indexes, fate))

@@ -25,7 +25,10 @@ _Holder = ast.Call | ast.List | ast.Tuple | ast.Set
 def remove(reader: Reader, indexes: Collection[int], path: Path) -> str:
     """The module's text without some sites."""
     removal = _Removal(reader, indexes, joining.line_length(path))
-    return imports.without_unused(removal.finish(), removal.names, path)
+    text = removal.finish()
+    staying = (x.node for n, x in enumerate(reader.places) if n not in indexes)
+    names = removal.names.difference(*map(_names_in, staying))
+    return imports.without_unused(text, names, path) if names else text
 
 
 class _Removal:
@@ -46,7 +49,7 @@ class _Removal:
         """Comments go first, and then nodes from the inside out, as ``Draft`` needs."""
         regions: set[Span] = set()
         for place in self._doomed:
-            self._note_names(place.node)
+            self.names |= _names_in(place.node)
             assert place.entry._site
             if place.entry._site.form == "decorator":
                 self._decorator(place.node)
@@ -64,9 +67,6 @@ class _Removal:
             old, new = self._source.text[slice(*span)], self._draft.text(span)
             self._draft.respace(span, joining.joined(old, new, self._width))
         return self._draft.text((0, len(self._source.text)))
-
-    def _note_names(self, node: ast.AST) -> None:
-        self.names.update(x.id for x in ast.walk(node) if isinstance(x, ast.Name))
 
     def _decorator(self, node: ast.expr) -> None:
         source = self._source
@@ -166,7 +166,7 @@ class _Removal:
             return rows.call(node)
         if size == 1 and rows.comments():
             return rows.call(node)
-        self._note_names(holder.func)
+        self.names |= _names_in(holder.func)
         if size == 1:
             outer, inner = (source.indent(x.lineno) for x in (holder, holder.args[0]))
             return indented(rows.rows[1].element.value, "", inner.removeprefix(outer))
@@ -177,6 +177,10 @@ class _Removal:
             if frame.fits(line, self._width):
                 return cst.parse_expression(line)
         return rows.node("tuple", rows.trailing_comma)
+
+
+def _names_in(node: ast.AST) -> set[str]:
+    return {x.id for x in ast.walk(node) if isinstance(x, ast.Name)}
 
 
 def _lines(node: ast.AST) -> range:
