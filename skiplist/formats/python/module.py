@@ -179,7 +179,7 @@ class Module(Document):
     def with_tags(self, variable: Variable, tags: Mapping[int, str]) -> bytes:
         """The file with one more argument for the marks at these indexes, never to be run."""
         reader = self._site_reader(variable)
-        source, start, pieces = reader.source, 0, []
+        source, start, pieces = reader.source, 0, list[str]()
         for index, tag in sorted(tags.items()):
             end = source.span(reader.places[index].node)[1]
             pieces += source.text[start:end], f"(skiplist_site={tag!r})"

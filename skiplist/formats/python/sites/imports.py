@@ -15,8 +15,6 @@ from skiplist.formats.python.read.source import Source
 
 _Import = ast.Import | ast.ImportFrom
 _FOR_OTHERS = "__init__.py", "conftest.py"
-_PACKAGE = ".".join(["package"] * 50)
-"""libcst wants to know where relative imports start, and any place will do."""
 
 
 def without_unused(text: str, names: set[str], path: Path) -> str:
@@ -92,23 +90,28 @@ def _shortened(
     """The statement without some names. It is alone in a module, where nothing uses them."""
     from libcst.codemod import CodemodContext
     from libcst.codemod.visitors import RemoveImportsVisitor
-    from libcst.helpers import get_absolute_module_from_package_for_import
 
-    context = CodemodContext(full_package_name=_PACKAGE)
+    context, is_from = CodemodContext(), isinstance(statement, cst.ImportFrom)
     for alias in doomed:
-        module, name = alias.name, None
-        if isinstance(statement, cst.ImportFrom):
-            start = get_absolute_module_from_package_for_import(_PACKAGE, statement)
-            module, name = start or "", alias.name
+        module, name = ("m", alias.name) if is_from else (alias.name, None)
         RemoveImportsVisitor.remove_unused_import(context, module, name, alias.asname)
-    alone = cst.Module([cst.SimpleStatementLine([statement])])
+    # libcst passes over `from . import a`, so every module goes by the same plain name.
+    plain = (
+        statement.with_changes(module=cst.Name("m"), relative=[])
+        if is_from
+        else statement
+    )
+    alone = cst.Module([cst.SimpleStatementLine([plain])])
     left = RemoveImportsVisitor(context).transform_module(alone).body
     if not left:
         return None
     shorter = cst.ensure_type(left[0], cst.SimpleStatementLine).body[0]
-    if isinstance(statement, cst.ImportFrom) and node.names[-1] in doomed:
-        return _with_last_comma(statement, cst.ensure_type(shorter, cst.ImportFrom))
-    return shorter
+    if not isinstance(statement, cst.ImportFrom):
+        return shorter
+    named = cst.ensure_type(shorter, cst.ImportFrom).with_changes(
+        module=statement.module, relative=statement.relative
+    )
+    return _with_last_comma(statement, named) if node.names[-1] in doomed else named
 
 
 def _with_last_comma(old: cst.ImportFrom, new: cst.ImportFrom) -> cst.ImportFrom:

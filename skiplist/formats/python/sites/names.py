@@ -63,9 +63,10 @@ class Names:
 
     def full(self, node: ast.expr) -> str:
         """A dotted name, from the module that it was imported from."""
+        name = self._aliases.get(node.id, node.id) if isinstance(node, ast.Name) else ""
         if isinstance(node, ast.Attribute) and (owner := self.full(node.value)):
-            return f"{owner}.{node.attr}".replace("unittest.case.", "unittest.")
-        return self._aliases.get(node.id, node.id) if isinstance(node, ast.Name) else ""
+            name = f"{owner}.{node.attr}"
+        return name.replace("unittest.case.", "unittest.")
 
     def called(self, node: ast.expr) -> str:
         return self.full(_callee(node))
