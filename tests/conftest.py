@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -77,3 +78,17 @@ def github(monkeypatch):
         yield server
         server.shutdown()
         thread.join()
+
+
+@pytest.fixture
+def host(tmp_path):
+    """The address of an execnet socket server."""
+    command = [sys.executable, "-um", "execnet.script.socketserver", "127.0.0.1:0"]
+    with subprocess.Popen(
+        command, cwd=tmp_path, stdout=subprocess.PIPE, text=True
+    ) as server:
+        try:
+            port = re.search(r"(\d+)\)", server.stdout.readline())[1]
+            yield f"socket=127.0.0.1:{port}"
+        finally:
+            server.kill()

@@ -7,6 +7,10 @@ def dot(a, b):
     return sum(x * y for x, y in zip(a, b, strict=True))
 
 
+def norm(values):
+    return dot(values, values) ** 0.5
+
+
 def mean(values):
     return sum(values) / len(values)
 

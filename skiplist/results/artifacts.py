@@ -62,7 +62,7 @@ def read(
         contents = _read_all(disk, files, wanted, progress)
     found = list(zip(files, contents, strict=True))
     runs = [run for content in contents for run in content.runs]
-    if among is None and not any(run.total for run in runs):
+    if among is None and not any(run.total or run.sites for run in runs):
         raise _no_results(artifact, files, runs)
     reports = [(f, c.environment) for f, c in found if c.environment and _is_report(f)]
     busy = [file.folders for file, content in found if content.runs]

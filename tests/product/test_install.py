@@ -51,6 +51,10 @@ def test_readme_command_in_a_fresh_clone(origin, tmp_path):
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     environment = os.environ | {"PATH": path}
     assert PATCH in run("bash", "-c", COMMAND, cwd=clone, env=environment)
+    if sys.platform == "linux":
+        command = re.findall(r".*\.venv/bin/skiplist verify.*", README)[0]
+        patch = re.findall(r"```diff\n(.*?)```", README, re.DOTALL)[1]
+        assert patch in run("bash", "-c", f"{command}; [ $? = 1 ]", cwd=clone)
     assert git("status", "--porcelain", cwd=clone).stdout == b""
 
 

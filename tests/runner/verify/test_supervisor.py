@@ -1,5 +1,4 @@
 import os
-import re
 import signal
 import subprocess
 import sys
@@ -127,20 +126,6 @@ def eventually(condition):
 @pytest.fixture
 def suite(tmp_path):
     return Suite(tmp_path / "suite")
-
-
-@pytest.fixture
-def host(tmp_path):
-    """The address of an execnet socket server."""
-    command = [PYTHON, "-um", "execnet.script.socketserver", "127.0.0.1:0"]
-    with subprocess.Popen(
-        command, cwd=tmp_path, stdout=subprocess.PIPE, text=True
-    ) as server:
-        try:
-            port = re.search(r"(\d+)\)", server.stdout.readline())[1]
-            yield f"socket=127.0.0.1:{port}"
-        finally:
-            server.kill()
 
 
 def test_outcomes(suite, monkeypatch):
