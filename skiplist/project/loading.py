@@ -53,6 +53,7 @@ def load_all(
     for reference in (os.fspath(name) for name in given):
         if names_project(reference):
             project = Project.load(reference)
+            project = projects.get(project.path, project) if project.path else project
             names = (
                 x for x in project._specs if not (lenient and project._is_remote(x))
             )

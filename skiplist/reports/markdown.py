@@ -90,11 +90,16 @@ def _closable(issues: Sequence[str]) -> Iterator[str]:
         yield f"- and {len(issues) - 100:,} more"
 
 
+def _place(entry: Entry) -> str:
+    key = code(entry.key) if entry.key and not entry.kind else ""
+    return f"**{code(shown(entry.file))}** {key}"
+
+
 def _table(title: str, entries: Sequence[Entry], made: Changes) -> Iterator[str]:
     if entries:
         yield from ("", f"### {title} ({len(entries):,})")
-    for (file, key), own in groupby(entries, lambda entry: (entry.file, entry.key)):
-        yield from ("", f"**{code(shown(file))}** {code(key) if key else ''}", "")
+    for place, own in groupby(entries, _place):
+        yield from ("", place, "")
         yield from ("| Entry | Why |", "|---|---|")
         for entry in own:
             yield f"| {code(entry.pattern)} | {_prose(made._cause(entry)) or plain(entry.reason)} |"
@@ -147,10 +152,7 @@ def _section(review: Review, title: str, rulings: Sequence[Ruling]) -> Iterator[
         yield from ("", f"### {title} ({len(rulings):,})")
     for group in grouped(rulings):
         first = group[0].entry
-        yield from (
-            "",
-            f"**{code(shown(first.file))}** {code(first.key) if first.key else ''}",
-        )
+        yield from ("", _place(first))
         reason = first.reason
         for reference in first.issues:
             reason = reason.replace(reference, "")

@@ -154,7 +154,7 @@ EDITS = {
         from lib import fixture, gone, name as name, text
         __all__ = ["gone"]
     -   @gone(sys, fixture, name, text)
-        @pytest.mark.skipif("text == 1")
+        @pytest.mark.skipif("1 == text")
         def test_x(fixture): pass
     """,
     "the last import after a docstring": '''

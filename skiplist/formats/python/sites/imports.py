@@ -12,6 +12,7 @@ from skiplist.formats.python.edit import blocks
 from skiplist.formats.python.edit.blocks import StatementChange
 from skiplist.formats.python.edit.draft import Draft
 from skiplist.formats.python.read.source import Source
+from skiplist.formats.python.sites.names import argument, text_of
 
 _Import = ast.Import | ast.ImportFrom
 _FOR_OTHERS = "__init__.py", "conftest.py"
@@ -78,10 +79,10 @@ def _used(tree: ast.Module) -> Iterator[str]:
         elif isinstance(node, ast.arg):
             yield node.arg
         elif isinstance(node, ast.Constant) and isinstance(node.value, str):
-            if "\n" not in node.value:
-                yield from re.findall(
-                    r"^(?:not )?(\w+)(?:$|[.(\[]\w| [=!<>])", node.value
-                )
+            yield from re.findall(r"^(\w+)[\w.\[\]]*$", node.value)
+        elif condition := text_of(argument(node, 0, "condition")):
+            if ast.unparse(getattr(node, "func", node)).endswith(("skipif", "xfail")):
+                yield from re.findall(r"\w+", condition)
 
 
 def _shortened(
