@@ -27,6 +27,9 @@ _NAME = re.compile(r"#.*|([\w.]+|\*)(?:\s+as\s+(\w+))?")
 _BY_STRING = re.compile(
     r"(?:import_module|__import__|importorskip)\(([^,)]*)|pytest_plugins\s*=\s*([\[(][^\])]*|.*)"
 )
+_COMPUTED = re.compile(
+    r"""(?:import_module|__import__)\(\s*(?!["'][\w.]+["']\s*[,)])"""
+)
 
 
 class _Use(NamedTuple):
@@ -52,6 +55,8 @@ class Importers:
         for path in paths:
             self._by_name[_parts(path)[-1]].append(path)
         self._uses: dict[Path, list[_Use]] = defaultdict(list)
+        self.computing: set[Path] = set()
+        """The modules that import by a name which only running them shows."""
         for path in sorted(paths):
             self._read(path)
             conftests = (folder / "conftest.py" for folder in path.parents)
@@ -64,6 +69,8 @@ class Importers:
         text = ""
         with suppress(OSError):
             text = path.read_text("utf-8-sig", "replace")
+        if _COMPUTED.search(text):
+            self.computing.add(path)
         for module, name, local in _imports(text):
             for target in self._files(module, path):
                 if target != path:
@@ -75,6 +82,10 @@ class Importers:
             parts = importer.parts[:-level] + parts
         alike = self._by_name.get(parts[-1], ()) if parts else ()
         return (path for path in alike if _parts(path)[-len(parts) :] == parts)
+
+    def add(self, importer: Path, path: Path) -> None:
+        """Note an import that was seen to happen."""
+        self._uses[path].append(_Use(importer, ALL, ALL))
 
     def dependents(self, path: Path) -> set[Path]:
         """The module, and all that import it, directly or not."""

@@ -18,6 +18,7 @@ from skiplist.runner.verify.catalogue import Catalogue
 from skiplist.runner.verify.process import Pytest
 from skiplist.runner.verify.trial import Trial
 from skiplist.runner.verify.watch import Watch, import_timeout
+from skiplist.system import storage
 
 
 class Options(Struct, frozen=True):
@@ -41,6 +42,10 @@ class Job(Struct, frozen=True):
     """The test file, relative to the folder; None for whatever pytest collects."""
     is_found: bool = False
     """It was found in a folder, and has tests only if its name tells pytest so."""
+
+    @property
+    def path(self) -> Path:
+        return storage.absolute(self.folder / (self.file or ""))
 
 
 class Supervisor:

@@ -149,6 +149,19 @@ def test_patterns_and_reasons(here):
     ]
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# skiplist: keep\n@skipOps(\n{\n# Why\nxfail('a')})\ndef test_x(): pass",
+        "T = [  # skiplist: keep\nxfail('a')]",
+        "T = [\nxfail('a'),\n]  # skiplist: keep",
+        "# skiplist: keep\nT = [\n1,\npytest.param(2, marks=pytest.mark.xfail)]",
+    ],
+)
+def test_keep_holds_all_that_is_under_it(here, text):
+    assert [entry.keep for entry in sites(text)] == [True]
+
+
 def test_configured_names(here):
     found = sites(
         "from gear import off as o\n@o\ndef test_x(): pass\nT = [known('sin')]\n",

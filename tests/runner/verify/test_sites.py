@@ -140,9 +140,12 @@ def helper(): pass
 SUBCLASS = "from test_a import Base\nclass TestTwo(Base): value = 2\n"
 
 
-def test_a_subclass_in_another_file_counts(here):
+@pytest.mark.parametrize(
+    "text", [SUBCLASS, "class TestTwo(__import__('test_' + 'a').Base): value = 2"]
+)
+def test_a_subclass_in_another_file_counts(here, text):
     module("test_a", BASE)
-    module("test_b", SUBCLASS)
+    module("test_b", text)
     found = verified()
     assert verdicts(found) == {"Base::test_value": "partial", "test_apart": "stale"}
 
@@ -329,6 +332,14 @@ def test_a_site_that_breaks_another_file_stays(here):
     module("test_b", "from base import Base\ndef test_calls(): Base().test_x()")
     assert "breaks tests/test_b.py::test_calls" in verified()["Base::test_x"]
     assert verdicts(verified("--no-confirm")) == {"Base::test_x": "stale"}
+
+
+def test_a_site_that_cannot_be_removed_holds_no_other(here):
+    text = "class TestA:\n\f    @BROKEN\n    def test_a(self): pass\n@BROKEN\ndef test_b(): pass"
+    module("test_a", text)
+    found = verified()
+    assert verdicts(found) == {"TestA::test_a": "unverified", "test_b": "stale"}
+    assert "edit by hand" in found["TestA::test_a"]
 
 
 def test_confirmation_has_a_limit(here):

@@ -26,6 +26,7 @@ from skiplist.model.sites import CODE, Form, Site
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
+_MARKING = (*PYTEST, *UNITTEST, "XFAIL", "SKIP")
 _BRANCHES = (ast.If, ast.IfExp, ast.ExceptHandler, ast.match_case, ast.BoolOp)
 
 
@@ -73,14 +74,9 @@ class Reader:
             return False
         if isinstance(node, _DEFINITIONS):
             return True
-        source = self.source
-        start, end = (
-            source.starts[node.lineno],
-            source.starts[(node.end_lineno or 0) + 1],
-        )
         # On one line, the search would read that line again for each of its nodes.
         is_inside = node.lineno == node.end_lineno and isinstance(node, ast.expr)
-        return is_inside or self.names.hint.search(source.text, start, end)
+        return is_inside or self._has_hint(node)
 
     def _children(self, node: ast.AST) -> Iterator[ast.AST]:
         """Note the sites among a node's children, and give the others."""
@@ -104,7 +100,7 @@ class Reader:
         elif _assigned(node) != "pytestmark":
             yield from ast.iter_child_nodes(node)
 
-    def _has_hint(self, node: ast.expr) -> object:
+    def _has_hint(self, node: ast.expr | ast.stmt) -> object:
         starts = self.source.starts
         span = starts[node.lineno], starts[(node.end_lineno or 0) + 1]
         return self.names.hint.search(self.source.text, *span)
@@ -143,7 +139,11 @@ class Reader:
             if kind and source.text[source.span(node)[0]] in "([{":
                 group = above(source, element.lineno, previous, group)
                 note = group + self._beside(element.lineno, element.end_lineno or 0)
-                self._row(element, kind, note.within(above(source, node.lineno)))
+                outer = above(source, node.lineno) + self._beside(
+                    node.lineno, node.lineno
+                )
+                last = node.end_lineno or 0
+                self._row(element, kind, note.within(outer + self._beside(last, last)))
             else:
                 group = NO_NOTE
                 yield element
@@ -188,27 +188,29 @@ class Reader:
         source, around = self.source, self._around
         found = meaning.meaning(self.names, node, kind, form)
         note = text_note(found.reason) + note
+        if form != "decorator":
+            note = note.within(Note(keep=above(source, holder_of(around).lineno).keep))
         configured = self.names.configured(node)
         platforms = self._decorators.get(configured, ())
         is_under_if = any(isinstance(x, _BRANCHES) for x in around)
         start, end = source.span(node)
-        holder = next((x for x in reversed(around) if isinstance(x, ast.stmt)), None)
+        on = next(x for x in reversed(around) if isinstance(x, ast.stmt))
+        is_defect = found.expects_failure or meaning.tells_of_a_defect(note.reason)
+        elsewhere = meaning.elsewhere(found, note.reason, is_under_if)
         site = Site(
-            source.text[start:end],
-            re.sub(r"\s+", "", source.code[start:end]).replace(",)", ")"),
-            form,
-            f"{kind} row" if form == "row" else kind,
-            bool(configured)
-            or found.expects_failure
-            or meaning.tells_of_a_defect(note.reason),
-            found.expects_failure,
-            found.is_loose,
-            form == "decorator" and kind not in (*PYTEST, *UNITTEST, "XFAIL", "SKIP"),
-            "" if platforms else meaning.elsewhere(found, note.reason, is_under_if),
-            found.device,
-            next(filter(None, map(_defined, around)), ""),
-            _qualified(around) if isinstance(holder, _DEFINITIONS) else (),
-            isinstance(holder, ast.ClassDef),
+            code=source.text[start:end],
+            text=re.sub(r"\s+", "", source.code[start:end]).replace(",)", ")"),
+            form=form,
+            kind=f"{kind} row" if form == "row" else kind,
+            is_defect=is_defect or bool(configured),
+            expects_failure=found.expects_failure,
+            is_loose=found.is_loose,
+            is_opaque=form == "decorator" and kind not in _MARKING,
+            elsewhere="" if platforms else elsewhere,
+            device=found.device,
+            top=next(filter(None, map(_defined, around)), ""),
+            scope=_qualified(around) if isinstance(on, _DEFINITIONS) else (),
+            on_class=isinstance(on, ast.ClassDef),
         )
         entry = Entry(
             self._path,
@@ -230,6 +232,14 @@ def decorator_lines(source: Source, node: ast.expr) -> tuple[int, int]:
     span = source.span(node)
     at = source.code.rindex("@", 0, span[0])
     return source.line_of(at), source.line_of(source.widen(span, at)[1] - 1)
+
+
+def holder_of(around: Sequence[ast.AST]) -> ast.stmt | ast.expr:
+    """The simple statement, or the decorator, that a mark or a row is in."""
+    at = max(n for n, node in enumerate(around) if isinstance(node, ast.stmt))
+    holder = around[at + isinstance(around[at], _DEFINITIONS)]
+    assert isinstance(holder, ast.stmt | ast.expr)
+    return holder
 
 
 def leads(source: Source, param: ast.expr, node: ast.expr) -> bool:

@@ -15,7 +15,13 @@ from skiplist.formats.python.read.items import comment_lines
 from skiplist.formats.python.read.layout import KINDS
 from skiplist.formats.python.read.source import Span
 from skiplist.formats.python.sites import imports, joining, parameters
-from skiplist.formats.python.sites.reader import Place, Reader, decorator_lines, leads
+from skiplist.formats.python.sites.reader import (
+    Place,
+    Reader,
+    decorator_lines,
+    holder_of,
+    leads,
+)
 
 _OPTIONAL = "marks", "skips", "decorators"
 """Keywords that mean the same when empty as when absent."""
@@ -55,7 +61,8 @@ class _Removal:
                 self._decorator(place.node)
             else:
                 self._element(place)
-                regions.add(self._region(place))
+                lines, starts = _lines(holder_of(place.around)), self._source.starts
+                regions.add((starts[lines.start], starts[lines.stop]))
         for depth in range(max(map(len, self._around.values()), default=0), 0, -1):
             for node, around in list(self._around.items()):
                 if len(around) == depth:
@@ -113,13 +120,6 @@ class _Removal:
         if not is_for_tools(self._source.comments.get(line, "")):
             self._draft.delete_comment(line)
 
-    def _region(self, place: Place) -> Span:
-        """The lines of the statement or decorator that holds a site."""
-        at = max(n for n, x in enumerate(place.around) if isinstance(x, ast.stmt))
-        is_decorated = hasattr(place.around[at], "decorator_list")
-        lines = _lines(place.around[at + is_decorated])
-        return self._source.starts[lines.start], self._source.starts[lines.stop]
-
     def _shrink(self, holder: ast.AST) -> None:
         assert isinstance(holder, _Holder)
         span, around = self._source.span(holder), self._around[holder]
@@ -153,9 +153,12 @@ class _Removal:
         """Put ``a | set()`` on one line, if it was broken at its operator."""
         assert isinstance(node, ast.expr)
         span = self._source.span(node)
-        if line := joining.operation(self._draft.text(span)):
-            if Frame.around(self._source, span).fits(line, self._width):
-                self._draft.respace(span, line)
+        frame = Frame.around(self._source, span)
+        texts = self._source.text[slice(*span)], self._draft.text(span)
+        old, new = map(joining.operation, texts)
+        did_fit, does_fit = (x and frame.fits(x, self._width) for x in (old, new))
+        if does_fit and not did_fit:
+            self._draft.respace(span, new)
 
     def _call(self, holder: ast.Call, node: cst.Call, rows: Rows) -> cst.BaseExpression:
         """A ``pytest.param`` that has only its values left becomes those."""

@@ -13,8 +13,9 @@ from skiplist.runner.verify.sites.reach import Reach, reach_of, rounds
 from skiplist.runner.verify.sites.variants import Variants
 from skiplist.runner.verify.supervisor import Supervisor
 from skiplist.runner.verify.trial import Trial
-from skiplist.system import storage
 from skiplist.wording import count
+
+_DEVICES = devices.CPU, *devices.USUAL
 
 
 class Experiment(Rounds):
@@ -23,9 +24,6 @@ class Experiment(Rounds):
     ) -> None:
         super().__init__(supervisor, plan, settings)
         self.supervisor, self._variants = supervisor, variants
-        self.path = storage.absolute(
-            supervisor.job.folder / (supervisor.job.file or "")
-        )
         self.sites: list[str] = []
         """Those of the modules that its file imports."""
         self.covered: dict[str, list[str]] = defaultdict(list)
@@ -124,10 +122,8 @@ class Experiment(Rounds):
         site, record = self._variants.site(digest), lifted.results.get(test)
         if not site.is_opaque or (record and record.outcome != "skipped"):
             return False
-        own = devices.named_in([test.partition("::")[2]], (devices.CPU, *devices.USUAL))
-        is_for_another = site.device in (devices.CPU, *devices.USUAL) and own - {
-            site.device
-        }
+        own = devices.named_in([test.partition("::")[2]], _DEVICES)
+        is_for_another = site.device in _DEVICES and own - {site.device}
         return site.is_on(lifted.traits[test].origin) and not is_for_another
 
     def _plan_repeats(self) -> None:

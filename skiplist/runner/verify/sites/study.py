@@ -1,6 +1,8 @@
 """Verifying sites: the experiment in each file that imports them, and then confirmation."""
 
+import io
 from collections.abc import Callable, Sequence
+from pathlib import Path
 
 from skiplist.judging.verdicts import Ruling
 from skiplist.model.results import Cover
@@ -14,6 +16,7 @@ from skiplist.runner.verify.sites.experiment import Experiment
 from skiplist.runner.verify.sites.suite import Suite
 from skiplist.runner.verify.sites.variants import Variants
 from skiplist.runner.verify.supervisor import Job, Supervisor
+from skiplist.runner.verify.trial import Trial
 
 _NOT_SERVED = "pytest did not import it from there; add the tests that do to the code"
 
@@ -35,7 +38,21 @@ class Study:
     def run(self, start: Callable[..., Writer]) -> None:
         """Each group of files is saved as a run of its own, which holds if a later one is cut."""
         plan, settings = self._plan, self._settings
-        for rules, jobs in self._suite.groups(x for x in plan.due if x.entry._site):
+        due = [rule for rule in plan.due if rule.entry._site]
+        modules = {rule.entry.key: plan.matcher.list_of[rule] for rule in due}
+
+        def imported(job: Job) -> list[Path]:
+            unsaved = Writer(io.BytesIO(), "", "", "", False)
+            sources = {key: skips._document.data for key, skips in modules.items()}
+            trial = (
+                self._supervise(job, unsaved)
+                .serving(sources)
+                .run(Trial(lambda test: False))
+            )
+            return [modules[key].path for key in trial.served]
+
+        self._suite.look_closer([skips.path for skips in modules.values()], imported)
+        for rules, jobs in self._suite.groups(due):
             writer, variants = start(lifted=True), Variants(plan.matcher, rules)
             supervisors = [self._supervise(job, writer) for job in jobs]
             experiments = [Experiment(x, plan, settings, variants) for x in supervisors]
@@ -54,7 +71,7 @@ class Study:
     def _covers(
         self, variants: Variants, experiments: Sequence[Experiment]
     ) -> dict[str, Cover]:
-        broken = {x.path: x.broken for x in experiments if x.broken}
+        broken = {x.supervisor.job.path: x.broken for x in experiments if x.broken}
         served = {digest for x in experiments for digest in x.sites}
         covers = {}
         for digest, rule in variants.rules.items():

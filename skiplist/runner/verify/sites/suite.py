@@ -1,6 +1,6 @@
 """The modules under ``code``, and which of them have to run for a site."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from pathlib import Path
 
 from skiplist.matching.kinds.base import Rule
@@ -18,6 +18,20 @@ class Suite:
         self._folder, self._named = project._folder, project._code_places
         self._modules = set(modules_in(self._named))
         self._importers = Importers(project)
+
+    def look_closer(
+        self, paths: Collection[Path], imported: Callable[[Job], Iterable[Path]]
+    ) -> None:
+        """Where the code computes its imports, ask pytest which of some modules a file takes."""
+        unclear = (
+            self._importers.dependents(x)
+            for x in self._importers.computing & self._modules
+        )
+        for job in self._jobs(self._modules & set().union(*unclear)):
+            if set(paths) - {job.path}:
+                for path in imported(job):
+                    if job.path not in self._importers.dependents(path):
+                        self._importers.add(job.path, path)
 
     def groups(self, rules: Iterable[Rule]) -> list[tuple[list[Rule], list[Job]]]:
         """Sites that have to be studied together, with the files that may have their tests."""

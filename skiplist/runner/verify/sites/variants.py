@@ -1,7 +1,7 @@
 """The texts that modules have with some of their sites lifted. None is written to its file."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from functools import lru_cache
 
 from skiplist.errors import EditError
@@ -29,20 +29,23 @@ class Variants:
         self.refusals: dict[str, str] = {}
         """Why some sites cannot be lifted."""
         for skips, own in self._by_list.items():
-            if self._refusal(skips, own):
-                causes = {digest: self._refusal(skips, [digest]) for digest in own}
-                self.refusals |= {x: cause for x, cause in causes.items() if cause}
-                own -= self.refusals.keys()
-                if cause := self._refusal(skips, own):
-                    self.refusals |= dict.fromkeys(own, cause)
-                    own.clear()
+            own.intersection_update(self._liftable(skips, sorted(own)))
 
-    def _refusal(self, skips: SkipList, sites: Iterable[str]) -> str:
+    def _liftable(
+        self, skips: SkipList, sites: list[str], others: Sequence[str] = ()
+    ) -> list[str]:
+        """Those that the editor will remove beside ``others``. One refusal holds no other site."""
         try:
-            self._without(skips, frozenset(sites))
+            self._without(skips, frozenset([*others, *sites]))
         except EditError as error:
-            return error.cause
-        return ""
+            if len(sites) == 1:
+                self.refusals[sites[0]] = error.cause
+                return []
+            first = self._liftable(skips, sites[: len(sites) // 2], others)
+            return first + self._liftable(
+                skips, sites[len(sites) // 2 :], [*others, *first]
+            )
+        return sites
 
     def _edit(self, skips: SkipList, sites: frozenset[str]) -> bytes:
         return skips.remove(self.rules[digest].entry for digest in sites)._document.data
