@@ -89,8 +89,8 @@ def remove_command(
         lists, exact = skiplist.load_all(config=config, code=code), words
     else:
         lists, exact = [skiplist.load(words[0], config=config)], words[1:]
+    terminal.warn_unread(lists)  # first, as it may be why nothing is selected
     terminal.finish(skiplist.remove(lists, *exact, **selectors), diff, form)
-    terminal.warn_unread(lists)
 
 
 @click.command("rename")
