@@ -13,7 +13,7 @@ from skiplist.judging.evidence import Evidence, Sighting
 from skiplist.judging.steps import Step
 from skiplist.judging.streaks import AFTER_A_FAILURE, Past
 from skiplist.model import versions
-from skiplist.model.entries import Entry, sounds_flaky
+from skiplist.model.entries import sounds_flaky
 from skiplist.model.results import FAILURES, Run
 from skiplist.wording import clipped, count, first_line, some
 
@@ -52,21 +52,19 @@ class Proof(Struct, frozen=True):
 Objection = tuple[str, Step]
 
 
-def usual_passes(entry: Entry, policy: Policy) -> int:
-    return policy.min_passes or max(
-        policy.floor, AFTER_A_FAILURE * bool(_suspicion(entry))
-    )
-
-
-def _suspicion(entry: Entry) -> str:
-    """Why its tests may be flaky."""
-    if sounds_flaky(entry.reason):
+def _suspicion(evidence: Evidence) -> str:
+    """Why an entry's tests may be flaky."""
+    if sounds_flaky(evidence.entry.reason):
         return " as its reason says it is flaky"
-    return (
-        " for an xfail that is not strict"
-        if entry._site and entry._site.is_loose
-        else ""
-    )
+    site = evidence.entry._site
+    # The suite's settings may make it strict, which an unexpected pass then shows.
+    if (
+        site
+        and site.is_loose
+        and not any(s.record.unexpected_pass for s in evidence.sightings)
+    ):
+        return " for an xfail that is not strict"
+    return ""
 
 
 class Prover:
@@ -74,7 +72,8 @@ class Prover:
 
     def __init__(self, evidence: Evidence, policy: Policy, platform: str) -> None:
         self.evidence, self.policy, self.platform = evidence, policy, platform
-        self.usual = usual_passes(evidence.entry, policy)
+        doubtful = AFTER_A_FAILURE * bool(_suspicion(evidence))
+        self.usual = policy.min_passes or max(policy.floor, doubtful)
 
     def prove(self, sightings: list[Sighting]) -> Proof:
         passes, good, failures, findings = [], [], [], list[Run]()
@@ -101,7 +100,7 @@ class Prover:
             return Proof("passed", counted=good, streak=(have, self.usual))
         if good:
             is_set = self.policy.min_passes or self.usual == self.policy.floor
-            cause = "" if is_set else _suspicion(self.evidence.entry)
+            cause = "" if is_set else _suspicion(self.evidence)
             objection = (
                 f"{count(have, 'pass')} of the {self.usual} needed{cause}",
                 "verify",

@@ -49,7 +49,7 @@ def stale(outcomes, **options):
         ({"test_a.TestA::test_own": XPASS}, ["TestA::test_own"]),
         ({"test_a.TestA::test_own": "passed"}, []),
         ({"test_b.TestA::test_own": XPASS}, []),
-        ({"test_a.TestA::test_loose": XPASS}, []),
+        ({"test_a.TestA::test_loose": XPASS}, ["TestA::test_loose"]),
         ({"test_a.TestA::test_skipped": "passed"}, []),
         ({"test_a.TestA::test_windows": XPASS}, []),
         ({"test_a.Base::test_inherited": XPASS}, []),
@@ -65,6 +65,16 @@ def stale(outcomes, **options):
 )
 def test_an_ordinary_run(here, outcomes, expected):
     assert stale(outcomes, complete=True) == expected
+
+
+def test_a_loose_xfail_needs_ten_unexpected_passes(here):
+    lists = skiplist.load_all(code=write("test_a.py", MODULE))
+    passes = [
+        skiplist.Result("test_a.py::TestA::test_loose", "xpassed", time=4e9 + night)
+        for night in range(10)
+    ]
+    reports = (skiplist.check(lists, skiplist.Results(x)) for x in (passes[1:], passes))
+    assert [len(report.stale) for report in reports] == [0, 1]
 
 
 def test_an_ordinary_run_has_to_show_all_parameters(here):
