@@ -44,7 +44,7 @@ def test_sample_results_agree_with_a_real_run(vectors):
     def outcomes(path):
         return {result.test: result.outcome for result in skiplist.read_results(path)}
 
-    pytest_run("--junitxml=real.xml", "--ignore=test_norms.py")
+    pytest_run("--junitxml=real.xml")
     assert outcomes("real.xml") == outcomes("results/nightly-linux")
 
 

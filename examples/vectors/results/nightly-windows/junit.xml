@@ -1,6 +1,6 @@
 <?xml version="1.0" encoding="utf-8"?>
 <testsuites>
-  <testsuite name="pytest" errors="0" failures="5" skipped="0" tests="14">
+  <testsuite name="pytest" errors="0" failures="5" skipped="3" tests="19">
     <testcase classname="test_algebra" name="test_dot" time="0.01"/>
     <testcase classname="test_algebra" name="test_sparse_float" time="0.01"/>
     <testcase classname="test_algebra" name="test_sparse_complex" time="0.01"/>
@@ -20,6 +20,17 @@
       <failure message="AssertionError: assert '\\a.txt' == '/a.txt'"/>
     </testcase>
     <testcase classname="test_files" name="test_ignores_case" time="0.01"/>
+    <testcase classname="test_norms" name="test_empty" time="0.01"/>
+    <testcase classname="test_norms" name="test_length[values0-5]" time="0.01"/>
+    <testcase classname="test_norms" name="test_length[values1-5]" time="0.00">
+      <skipped type="pytest.skip" message="Wrong sign, #21"/>
+    </testcase>
+    <testcase classname="test_norms" name="test_length[values2-5]" time="0.01">
+      <skipped type="pytest.xfail" message=""/>
+    </testcase>
+    <testcase classname="test_norms" name="test_huge" time="0.00">
+      <skipped type="pytest.skip" message="Needs 64 GB of memory"/>
+    </testcase>
     <testcase classname="test_stats" name="test_mean" time="0.01"/>
     <testcase classname="test_stats" name="test_median[odd]" time="0.01"/>
     <testcase classname="test_stats" name="test_median[even]" time="0.01">
