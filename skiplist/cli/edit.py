@@ -50,7 +50,9 @@ def add_command(
         raise click.UsageError("with -r, name at most a LIST")
     lists = skiplist.load_all(words, config=config, code=None) if len(words) < 2 else []
     if sources or (lists and lists[0].project.history):
-        options["excepting"] = excepted and skiplist.load_all(excepted, config=config)
+        options["excepting"] = excepted and skiplist.load_all(
+            excepted, config=config, code=None
+        )
         changes = skiplist.add_failures(lists, arguments.read(sources), **options)
     elif len(words) > 1 and not excepted:
         skips = skiplist.load(words[0], config=config)

@@ -92,16 +92,12 @@ def _hold_copies(
 ) -> tuple[Ruling, ...]:
     """An entry is removed with its copies, so it can go only if they all can."""
     staying = [j.entry for j in rulings if j.verdict not in ("stale", "dead")]
-    staying += [
-        e for skips in lists for e in skips.entries if e.keep or e.is_requirement
-    ]
+    staying += [e for skips in lists for e in skips.entries if e._is_kept]
     held = {(e.address, e.identity): e for e in staying}
     for index, j in enumerate(rulings):
         if j.verdict in ("stale", "dead"):
             if copy := held.get((j.entry.address, j.entry.identity)):
                 why = f"its copy at line {copy.line} has to stay"
-                verdict: Verdict = (
-                    "kept" if copy.keep or copy.is_requirement else "unverified"
-                )
+                verdict: Verdict = "kept" if copy._is_kept else "unverified"
                 rulings[index] = replace(j, verdict=verdict, cause=why, doubt=why)
     return tuple(rulings)

@@ -6,13 +6,14 @@ import ast
 import builtins
 import re
 import sys
-import warnings
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cached_property
 from itertools import filterfalse
 from pathlib import Path
 from typing import Literal
+
+from skiplist.formats.python.read.source import parse
 
 Kind = Literal["plain", "borrows", "generates"]
 """Whether tests may also come from other modules, or be made at import time."""
@@ -38,12 +39,8 @@ class Definitions:
 
     @cached_property
     def _module(self) -> _Module | None:
-        with (
-            warnings.catch_warnings(),
-            suppress(SyntaxError, ValueError, RecursionError, MemoryError),
-        ):
-            warnings.simplefilter("ignore")
-            return _Module(ast.parse(self._data))
+        with suppress(SyntaxError, ValueError, RecursionError, MemoryError):
+            return _Module(parse(self._data))
         return None
 
     @cached_property
@@ -217,8 +214,3 @@ def _root(node: ast.expr) -> str:
     while isinstance(node, ast.Attribute | ast.Subscript | ast.Call):
         node = node.func if isinstance(node, ast.Call) else node.value
     return node.id if isinstance(node, ast.Name) else ""
-
-
-def stems(name: str) -> list[str]:
-    """The functions that a test may be generated from, by adding a device or a type."""
-    return [name[: end.start()] for end in re.finditer(r"[_\[]|$", name)]

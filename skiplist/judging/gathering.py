@@ -5,14 +5,14 @@ from collections.abc import Sequence
 from functools import cache, cached_property
 
 from skiplist.judging import sightings
-from skiplist.judging.definitions import Definitions, stems
+from skiplist.judging.definitions import Definitions
 from skiplist.judging.evidence import Evidence
 from skiplist.judging.outages import Outages, is_generated
 from skiplist.judging.twins import Twins
 from skiplist.matching.keyfiles import Fit, KeyFile, distinct_files
 from skiplist.matching.kinds.base import Rule
 from skiplist.model import devices, versions
-from skiplist.model.ids import Scope, split
+from skiplist.model.ids import Scope, split, stems
 from skiplist.model.results import Record, Run
 from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList

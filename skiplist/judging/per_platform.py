@@ -9,7 +9,7 @@ from typing import Literal
 from msgspec import Struct
 
 from skiplist.judging.evidence import Evidence, Sighting
-from skiplist.judging.proof import Objection, Policy, Proof, Prover, aside
+from skiplist.judging.proof import Objection, Policy, Proof, Prover, trouble
 from skiplist.judging.steps import Step
 from skiplist.model import versions
 from skiplist.model.ids import split
@@ -58,8 +58,8 @@ class Weighing:
             for s in evidence.sightings
             if self._is_here(s.runs[0]) or self._is_stray(s)
         ]
-        own = (x for x in reversed(evidence.covers) if x[0].platform == platform)
-        self.experiment = next(own, None) if evidence.covers else None
+        own = [x for x in evidence.covers if x[0].platform == platform]
+        self.experiment = own[-1] if own else None
         self.inventories: Sequence[Run] = ()
         self.no_inventory: Objection | None = None
         """Why the inventories that there are will not do."""
@@ -162,9 +162,7 @@ class Weighing:
     def _trouble(self) -> Objection | None:
         for run, record in self.evidence.troubles:
             if self._is_here(run):
-                is_skipped = record.outcome == "skipped"
-                what = "was skipped whole" if is_skipped else "failed to collect"
-                return f"{record.test} {what}{aside(record.message)}", ""
+                return f"{record.test} {trouble(record.outcome, record.message)}", ""
         return None
 
     def _gap(self, seen: set[str]) -> Objection | None:

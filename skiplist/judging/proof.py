@@ -14,7 +14,7 @@ from skiplist.judging.steps import Step
 from skiplist.judging.streaks import AFTER_A_FAILURE, Past
 from skiplist.model import versions
 from skiplist.model.entries import sounds_flaky
-from skiplist.model.results import FAILURES, Run
+from skiplist.model.results import FAILURES, Outcome, Run
 from skiplist.wording import clipped, count, first_line, some
 
 
@@ -287,6 +287,12 @@ def _told(sighting: Sighting) -> str:
 def _when(run: Run) -> str:
     facts = [run.version, _day(run.time)[:10] if run.time else ""]
     return f", last on {' of '.join(filter(None, facts))}" if any(facts) else ""
+
+
+def trouble(outcome: Outcome, message: str) -> str:
+    """What became of a file that gave no tests."""
+    what = "was skipped whole" if outcome == "skipped" else "failed to collect"
+    return what + aside(message)
 
 
 def aside(message: str) -> str:

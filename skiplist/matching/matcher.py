@@ -47,7 +47,7 @@ class Matcher:
 
     def __init__(self, root: Path | None = None, more: Iterable[str] = ()) -> None:
         self.rules: list[Rule] = []
-        self.devices = {devices.CPU, *devices.USUAL, *map(str.lower, more)} - {""}
+        self.devices = {*devices.KNOWN, *map(str.lower, more)} - {""}
         self._root, self._files = root, KeyFiles()
         self._views: dict[tuple[str, str | None], list[_View]] = {}
         self._loose: dict[str, list[_View]] = {}

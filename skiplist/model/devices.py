@@ -9,6 +9,7 @@ from skiplist.model.ids import Scope, split
 
 CPU = "cpu"
 USUAL = ("xpu", "cuda", "mps", "hpu", "npu", "xla")
+KNOWN = (CPU, *USUAL)
 
 
 @cache
@@ -43,7 +44,7 @@ def named_in_classes(classes: Collection[str], devices: Collection[str]) -> set[
 
 def template_of(name: str) -> str:
     """``TestOps`` for the class ``TestOpsXPU``."""
-    return re.sub(rf"(?<=.)({'|'.join((CPU, *USUAL, 'meta')).upper()})$", "", name)
+    return re.sub(rf"(?<=.)({'|'.join((*KNOWN, 'meta')).upper()})$", "", name)
 
 
 def most_named(patterns: Iterable[str]) -> set[str]:

@@ -82,6 +82,10 @@ class Entry(Struct, frozen=True, gc=False):
         return bool(self._site and not self._site.is_defect)
 
     @property
+    def _is_kept(self) -> bool:
+        return self.keep or self.is_requirement
+
+    @property
     def key(self) -> str:
         return ":".join(self.keys)
 

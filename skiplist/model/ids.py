@@ -34,6 +34,11 @@ def ungrouped(test: str) -> str:
     return re.sub(r"@[^\]:/]*$", "", test) if "@" in test else test
 
 
+def stems(name: str) -> list[str]:
+    """The functions that a test may be generated from, by adding a device or a type."""
+    return [name[: end.start()] for end in re.finditer(r"[_\[]|$", name)]
+
+
 def path_parts(path: str) -> tuple[str, ...]:
     """A file's path as JUnit spells it: split at dots too, with no ``.py``."""
     return tuple(filter(None, re.split(r"[/\\.]", path.removesuffix(".py"))))

@@ -5,20 +5,21 @@ It errs towards an import: a name fits every file that it could be, and a file n
 
 import ast
 import re
-import warnings
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from skiplist.formats.python.read.source import parse
 from skiplist.model.devices import template_of
 from skiplist.model.sites import Site
 from skiplist.project.code import modules_under
 from skiplist.project.project import Project
 from skiplist.system import git
 
+T = TypeVar("T")
 ALL = "*"
 _STATEMENT = re.compile(
     r"(?m)(?:^|[:;])[ \t]*(?:from[ \t]+([\w.]+)[ \t]+)?import\b[ \t]*(\([^)]*|(?:\\\r?\n|[^;\n])*)"
@@ -89,12 +90,7 @@ class Importers:
 
     def dependents(self, path: Path) -> set[Path]:
         """The module, and all that import it, directly or not."""
-        found, new = {path}, [path]
-        while new:
-            more = {use.importer for use in self._uses[new.pop()]} - found
-            found |= more
-            new += more
-        return found
+        return _closure(path, lambda x: {use.importer for use in self._uses[x]})
 
     def user(
         self, path: Path, site: Site, is_known: Callable[[Path], bool]
@@ -120,12 +116,16 @@ class Importers:
     def holders(self, path: Path, name: str) -> set[str]:
         """A module's name, and those made with it. ``""`` is for a statement that sets none."""
         mentions = self._mentions(path)
-        found, new = {name}, [name]
-        while new:
-            more = mentions.get(new.pop(), set()) - found
-            found |= more
-            new += more
-        return found
+        return _closure(name, lambda x: mentions.get(x, set()))
+
+
+def _closure(start: T, step: Callable[[T], set[T]]) -> set[T]:
+    found, new = {start}, [start]
+    while new:
+        more = step(new.pop()) - found
+        found |= more
+        new += more
+    return found
 
 
 def _parts(path: Path) -> tuple[str, ...]:
@@ -153,12 +153,8 @@ def _imports(text: str) -> Iterator[tuple[str, str, str]]:
 def _mentions(path: Path) -> dict[str, set[str]]:
     """For each name, the top-level ones whose statements mention it."""
     found: dict[str, set[str]] = defaultdict(set)
-    with (
-        warnings.catch_warnings(),
-        suppress(OSError, SyntaxError, ValueError, RecursionError),
-    ):
-        warnings.simplefilter("ignore")
-        for statement in ast.parse(path.read_bytes()).body:
+    with suppress(OSError, SyntaxError, ValueError, RecursionError):
+        for statement in parse(path.read_bytes()).body:
             nodes = list(ast.walk(statement))
             names = [node for node in nodes if isinstance(node, ast.Name)]
             own = {getattr(statement, "name", "")}

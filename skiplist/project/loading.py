@@ -10,6 +10,7 @@ from skiplist.model.entries import each
 from skiplist.project import config as configuration
 from skiplist.project.lists import SkipList
 from skiplist.project.project import PathLike, Project, split_reference
+from skiplist.project.selection import as_lists
 from skiplist.system import storage
 
 
@@ -49,7 +50,7 @@ def load_all(
             raise ConfigError(
                 "it names no lists; add them under `lists:`", project.path
             )
-        return [*project.lists.values(), *(() if code is None else project.code)]
+        return as_lists(project, code is not None)
     for reference in (os.fspath(name) for name in given):
         if names_project(reference):
             project = Project.load(reference)

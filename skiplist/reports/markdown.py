@@ -98,8 +98,9 @@ def _place(entry: Entry) -> str:
 def _table(title: str, entries: Sequence[Entry], made: Changes) -> Iterator[str]:
     if entries:
         yield from ("", f"### {title} ({len(entries):,})")
-    for place, own in groupby(entries, _place):
-        yield from ("", place, "")
+    for _, group in groupby(entries, lambda entry: (entry.file, entry.key)):
+        own = list(group)
+        yield from ("", _place(own[0]), "")
         yield from ("| Entry | Why |", "|---|---|")
         for entry in own:
             yield f"| {code(entry.pattern)} | {_prose(made._cause(entry)) or plain(entry.reason)} |"

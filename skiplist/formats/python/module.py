@@ -7,7 +7,6 @@ import gc
 import io
 import re
 import tokenize
-import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager
 from functools import cached_property
@@ -18,7 +17,7 @@ from skiplist.errors import EditError, ReadError
 from skiplist.formats.document import Document, Fates, Intent, Variable
 from skiplist.formats.python.read.layout import Item, Layout
 from skiplist.formats.python.read.reader import Reader
-from skiplist.formats.python.read.source import Source
+from skiplist.formats.python.read.source import Source, parse
 from skiplist.formats.python.read.statements import Piece, find_pieces
 from skiplist.formats.python.read.strings import Strings
 from skiplist.model.entries import Addition, Contents, Entry, Guard, Keys, Unread
@@ -70,7 +69,8 @@ class Module(Document):
 
     @cached_property
     def source(self) -> Source:
-        return Source(self._decode())
+        with self._reading():
+            return Source(self._decode())
 
     @cached_property
     def pieces(self) -> dict[str, list[Piece]]:
@@ -98,10 +98,7 @@ class Module(Document):
 
     def _parse(self, text: str) -> ast.Module:
         try:
-            # An invalid escape is for lint to report, in its own words.
-            with warnings.catch_warnings():
-                warnings.simplefilter("ignore")
-                return ast.parse(text)
+            return parse(text)
         except (SyntaxError, ValueError) as error:
             if conflict := re.search(r"^(<{7}|>{7})", text, re.MULTILINE):
                 line = text.count("\n", 0, conflict.start()) + 1

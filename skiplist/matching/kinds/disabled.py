@@ -9,7 +9,7 @@ from collections import defaultdict
 from skiplist.matching.kinds.base import Kind, Place, Rule
 from skiplist.model import devices
 
-_DEVICE = "|".join((devices.CPU, *devices.USUAL, "meta", "lazy", "privateuse1"))
+_DEVICE = "|".join((*devices.KNOWN, "meta", "lazy", "privateuse1"))
 _GENERATED = re.compile(rf"(_({_DEVICE}))?_(u?int\d+|b?float\d+|complex\d+|bool)$")
 
 

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from skiplist.matching.kinds.base import Kind, Place, Rule
 from skiplist.model import devices
+from skiplist.model.ids import stems
 from skiplist.model.sites import Origin
 
 
@@ -35,10 +36,10 @@ class Sites(Kind):
         owners = [".".join(classes[: n + 1]) for n in range(len(classes))]
         # PyTorch makes TestOpsCPU::test_add_sin_cpu of TestOps::test_add.
         is_made = classes != list(place.classes)
-        stems = [bare[:n] for n, x in enumerate(bare) if x == "_" and is_made]
+        templates = stems(bare)[:-1] if is_made else []
         found = {}
-        for key in filter(self._by_name.get, (bare, *stems, *classes, "")):
-            origin = Origin(key if key in stems else bare, (), owners)
+        for key in filter(self._by_name.get, (bare, *templates, *classes, "")):
+            origin = Origin(key if key in templates else bare, (), owners)
             for rule in self._by_name[key]:
                 site = rule.entry._site
                 assert site

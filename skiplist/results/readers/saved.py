@@ -288,7 +288,5 @@ def _experiment(run: Run) -> Run:
             records.append(record)
     for own in idle.values():
         names = [split(record.test)[1] for record in own]
-        records += (
-            own[n] for n in devices.witnesses(names, (devices.CPU, *devices.USUAL))
-        )
+        records += (own[n] for n in devices.witnesses(names, devices.KNOWN))
     return replace(run, records=records)

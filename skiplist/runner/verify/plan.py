@@ -18,7 +18,10 @@ from skiplist.runner.verify.catalogue import Test
 
 
 class Plan:
-    """``matcher`` has every entry that applies here, and ``due`` those to be verified."""
+    """``matcher`` has the lists' entries that apply here, and ``due`` all that is to be verified.
+
+    Sites are not matched, since an experiment finds their tests.
+    """
 
     def __init__(
         self,
@@ -27,46 +30,47 @@ class Plan:
         policy: Policy,
         platform: str,
     ) -> None:
-        self.matcher, self._policy, self.platform = matcher, policy, platform
+        self._matcher, self._policy, self.platform = matcher, policy, platform
         self.due = {r: due[r.entry] for r in matcher.rules if r.entry in due}
+        self._evidence = due
         self._hits: dict[str, list[Hit]] = {}
-        self._earlier: dict[Rule, dict[str, list[Sighting]]] = {}
+        self._earlier: dict[Entry, dict[str, list[Sighting]]] = {}
 
     def hits(self, test: Test) -> list[Hit]:
         if test.id not in self._hits:
             path = test.path if os.path.exists(test.path) else None
-            every = self.matcher.match(test.id, test.keywords, path)
-            # Which tests a site covers is found by experiment, and not by name.
-            self._hits[test.id] = [hit for hit in every if not hit.rule.entry._site]
+            self._hits[test.id] = self._matcher.match(test.id, test.keywords, path)
         return self._hits[test.id]
 
     def passes_needed(self, test: Test, version: str) -> int:
         """How often it has to pass now, for the most demanding entry. 0 if none is due."""
         own = (hit for hit in self.hits(test) if hit.rule in self.due)
-        return max((self.passes_for(x.rule, x.test, version) for x in own), default=0)
+        return max(
+            (self.passes_for(x.rule.entry, x.test, version) for x in own), default=0
+        )
 
-    def passes_for(self, rule: Rule, test: str, version: str) -> int:
+    def passes_for(self, entry: Entry, test: str, version: str) -> int:
         """The same for one entry. ``test`` is spelled as in its sightings."""
         now = Run("", "skiplist", time=time.time(), version=version, confirmed=True)
         one_more = Sighting(test, Record(test, "passed"), [now], "passed")
-        prover = Prover(self.due[rule], self._policy, self.platform)
-        proof = prover.prove([*self._sightings(rule)[test], one_more])
+        prover = Prover(self._evidence[entry], self._policy, self.platform)
+        proof = prover.prove([*self._sightings(entry)[test], one_more])
         # If a failure has no time or version, no number of passes outweighs it.
         return 1 if proof.step == "order" else 1 + proof.lacking
 
-    def _sightings(self, rule: Rule) -> dict[str, list[Sighting]]:
-        if rule not in self._earlier:
-            by_test = self._earlier[rule] = defaultdict(list)
-            weighing = Weighing(self.due[rule], self._policy, self.platform)
+    def _sightings(self, entry: Entry) -> dict[str, list[Sighting]]:
+        if entry not in self._earlier:
+            by_test = self._earlier[entry] = defaultdict(list)
+            weighing = Weighing(self._evidence[entry], self._policy, self.platform)
             for sighting in weighing.sightings:
                 by_test[sighting.test].append(sighting)
-        return self._earlier[rule]
+        return self._earlier[entry]
 
     def is_kept(self, test: Test) -> bool:
         return any(rule.entry.keep for rule in self._applied(test))
 
     def is_pass(self, record: Record) -> bool:
-        actions = [self.matcher.action(hit.rule) for hit in self._hits[record.test]]
+        actions = [self._matcher.action(hit.rule) for hit in self._hits[record.test]]
         return meaning(record, max(actions, default="skip")) == "passed"
 
     @cached_property
@@ -102,7 +106,7 @@ class Plan:
         """The tests that no entry skips, and those of them that are expected to fail."""
 
         def is_skipped(test: Test) -> bool:
-            actions = map(self.matcher.action, self._applied(test))
+            actions = map(self._matcher.action, self._applied(test))
             return any(action != "xfail" for action in actions)
 
         running = [test for test in tests if test.selected and not is_skipped(test)]

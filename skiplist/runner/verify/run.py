@@ -97,9 +97,10 @@ def verify(
     _refuse_to_replace(path, earlier)
 
     evidence = evidence_of(of_due, earlier, policy, [here, *policy.require])
-    layers = _layers(project, as_lists(chosen, code=False), here, version)
-    given = {skips._address for skips in chosen}
-    every = [*chosen, *(skips for skips in layers if skips._address not in given)]
+    plain = as_lists(chosen, code=False)
+    layers = _layers(project, plain, here, version)
+    given = {skips._address for skips in plain}
+    every = [*plain, *(skips for skips in layers if skips._address not in given)]
     applied = {entry for own in layers.values() for entry in own}.union(due)
 
     def plan_of(entries: Collection[Entry]) -> Plan:
@@ -111,7 +112,7 @@ def verify(
         return list(rulings_of(ListMatcher(lists, due), results, policy))
 
     plan = plan_of(applied)
-    jobs = _jobs([rule for rule in plan.due if not rule.entry._site])
+    jobs = _jobs(plan.due)
     has_sites = any(entry._site for entry in due)
     if not (jobs or has_sites):
         return Results()
@@ -149,7 +150,7 @@ def verify(
             for job in jobs:
                 Rounds(supervise(job, writer), plan, settings).run()
             if has_sites:  # which are confirmed without the entries that go with them
-                rulings = weigh(writer, as_lists(chosen, code=False))
+                rulings = weigh(writer, plain)
                 plan = plan_of(
                     applied - {x.entry for x in rulings if x.verdict == "stale"}
                 )
@@ -157,7 +158,7 @@ def verify(
         if has_sites:
             from skiplist.runner.verify.sites.study import Study
 
-            Study(project, plan, settings, supervise, weigh).run(start)
+            Study(project, plan, settings, supervise, weigh).run(of_due, start)
     # Read as -r would, so that it is the same run as a copy that is recorded.
     return artifacts.read(path.absolute().parent, among=[os.fspath(path)])
 
@@ -172,11 +173,7 @@ def _due(
     due: list[Entry] = []
     for skips in lists:
         place = Placer(skips, [platform])
-        held = {
-            e.identity
-            for e in skips.entries
-            if e._site and (e.keep or e.is_requirement)
-        }
+        held = {e.identity for e in skips.entries if e._site and e._is_kept}
         if (
             versions.may_be_within(version, skips._spec.versions)
             and not skips._shape.guessed

@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from skiplist.errors import ResultsError
-from skiplist.judging.proof import aside
+from skiplist.judging.proof import trouble
 from skiplist.model.results import Outcome, Record
 from skiplist.results.merge import Tally
 from skiplist.results.readers.runners import pytest_record
@@ -240,8 +240,7 @@ class Watch:
 
     def _break(self, path: str | None, outcome: Outcome, message: str) -> None:
         self._broken = True
-        what = "was skipped whole" if outcome == "skipped" else "failed to collect"
-        self._trial.broken = self._trial.broken or what + aside(message)
+        self._trial.broken = self._trial.broken or trouble(outcome, message)
         if self._file and not (path and path.endswith(".py")):
             path = self._file  # a folder above it is broken, and so is the file
         self._catalogue.add_broken(path or ".", outcome, message)

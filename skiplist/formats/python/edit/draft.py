@@ -26,15 +26,13 @@ class Draft:
         self._printed: list[tuple[int, int, str]] = []
 
     def expression(self, span: Span) -> cst.BaseExpression:
-        # libcst takes the first line end that it sees for the usual one.
-        module = self._parse(
-            self._source.newline + self.text(span), span, self._only_literals
-        )
-        line = cst.ensure_type(module.body[0], cst.SimpleStatementLine)
-        return cst.ensure_type(line.body[0], cst.Expr).value
+        return cst.ensure_type(
+            self.statement(span, self._only_literals), cst.Expr
+        ).value
 
-    def statement(self, span: Span) -> cst.BaseSmallStatement:
-        module = self._parse(self._source.newline + self.text(span), span)
+    def statement(self, span: Span, is_safe: bool = False) -> cst.BaseSmallStatement:
+        # libcst takes the first line end that it sees for the usual one.
+        module = self._parse(self._source.newline + self.text(span), span, is_safe)
         return cst.ensure_type(module.body[0], cst.SimpleStatementLine).body[0]
 
     def put(self, span: Span, node: cst.CSTNode) -> None:

@@ -4,6 +4,7 @@ import ast
 import io
 import re
 import tokenize
+import warnings
 from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cached_property
@@ -15,6 +16,13 @@ _F_STRING = re.compile(r"""\b[fFtT][rR]?["']""")
 _INDENT = re.compile(r"[ \t]*")
 _REACH = 200
 """How far along a line layout looks, so that a huge line is not read over and over."""
+
+
+def parse(code: str | bytes) -> ast.Module:
+    """An invalid escape is for lint to report, in its own words."""
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")
+        return ast.parse(code)
 
 
 class Source:

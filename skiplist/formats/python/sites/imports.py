@@ -2,7 +2,6 @@
 
 import ast
 import re
-import warnings
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -11,7 +10,7 @@ import libcst as cst
 from skiplist.formats.python.edit import blocks
 from skiplist.formats.python.edit.blocks import StatementChange
 from skiplist.formats.python.edit.draft import Draft
-from skiplist.formats.python.read.source import Source
+from skiplist.formats.python.read.source import Source, parse
 from skiplist.formats.python.sites.names import argument, text_of
 
 _Import = ast.Import | ast.ImportFrom
@@ -22,9 +21,7 @@ def without_unused(text: str, names: set[str], path: Path) -> str:
     """``names`` are those that the removed code used."""
     if path.name in _FOR_OTHERS:
         return text
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore")
-        tree = ast.parse(text)
+    tree = parse(text)
     imports = [node for node in tree.body if isinstance(node, _Import)]
     unused = names & {_bound(alias) for node in imports for alias in node.names}
     for name in _used(tree):

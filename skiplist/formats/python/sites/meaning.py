@@ -28,7 +28,7 @@ _DEFECT = re.compile(
 _ISSUE = re.compile(
     r"(?i)(?<![&])#\d+\b|\b(?:gh|issue)[- #]?\d+\b|https?://\S*(?:issue|/pull/|bug|ticket|/browse/)"
 )
-_DEVICES = (devices.CPU, *devices.USUAL, "rocm", "gpu", "meta", "lazy", "privateuse1")
+_DEVICES = (*devices.KNOWN, "rocm", "gpu", "meta", "lazy", "privateuse1")
 _MACHINES = (
     r"win(?:dows|32|64)?|linux|mac|mac_?os\w*?|os_?x|darwin|\w*?bsd|aix|solaris|cygwin|alpine"
     r"|musl|android|ios|wasm\d*|emscripten|pyodide|pypy|(?:32|64)_?bits?|x86|x64|i[36]86|amd64"
@@ -71,15 +71,17 @@ def meaning(names: Names, node: ast.expr, kind: str, form: Form) -> Meaning:
 def _of_decorator(names: Names, node: ast.expr, kind: str) -> Meaning:
     given: list[ast.expr] = getattr(node, "args", [])
     own = words(devices.snake_case(kind.rpartition(".")[2]))
-    is_mark = kind in (PYTEST[2], "XFAIL")
-    condition = None
-    if is_mark or kind == PYTEST[1] or kind in UNITTEST[1:3]:
+    is_mark = kind in ("pytest.mark.xfail", "XFAIL")
+    if is_mark or kind in (
+        "pytest.mark.skipif",
+        "unittest.skipIf",
+        "unittest.skipUnless",
+    ):
         condition, given = argument(node, 0, "condition"), given[1:]
-        has_condition = bool(condition) and not _is(condition, kind != UNITTEST[2])
+        is_always = _is(condition, kind != "unittest.skipUnless")
+        has_condition = bool(condition) and not is_always
     else:
-        others = (
-            x for x in given if not text_of(names.strings.get(getattr(x, "id", ""), x))
-        )
+        others = (x for x in given if not names.text(x))
         has_condition = kind not in (*PYTEST, *UNITTEST, "SKIP") and bool(
             _HAS_CONDITION.search(own) or _MACHINE.search(own) or any(others)
         )
@@ -103,8 +105,7 @@ def _is(node: ast.expr | None, value: bool) -> bool:
 
 def _reason(names: Names, node: ast.expr, positional: list[ast.expr]) -> str:
     named = (argument(node, None, name) for name in ("reason", "msg"))
-    given = (names.strings.get(getattr(x, "id", ""), x) for x in (*named, *positional))
-    return next(filter(None, map(text_of, given)), "").strip()
+    return next(filter(None, map(names.text, (*named, *positional))), "").strip()
 
 
 def tells_of_a_defect(reason: str) -> bool:

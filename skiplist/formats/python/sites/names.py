@@ -21,8 +21,11 @@ _WORDS = "skip", "SKIP", "xfail", "XFAIL", "expectedFailure", TABLE_ROW
 
 def may_have_sites(data: bytes, configured: Iterable[str]) -> bool:
     """False only for a file that cannot have one, and so need not be parsed."""
-    own = (name.rpartition(".")[2] for name in configured)
-    return any(word.encode() in data for word in (*_WORDS, *own))
+    return any(word.encode() in data for word in _telltales(configured))
+
+
+def _telltales(configured: Iterable[str]) -> list[str]:
+    return [*_WORDS, *(name.rpartition(".")[2] for name in configured)]
 
 
 class Names:
@@ -31,10 +34,10 @@ class Names:
     def __init__(self, tree: ast.Module, configured: Collection[str]) -> None:
         self._configured = configured
         self._aliases: dict[str, str] = {}
-        self.strings: dict[str, ast.expr] = {}
+        self._strings: dict[str, ast.expr] = {}
         """The module's constants that may be reasons."""
         self._learn(tree.body)
-        known = [*_WORDS, *(name.rpartition(".")[2] for name in configured)]
+        known = _telltales(configured)
         known += [
             x for x, full in self._aliases.items() if any(w in full for w in known)
         ]
@@ -55,7 +58,7 @@ class Names:
                     }
                 case ast.Assign(targets=[ast.Name(id=name)]):
                     if isinstance(node.value, ast.Constant | ast.JoinedStr):
-                        self.strings[name] = node.value
+                        self._strings[name] = node.value
                     elif full := self.full(node.value):
                         self._aliases[name] = full
                 case ast.If() | ast.Try() | ast.With() | ast.ExceptHandler():
@@ -67,6 +70,10 @@ class Names:
         if isinstance(node, ast.Attribute) and (owner := self.full(node.value)):
             name = f"{owner}.{node.attr}"
         return name.replace("unittest.case.", "unittest.")
+
+    def text(self, node: ast.expr | None) -> str:
+        """A string, be it written out or one of the module's constants."""
+        return text_of(self._strings.get(getattr(node, "id", ""), node))
 
     def called(self, node: ast.expr) -> str:
         return self.full(_callee(node))

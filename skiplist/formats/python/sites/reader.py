@@ -134,20 +134,26 @@ class Reader:
     def _rows(self, node: ast.List | ast.Tuple | ast.Set) -> Iterator[ast.expr]:
         """As in a list, a comment is for the rows below it, up to the next or a blank line."""
         source, group, previous = self.source, NO_NOTE, node.lineno
+        outer = None
         for element in node.elts:
             kind = self.names.row(element)
             if kind and source.text[source.span(node)[0]] in "([{":
+                outer = outer or self._of_collection(node)
                 group = above(source, element.lineno, previous, group)
                 note = group + self._beside(element.lineno, element.end_lineno or 0)
-                outer = above(source, node.lineno) + self._beside(
-                    node.lineno, node.lineno
-                )
-                last = node.end_lineno or 0
-                self._row(element, kind, note.within(outer + self._beside(last, last)))
+                self._row(element, kind, note.within(outer))
             else:
                 group = NO_NOTE
                 yield element
             previous = element.end_lineno or 0
+
+    def _of_collection(self, node: ast.expr) -> Note:
+        first, last = node.lineno, node.end_lineno or 0
+        return (
+            above(self.source, first)
+            + self._beside(first, first)
+            + self._beside(last, last)
+        )
 
     def _row(self, node: ast.expr, kind: str, note: Note) -> None:
         if kind == TABLE_ROW:

@@ -32,8 +32,7 @@ def remove(reader: Reader, indexes: Collection[int], path: Path) -> str:
     """The module's text without some sites."""
     removal = _Removal(reader, indexes, joining.line_length(path))
     text = removal.finish()
-    staying = (x.node for n, x in enumerate(reader.places) if n not in indexes)
-    names = removal.names.difference(*map(_names_in, staying))
+    names = removal.names.difference(*map(_names_in, removal.staying))
     return imports.without_unused(text, names, path) if names else text
 
 
@@ -43,8 +42,8 @@ class _Removal:
         self._draft = Draft(reader.source, False)
         self._doomed = [x for n, x in enumerate(reader.places) if n in indexes]
         self._sites = {place.node for place in reader.places}
-        staying = (x.node for n, x in enumerate(reader.places) if n not in indexes)
-        self._held = {line for node in staying for line in _lines(node)}
+        self.staying = [x.node for n, x in enumerate(reader.places) if n not in indexes]
+        self._held = {line for node in self.staying for line in _lines(node)}
         """The lines whose comments are also those of a site that stays."""
         self._losses: dict[_Holder, set[ast.AST]] = defaultdict(set)
         self._around: dict[ast.AST, Sequence[ast.AST]] = {}

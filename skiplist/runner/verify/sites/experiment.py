@@ -15,8 +15,6 @@ from skiplist.runner.verify.supervisor import Supervisor
 from skiplist.runner.verify.trial import Trial
 from skiplist.wording import count
 
-_DEVICES = devices.CPU, *devices.USUAL
-
 
 class Experiment(Rounds):
     def __init__(
@@ -33,9 +31,7 @@ class Experiment(Rounds):
 
     def run(self) -> None:
         variants, file = self._variants, self.supervisor.job.file
-        survey = self.supervisor.serving(variants.tagged()).run(
-            Trial(lambda test: False)
-        )
+        survey = self.supervisor.serving(variants.tagged).run(Trial(lambda test: False))
         if survey.broken:
             self.broken = f"{file} {survey.broken}"
             return
@@ -122,8 +118,8 @@ class Experiment(Rounds):
         site, record = self._variants.site(digest), lifted.results.get(test)
         if not site.is_opaque or (record and record.outcome != "skipped"):
             return False
-        own = devices.named_in([test.partition("::")[2]], _DEVICES)
-        is_for_another = site.device in _DEVICES and own - {site.device}
+        own = devices.named_in([test.partition("::")[2]], devices.KNOWN)
+        is_for_another = site.device in devices.KNOWN and own - {site.device}
         return site.is_on(lifted.traits[test].origin) and not is_for_another
 
     def _plan_repeats(self) -> None:
@@ -134,7 +130,11 @@ class Experiment(Rounds):
             file = self._catalogue.spell(rule.entry.key)
             for test in filter(self._runs.__contains__, tests):
                 name, version = spelled(test, file), self._catalogue.writer.version
-                needed = self._plan.passes_for(rule, name, version) if is_hopeful else 0
+                needed = (
+                    self._plan.passes_for(rule.entry, name, version)
+                    if is_hopeful
+                    else 0
+                )
                 is_over = test in self._unsound and test not in self._owed
                 own = 0 if is_over else max(needed, self._settings.repeat)
                 needs[test] = max(needs.get(test, 0), own)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Mapping
 
+from skiplist.model.ids import stems
 from skiplist.model.sites import Origin, Site, words
 from skiplist.runner.verify.events import Traits
 
@@ -29,8 +30,7 @@ def reach_of(sites: Mapping[str, Site], tests: Mapping[str, Traits]) -> Reach:
 
 def _keys(test: str, origin: Origin) -> set[str]:
     """Every word or name by which a site might reach a test."""
-    name = origin.name
-    keys = {name, *(name[:n] for n, letter in enumerate(name) if letter == "_")}
+    keys = set(stems(origin.name))
     for qualified in (*origin.functions, *origin.classes):
         keys.update(qualified.split("."))
     return keys.union(words(test.partition("::")[2]).split("_"))

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from skiplist.judging.verdicts import Ruling
 from skiplist.model.results import Cover
+from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
 from skiplist.project.project import Project
 from skiplist.results.readers.saved import Writer
@@ -35,11 +36,11 @@ class Study:
         self._suite, self._plan, self._settings = Suite(project), plan, settings
         self._supervise, self._weigh = supervise, weigh
 
-    def run(self, start: Callable[..., Writer]) -> None:
+    def run(self, matcher: ListMatcher, start: Callable[..., Writer]) -> None:
         """Each group of files is saved as a run of its own, which holds if a later one is cut."""
         plan, settings = self._plan, self._settings
-        due = [rule for rule in plan.due if rule.entry._site]
-        modules = {rule.entry.key: plan.matcher.list_of[rule] for rule in due}
+        due = [rule for rule in matcher.rules if rule.entry._site]
+        modules = {rule.entry.key: matcher.list_of[rule] for rule in due}
 
         def imported(job: Job) -> list[Path]:
             unsaved = Writer(io.BytesIO(), "", "", "", False)
@@ -53,7 +54,7 @@ class Study:
 
         self._suite.look_closer([skips.path for skips in modules.values()], imported)
         for rules, jobs in self._suite.groups(due):
-            writer, variants = start(lifted=True), Variants(plan.matcher, rules)
+            writer, variants = start(lifted=True), Variants(matcher, rules)
             supervisors = [self._supervise(job, writer) for job in jobs]
             experiments = [Experiment(x, plan, settings, variants) for x in supervisors]
             for experiment in experiments:
@@ -94,20 +95,19 @@ class Study:
         """Run the files whole without the sites that passed, then without those that will go."""
         digests = {rule.entry: digest for digest, rule in variants.rules.items()}
 
-        def lifted(is_final: bool) -> set[str]:
-            return {
-                digests[x.entry]
-                for x in self._weigh(writer, variants.lists)
-                if x.entry in digests
-                if (x.verdict == "stale" if is_final else self._has_passed(x))
-            }
-
-        for is_final in (False, True):
-            # Once a site has to stay, the other files that import it have other bytes too.
-            while (sites := lifted(is_final)) and any(
-                x.objects_to(sites) for x in tracers
-            ):
-                pass
+        rulings = self._weigh(writer, variants.lists)
+        for is_lifted in (self._has_passed, _is_stale):
+            while True:
+                own = (x for x in rulings if x.entry in digests)
+                sites = {digests[x.entry] for x in own if is_lifted(x)}
+                if not any(tracer.objects_to(sites) for tracer in tracers):
+                    break
+                # Once a site has to stay, the other files that import it have other bytes too.
+                rulings = self._weigh(writer, variants.lists)
 
     def _has_passed(self, ruling: Ruling) -> bool:
         return ruling.standings[self._plan.platform].state == "passed"
+
+
+def _is_stale(ruling: Ruling) -> bool:
+    return ruling.verdict == "stale"

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from skiplist.errors import EditError
 from skiplist.formats.python.module import Module
@@ -67,6 +67,7 @@ class Variants:
             for x, own in self._by_list.items()
         }
 
+    @cached_property
     def tagged(self) -> Sources:
         """With every site in force, and each mark telling its tests which site it is."""
         sources = {}
