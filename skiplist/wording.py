@@ -45,6 +45,10 @@ def count(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'es' if noun.endswith('s') else 's'}"
 
 
+def uncited(issue: str, applied: bool) -> str:
+    return f"No entry {'cites' if applied else 'would cite'} {issue} any more"
+
+
 def clipped(text: str, most: int) -> str:
     return text[: most - 3] + "..." if len(text) > most else text
 

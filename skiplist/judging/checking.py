@@ -48,7 +48,9 @@ def check(
     project, matcher = project_of(chosen), ListMatcher(chosen, entries)
     labelled = combined(results, project, matcher)
     policy = policy_of(project, require, min_passes, timeout, complete)
-    return Report(rulings_of(matcher, labelled, policy, ages), tuple(chosen), labelled)
+    return Report(
+        rulings_of(matcher, labelled, policy, ages), tuple(chosen), labelled, ages
+    )
 
 
 def rulings_of(

@@ -34,10 +34,9 @@ class Standing(Struct, frozen=True):
     """The tests that are proven to pass."""
     coverage: bool = False
     """Whether the results are known to show every test that it covers there."""
-    sources: tuple[str, ...] = ()
-    """The first few files that the results are from."""
     streak: tuple[int, int] = (0, 0)
     """Of the test that is furthest from its proof: the passes that count, and how many it takes."""
+    sightings: Sequence[Sighting] = ()
 
     @property
     def past(self) -> str:
@@ -105,13 +104,11 @@ class Weighing:
         own = (s.test for s in self.sightings) if self.experiment else tests
         by_test: dict[str, list[Sighting]] = {test: [] for test in own}
         outcomes: dict[str, int] = {}
-        sources: dict[str, None] = {}
         for sighting in self.sightings:
             by_test[sighting.test].append(sighting)
             outcomes[sighting.outcome] = outcomes.get(sighting.outcome, 0) + len(
                 sighting.runs
             )
-            sources[sighting.runs[-1].source] = None
         by_state: dict[State, dict[str, Proof]] = {}
         streaks = []
         for test, sightings in by_test.items():
@@ -121,11 +118,11 @@ class Weighing:
         weakest = max(streaks, key=lambda streak: streak[1] - streak[0])
         passed = by_state.get("passed", {})
         gap = self._gap({test for test, found in by_test.items() if found})
-        facts = outcomes, frozenset(passed), not gap, tuple(sources)[:3], weakest
+        facts = outcomes, frozenset(passed), not gap, weakest, self.sightings
         for state in _WORST_FIRST:
             if found := by_state.get(state):
-                test, proof = next(iter(found.items()))
-                detail, step = proof.detail, proof.step
+                test = max(found, key=lambda test: _gravity(by_test[test]))
+                detail, step = found[test].detail, found[test].step
                 if state == "unproven" and not any(
                     s.outcome != "collected" for s in by_test[test]
                 ):
@@ -251,6 +248,12 @@ class Weighing:
             and self.prover.sift([run], "result")[0]
             for run in runs
         )
+
+
+def _gravity(sightings: list[Sighting]) -> tuple[bool, bool]:
+    """A crash or a hang is named before other failures, as it costs a whole run."""
+    outcomes = {sighting.outcome for sighting in sightings}
+    return "crashed" in outcomes, "timeout" in outcomes
 
 
 def _passes(proofs: dict[str, Proof]) -> str:

@@ -27,8 +27,13 @@ class Judgement(Struct, frozen=True):
 
 class Report:
     def __init__(
-        self, rulings: Sequence[Ruling], lists: Sequence[SkipList], results: Results
+        self,
+        rulings: Sequence[Ruling],
+        lists: Sequence[SkipList],
+        results: Results,
+        ages: bool = False,
     ) -> None:
+        self._has_ages = ages
         self._rulings, self._lists, self._results = rulings, lists, results
 
     @cached_property

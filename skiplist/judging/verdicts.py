@@ -10,7 +10,7 @@ from skiplist.judging.evidence import Evidence
 from skiplist.judging.per_platform import Standing, State, Weighing
 from skiplist.judging.proof import Policy
 from skiplist.judging.steps import STEPS, Step
-from skiplist.model.entries import Entry
+from skiplist.model.entries import Date, Entry
 from skiplist.wording import some
 
 Verdict = Literal["stale", "dead", "partial", "flaky", "failing", "unverified", "kept"]
@@ -30,7 +30,7 @@ class Ruling(Struct, frozen=True):
     needs: tuple[str, ...]
     tests: dict[str, str]
     """The tests that it covers, each with its id as a result spells it."""
-    date: float | None = None
+    date: Date | None = None
     doubt: str = ""
     """What keeps it whatever the results, such as a missing line of configuration."""
 
@@ -74,7 +74,7 @@ def judge(evidence: Evidence, policy: Policy) -> Ruling:
     if verdict == "stale" and site and site.elsewhere and not is_placed:
         verdict, step = "unverified", "elsewhere"
         cause += f", but {site.elsewhere}, and may be needed elsewhere"
-    entry, date = evidence.entry, evidence.date.time if evidence.date else None
+    entry, date = evidence.entry, evidence.date
     return Ruling(
         entry, verdict, cause, step, standings, needs, tests, date, evidence.doubt
     )

@@ -20,7 +20,7 @@ Keys = tuple[str, ...]
 Guard = tuple[str, ...]
 Identity = tuple[Keys, str, Guard, str]
 
-_LINK = (
+LINK = (
     r"https?://[^\s<>\"'`]*[^\s<>\"'`.,;:!?)\]]|(?:\b[\w.-]+/[\w.-]+|(?<![\w&]))#\d+\b"
 )
 FLAKY = r"\b(?i:flak(?:e?y|ily)|sporadic(?:ally)?|random(?:ly)?|intermittent(?:ly)?)\b"
@@ -41,7 +41,7 @@ def each(items: object) -> list[Any]:
 
 def links(text: str) -> tuple[str, ...]:
     """The URLs and ``#123`` references in a text, as written."""
-    return tuple(dict.fromkeys(re.findall(_LINK, text)))
+    return tuple(dict.fromkeys(re.findall(LINK, text)))
 
 
 @lru_cache(maxsize=64)

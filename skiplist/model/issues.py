@@ -9,7 +9,8 @@ from msgspec import Struct
 
 from skiplist.model.entries import Entry
 
-_NUMBERED = r"(?:https?://[^/]+/(.+?)(?:/-)?/(?:issues|pull)/|([\w.-]+/[\w.-]+)?#|)(\d+)(?:[/#?].*)?"
+NUMBERED = r"(?:https?://[^/]+/(.+?)(?:/-)?/(?:issues|pull)/|([\w.-]+/[\w.-]+)?#|)(\d+)(?:[/#?].*)?"
+"""The HTML report uses it too, so JavaScript has to read it as Python does."""
 
 
 class Reference(Struct, frozen=True):
@@ -20,7 +21,7 @@ class Reference(Struct, frozen=True):
 
     @classmethod
     def parse(cls, text: str) -> Reference | None:
-        found = re.fullmatch(_NUMBERED, text)
+        found = re.fullmatch(NUMBERED, text)
         if not found or len(found[3]) > 12:
             return None
         return cls((found[1] or found[2] or "").lower(), int(found[3]))
@@ -28,6 +29,12 @@ class Reference(Struct, frozen=True):
     def fits(self, other: Reference) -> bool:
         named = {self.repository, other.repository} - {""}
         return self.number == other.number and len(named) < 2
+
+
+def topic(link: str) -> str:
+    """One name for all the ways to cite an issue, which ``cites`` takes."""
+    found = Reference.parse(link)
+    return f"#{found.number}" if found else link
 
 
 def cites(entry: Entry, issue: str) -> bool:

@@ -1,5 +1,6 @@
 """Taking lists as arguments, and choosing entries by selector."""
 
+import re
 from collections.abc import Iterable, Sequence
 from fnmatch import fnmatchcase
 
@@ -41,6 +42,17 @@ def project_of(lists: Sequence[SkipList]) -> Project:
     return project
 
 
+def keys_of(lists: Sequence[SkipList]) -> set[str]:
+    return {s.key for x in lists for s in x.sections} | {
+        e.key for x in lists for e in x.entries
+    }
+
+
+def selecting(key: str) -> list[str]:
+    """What selects the entries under a key: for ``gfx942:cuda``, ``gfx942`` and itself."""
+    return [key[: end.start()] for end in re.finditer(":|$", key)]
+
+
 def select(
     lists: Lists,
     *,
@@ -53,12 +65,12 @@ def select(
     keys, patterns, issues = each(keys), each(patterns), each(issues)
     entries = [entry for skips in chosen for entry in skips.entries]
     if keys:
-        known = {s.key for x in chosen for s in x.sections} | {e.key for e in entries}
+        known = keys_of(chosen)
         for key in keys:
             if key not in known:
                 raise ReadError(unknown("key", key, sorted(known)), chosen[0].path)
-        starts = tuple(f"{key}:" for key in keys)
-        entries = [e for e in entries if f"{e.key}:".startswith(starts)]
+        under = {key for key in known if set(keys).intersection(selecting(key))}
+        entries = [e for e in entries if e.key in under]
     if patterns:
         globs = [form for glob in patterns for form in (glob, glob.replace("[", "[[]"))]
         entries = [e for e in entries if any(fnmatchcase(e.pattern, g) for g in globs)]

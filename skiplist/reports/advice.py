@@ -47,6 +47,32 @@ def bare(name: str, **options: object) -> str:
     return " ".join(words)
 
 
+def next_step(ruling: Ruling, retype: Retype) -> Advice:
+    """What to do about one entry."""
+    if step := STEPS.get(ruling.step):
+        return Advice(f"{step[0].upper()}{step[1:]}.")
+    match ruling.verdict:
+        case "stale":
+            return Advice("Remove it, with the other stale entries:", retype("prune"))
+        case "dead":
+            return Advice(
+                "Correct it, or remove it with the other dead entries:",
+                retype("prune", dead=True),
+            )
+        case "partial":
+            return Advice(
+                "Narrow it to the tests and platforms that need it:",
+                retype("prune", narrow=True),
+            )
+        case "failing" | "flaky":
+            return Advice("Fix its tests, then run `skiplist verify`.")
+        case "kept" if ruling.entry.is_requirement and not ruling.entry.keep:
+            return Advice("To have it judged, cite an issue in its reason.")
+        case "kept":
+            return Advice("To have it judged, delete the mark `skiplist: keep`.")
+    return Advice("Mend what is named above, then check again.")
+
+
 class Adviser:
     def __init__(self, review: Review, retype: Retype) -> None:
         self._review, self._retype = review, retype

@@ -1,33 +1,21 @@
-"""One self-contained page: entries by platform, with the evidence behind each cell."""
-
-import time
+"""One self-contained page. Its script draws a hundred entries at a time, from ``page_data``."""
 
 import jinja2
 
-from skiplist.reports.review import Review, grouped
-from skiplist.wording import shown
-
-_DAY = 86_400
+from skiplist.reports.page_data import PageData
+from skiplist.reports.review import Review
+from skiplist.wording import count, shown, some, uncited
 
 
 def report(review: Review) -> str:
     environment = jinja2.Environment(
-        loader=jinja2.PackageLoader("skiplist.reports", "."),
-        autoescape=True,
+        loader=jinja2.PackageLoader("skiplist.reports", "page"),
+        autoescape=jinja2.select_autoescape(),
         trim_blocks=True,
         lstrip_blocks=True,
         undefined=jinja2.StrictUndefined,
     )
-    now = time.time()
-    order = list(review.report.counts)
-    ranked = sorted(
-        review.report._rulings,
-        key=lambda j: (order.index(j.verdict), review.is_silent(j)),
-    )
-    return environment.get_template("page.html").render(
-        review=review,
-        groups=grouped(ranked),
-        removed={j.entry for j in review.removed},
-        shown=shown,
-        age=lambda date: f"{max(now - date, 0) // _DAY:,.0f} d" if date else "",
-    )
+    environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
+    words = {"count": count, "shown": shown, "some": some, "uncited": uncited}
+    template = environment.get_template("page.html")
+    return template.render(review=review, data=PageData(review), **words)

@@ -1,66 +1,54 @@
-"""Markdown for a pull request or a job summary."""
+"""Markdown for a pull request or a job summary: totals first, and the entries folded."""
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import groupby
-from typing import TYPE_CHECKING
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
+from typing import TYPE_CHECKING, NamedTuple
 
 from skiplist.judging.verdicts import Ruling
 from skiplist.model.entries import Entry
-from skiplist.reports.review import Review, grouped
-from skiplist.wording import clipped, count, printable, shown
+from skiplist.model.issues import topic
+from skiplist.project.lists import SkipList
+from skiplist.reports.markup import code, disarmed, link, plain, prose
+from skiplist.reports.review import Review, home
+from skiplist.wording import clipped, count, printable, shown, uncited
 
 if TYPE_CHECKING:
     from skiplist.edits.changes import Changes
 
 LIMIT = 65_536
 """The longest body that GitHub takes."""
-_CLOSES = re.compile(r"(?i)(?<![^\W_])(?:f(?=ix)|c(?=los)|r(?=esolv))")
-_REFERENCE = re.compile(r"(?i)(?<!&)#\d|\bGH-\d|https?://")
+TOTALS = 15
+"""The rows of a table of totals."""
+UNFOLDED = 10
+"""So few entries need no folding."""
 
 
-def plain(text: str, most: int = 400) -> str:
-    """Text in which nothing is markup, a mention or a line break."""
-    text = clipped(printable(" ".join(text.split())), most)
-    markup = r"[\\`*\[\]|~$#]|(?<![^\W_])_|_(?![^\W_])"
-    text = re.sub(markup, r"\\\g<0>", text.replace("&", "&amp;"))
-    text = text.replace("<", "&lt;").replace(">", "&gt;").replace("@", "@&#8203;")
-    return re.sub(r"^:", "&#58;", text)
-
-
-def code(text: str) -> str:
-    """A name in a table cell."""
-    if re.fullmatch(r"[\w./:\[\]=, +-]{1,400}", text):
-        return f"`{text}`"
-    return plain(text)
-
-
-def _prose(text: str) -> str:
-    """Our own sentence, with code between backticks, and names that users chose."""
-    parts = enumerate(text.split("`"))
-    return " ".join(
-        code(part) if n % 2 else plain(part, 1000) for n, part in parts if part.strip()
-    )
-
-
-def link(reference: str) -> str:
-    if re.fullmatch(r"https?://[^\s<>|\\]{1,400}", reference):
-        return f"<{reference}>"
-    return reference if re.fullmatch(r"[\w./-]*#\d+", reference) else plain(reference)
+class _Section(NamedTuple):
+    title: str
+    entries: Sequence[Entry]
+    columns: Sequence[str]
+    cells: Callable[[int], list[str]]
+    """For the entry at an index."""
 
 
 def report(review: Review) -> str:
-    head = [f"## Skip lists: {plain(review.headline)}", ""]
-    head += [f"Read {plain(review.sources)}.", ""]
+    made, lists = review.changes, review.report._lists
+    going = made.removed if made else review.report.stale
+    label = _removal(review.applied) if made else "Stale"
+    head = [f"## Skip lists: {review.answer[0].lower()}{review.answer[1:]}", ""]
+    head += [f"{plain(review.headline)}. Read {plain(review.sources, 2000)}.", ""]
+    head += [prose(line) + "\n" for line in review.remarks()]
+    head += [*_totals(label, going, lists), *_closable(review.closable, review.applied)]
+    head += ["### Next steps", ""] * bool(review.steps)
     for advice in (part for step in review.steps[:20] for part in step):
-        head += [_prose(advice.text), ""]
+        head += [prose(advice.text), ""]
         # Indented, so that nothing in it can end the block.
         if advice.command:
             head += [f"    {clipped(printable(advice.command), 2000)}", ""]
-    head += [_prose(line) + "\n" for line in review.remarks()]
-    return _fitted([*head, *_closable(review.closable)], _body(review))
+    return _fitted(head, _sections(review))
 
 
 def changes(made: Changes, applied: bool) -> str:
@@ -71,102 +59,175 @@ def changes(made: Changes, applied: bool) -> str:
         if n
     ]
     head = [f"## Skip lists: {', '.join(told) or 'no entry changes'}", ""]
-    head += [f"- {_prose(note)}" for note in made.notes[:100]]
-    body = [*_table("Removed", made.removed, made), *_table("Added", made.added, made)]
-    return _fitted([*head, *_closable(made.uncited_issues)], body)
+    head += _totals(_removal(applied), made.removed, made._lists)
+    head += _closable(made.uncited_issues, applied)
+    head += [f"- {prose(note)}" for note in made.notes[:100]]
+    added = _edited("Added" if applied else "To add", made.added, made)
+    return _fitted(head, [_edited(_removal(applied), made.removed, made), added])
 
 
-def _closable(issues: Sequence[str]) -> Iterator[str]:
+def _removal(applied: bool) -> str:
+    return "Removed" if applied else "To remove"
+
+
+def _totals(
+    label: str, going: Sequence[Entry], lists: Sequence[SkipList]
+) -> Iterator[str]:
+    """How many entries go and how many stay, of each file and of each issue."""
+    every = [entry for skips in lists for entry in skips.entries] if going else []
+    links: dict[str, str] = {}
+
+    @cache
+    def topics(cited: tuple[str, ...]) -> set[str]:
+        links.update({topic(x): x for x in cited if topic(x) not in links})
+        return set(map(topic, cited)) or {""}
+
+    def by_issue(entries: Iterable[Entry]) -> Counter[str]:
+        return Counter(x for entry in entries for x in topics(entry.issues))
+
+    def issue(name: str) -> str:
+        return link(links[name]) if name else "no issue"
+
+    by_file = Counter(map(home, going)), Counter(map(home, every))
+    for noun, spelled, gone, total in (
+        ("file", code, *by_file),
+        ("issue", issue, by_issue(going), by_issue(every)),
+    ):
+        if any(gone):
+            yield from (f"| {noun.title()} | {label} | Left |", "|---|--:|--:|")
+            ranked = sorted(gone, key=lambda name: (-gone[name], name))
+            rows = [(spelled(name), [name]) for name in ranked[:TOTALS]]
+            rows += [
+                (count(len(rest), f"other {noun}"), rest)
+                for rest in [ranked[TOTALS:]]
+                if rest
+            ]
+            for title, names in rows:
+                out, known = sum(gone[x] for x in names), sum(total[x] for x in names)
+                yield f"| {title} | {out:,} | {known - out:,} |"
+            yield ""
+
+
+def _closable(issues: Sequence[str], applied: bool) -> Iterator[str]:
     if issues:
+        more = f" and {len(issues) - 100:,} more" * (len(issues) > 100)
         yield from (
-            "",
             "### Issues that can close",
             "",
-            "No entry cites these any more:",
+            f"{uncited('these', applied)}:",
             "",
         )
-        yield from (f"- {link(reference)}" for reference in issues[:100])
-    if issues[100:]:
-        yield f"- and {len(issues) - 100:,} more"
+        yield from (", ".join(map(link, issues[:100])) + more, "")
 
 
-def _place(entry: Entry) -> str:
-    key = code(entry.key) if entry.key and not entry.kind else ""
-    return f"**{code(shown(entry.file))}** {key}"
+def _sections(review: Review) -> Iterator[_Section]:
+    def judged(title: str, rulings: Sequence[Ruling]) -> _Section:
+        columns = ["Evidence", "Past"][: 1 + review.has_past]
+        return _Section(
+            title,
+            [j.entry for j in rulings],
+            columns,
+            lambda n: [plain(rulings[n].cause), plain(rulings[n].past)][: len(columns)],
+        )
 
-
-def _table(title: str, entries: Sequence[Entry], made: Changes) -> Iterator[str]:
-    if entries:
-        yield from ("", f"### {title} ({len(entries):,})")
-    for _, group in groupby(entries, lambda entry: (entry.file, entry.key)):
-        own = list(group)
-        yield from ("", _place(own[0]), "")
-        yield from ("| Entry | Why |", "|---|---|")
-        for entry in own:
-            yield f"| {code(entry.pattern)} | {_prose(made._cause(entry)) or plain(entry.reason)} |"
-
-
-def _fitted(head: list[str], body: Iterable[str]) -> str:
-    text = "\n".join(map(_disarmed, head))[: LIMIT // 2] + "\n"
-    lines = list(map(_disarmed, body))
-    # Counted in bytes, which is never fewer than GitHub's characters.
-    room = LIMIT - len(text.encode()) - 200
-    for index, line in enumerate(lines):
-        room -= len(line.encode()) + 1
-        if room < 0:
-            rest = sum(
-                x.startswith("| ") and not x.startswith("| Entry")
-                for x in lines[index:]
-            )
-            lines[index:] = [
-                "",
-                f"And {count(rest, 'more entry')}; the diff or `--format html` shows all.",
-            ]
-            break
-    return text + "\n".join(lines)
-
-
-def _disarmed(line: str) -> str:
-    """GitHub closes the issue in "fixes #12" on merging, so such words are broken up."""
-    last = max((found.start() for found in _REFERENCE.finditer(line)), default=0)
-    return _CLOSES.sub(r"\g<0>&#8203;", line[:last]) + line[last:]
-
-
-def _body(review: Review) -> Iterator[str]:
+    yield judged(_removal(review.applied), review.removed)
+    if made := review.changes:
+        title = "Added in their place" if review.applied else "To add in their place"
+        yield _edited(title, made.added, made)
+    yield judged("Worth verifying: the issue is closed", review.worth_verifying)
     gone = {j.entry for j in review.removed}
-    yield from _section(
-        review, "Removed" if review.applied else "To remove", review.removed
-    )
-    if review.changes:
-        yield from _table("Added in their place", review.changes.added, review.changes)
-    yield from _section(
-        review, "Worth verifying: the issue is closed", review.worth_verifying
-    )
     for verdict in review.report.counts:
         left = (j for j in review.having(verdict) if j.entry not in gone)
-        found = [j for j in left if not review.is_silent(j)]
-        yield from _section(review, verdict.capitalize(), found)
+        yield judged(verdict.capitalize(), [j for j in left if not review.is_silent(j)])
 
 
-def _section(review: Review, title: str, rulings: Sequence[Ruling]) -> Iterator[str]:
-    if rulings:
-        yield from ("", f"### {title} ({len(rulings):,})")
-    for group in grouped(rulings):
-        first = group[0].entry
-        yield from ("", _place(first))
+def _edited(title: str, entries: Sequence[Entry], made: Changes) -> _Section:
+    columns = ["Why"] * any(map(made._cause, entries))
+    return _Section(
+        title,
+        entries,
+        columns,
+        lambda n: [prose(made._cause(entries[n]))] * len(columns),
+    )
+
+
+def _fitted(head: list[str], sections: Iterable[_Section]) -> str:
+    """The sections share the room that is left. What a short one spares goes to the longer."""
+    lines = _within(head, LIMIT // 2)[0]
+    filled = [section for section in sections if section.entries]
+    is_open = sum(len(section.entries) for section in filled) <= UNFOLDED
+    room, folds = LIMIT - _size(lines), dict[str, list[str]]()
+    for section in sorted(filled, key=lambda section: len(section.entries)):
+        folds[section.title] = _fold(
+            section, room // (len(filled) - len(folds)), is_open
+        )
+        room -= _size(folds[section.title])
+    return "\n".join([*lines, *(line for x in filled for line in folds[x.title])])
+
+
+def _fold(section: _Section, room: int, is_open: bool) -> list[str]:
+    """Every entry if there is room, or else the first few with each reason."""
+    groups: dict[object, list[int]] = {}
+    for index, entry in enumerate(section.entries):
+        groups.setdefault((entry.file, entry.key, entry.reason), []).append(index)
+    summary = f"<summary>{section.title} ({len(section.entries):,})</summary>"
+    opening = ["", f"<details{' open' * is_open}>{summary}"]
+    cut, closing = (
+        ["", "There is no room for the rest; `--format html` shows all."],
+        ["", "</details>"],
+    )
+    for most in (len(section.entries), 10, 3, 1):
+        rows = _table(section, groups.values(), most)
+        lines, is_whole = _within(rows, room - _size([*opening, *cut, *closing]))
+        if is_whole:
+            break
+    return [*opening, *lines, *([] if is_whole else cut), *closing]
+
+
+def _table(section: _Section, groups: Iterable[list[int]], most: int) -> Iterator[str]:
+    last, above = None, list[str]()
+    for group in groups:
+        first = section.entries[group[0]]
+        place = first.file, "" if first.kind else first.key
+        if place != last:
+            yield from (
+                "",
+                f"**{code(shown(first.file))}** {place[1] and code(place[1])}",
+                "",
+            )
+            yield _row(["Entry", *section.columns, "Reason"])
+            yield _row(["---"] * (2 + len(section.columns)))
+            last, above = place, [""] * (1 + len(section.columns))
         reason = first.reason
         for reference in first.issues:
             reason = reason.replace(reference, "")
-        if first.reason:
-            yield " ".join(["Reason:", *map(link, first.issues[:10]), plain(reason)])
-        more = review.has_past
-        yield from (
-            "",
-            "| Entry | Evidence |" + " Past |" * more,
-            "|---|---|" + "---|" * more,
-        )
-        for j in group:
-            yield (
-                f"| {code(j.entry.pattern)} | {plain(j.cause)} |"
-                + f" {plain(j.past)} |" * more
+        reason = " ".join([*map(link, first.issues[:10]), plain(reason)]).strip()
+        for index in group[:most]:
+            cells = [*section.cells(index), reason]
+            told = (
+                "same" if x and x == y else x for x, y in zip(cells, above, strict=True)
             )
+            yield _row([code(section.entries[index].pattern), *told])
+            above = cells
+        if rest := len(group[most:]):
+            yield _row([f"and {rest:,} more"])
+
+
+def _row(cells: Iterable[str]) -> str:
+    return f"| {' | '.join(cells)} |"
+
+
+def _within(lines: Iterable[str], room: int) -> tuple[list[str], bool]:
+    """The first lines, as many as fit, and whether that is all of them."""
+    kept: list[str] = []
+    for line in map(disarmed, lines):
+        room -= _size([line])
+        if room < 0:
+            return kept, False
+        kept.append(line)
+    return kept, True
+
+
+def _size(lines: Iterable[str]) -> int:
+    """In bytes, which is never fewer than GitHub's characters."""
+    return sum(len(line.encode()) + 1 for line in lines)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 import time
-from collections.abc import Iterable
 from functools import cached_property
 from itertools import filterfalse
 from typing import TYPE_CHECKING
@@ -13,6 +12,8 @@ from msgspec.structs import replace
 
 from skiplist.judging.report import Report
 from skiplist.judging.verdicts import Ruling
+from skiplist.model.entries import Entry
+from skiplist.model.ids import file_of
 from skiplist.reports.advice import Advice, Adviser, Retype, bare
 from skiplist.system.gh import IssueStates
 from skiplist.wording import count, shown, some
@@ -33,13 +34,22 @@ class Review:
     ) -> None:
         self.report, self.changes, self.issues = report, changes, issues
         self.verbose, self.applied = verbose, applied
-        self._retype = retype or bare
+        self.retype = retype or bare
 
     @property
     def headline(self) -> str:
         counts = ", ".join(f"{n:,} {name}" for name, n in self.report.counts.items())
         total = count(len(self.report._rulings), "entry")
         return f"{total}: {counts}" if counts else total
+
+    @property
+    def answer(self) -> str:
+        """What goes, or can."""
+        if self.removed:
+            verb = "Removed" if self.applied else "Would remove"
+            return f"{verb} {count(len(self.removed), 'entry')}"
+        stale = len(self.report.stale)
+        return f"{count(stale, 'entry') if stale else 'No entry'} can go now"
 
     @property
     def sources(self) -> str:
@@ -120,7 +130,7 @@ class Review:
     @cached_property
     def steps(self) -> list[list[Advice]]:
         """What to do next. The first step goes before all else."""
-        return list(Adviser(self, self._retype).steps())
+        return list(Adviser(self, self.retype).steps())
 
     @cached_property
     def unproven(self) -> list[Ruling]:
@@ -184,9 +194,7 @@ class Review:
         return "; ".join(causes) or "no result is of a test that the entries cover"
 
 
-def grouped(rulings: Iterable[Ruling]) -> list[list[Ruling]]:
-    """Entries by list, key and reason, in the order of the file."""
-    groups: dict[object, list[Ruling]] = {}
-    for j in rulings:
-        groups.setdefault((j.entry.file, j.entry.key, j.entry.reason), []).append(j)
-    return list(groups.values())
+def home(entry: Entry) -> str:
+    """What an entry belongs to: its key, or else the file in its id, or else its list."""
+    file = file_of(entry.pattern)
+    return entry.key or (file if file.endswith(".py") else shown(entry.file))

@@ -12,7 +12,7 @@ from operator import attrgetter
 from typing import TYPE_CHECKING
 
 from skiplist.model.entries import Entry, with_several_lists
-from skiplist.wording import count, printable, shown, some
+from skiplist.wording import count, printable, shown, some, uncited
 
 if TYPE_CHECKING:
     from skiplist.edits.changes import Changes
@@ -93,7 +93,7 @@ def totals(found: Iterable[Entry]) -> list[str]:
 def changes(made: Changes, applied: bool) -> str:
     lines = [made._summary[applied]] if made._summary else []
     lines += _edit(made, applied, listed=not lines)
-    lines += [f"No entry cites {link} any more." for link in made.uncited_issues]
+    lines += [f"{uncited(link, applied)}." for link in made.uncited_issues]
     return joined(lines if made.files else [*lines, "Nothing changed."])
 
 
@@ -159,7 +159,7 @@ def report(review: Review) -> str:
         lines += [*entries([j.entry for j in review.worth_verifying], closed), ""]
     if made:
         lines += _edit(made, review.applied, listed=False)
-        lines += [f"No entry cites {link} any more." for link in review.closable]
+        lines += [f"{uncited(link, review.applied)}." for link in review.closable]
     lines = [*lines, *_steps(review.steps[1:]), *review.remarks()]
     return joined(line for before, line in pairwise(["", *lines]) if line or before)
 

@@ -111,6 +111,9 @@ class IssueStates:
         except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
             command = "gh issue list --state all --json number,state,url"
             raise ReadError(f"not the output of `{command}`: {error}", path) from None
+        homes = {issue.url.rpartition("/issues/")[0] for issue in issues} - {""}
+        self._repository = homes.pop() if len(homes) == 1 else ""
+        """The URL of the repository that they are all from."""
         self._closed = {
             issue.number: Reference.parse(issue.url) or Reference("", issue.number)
             for issue in issues

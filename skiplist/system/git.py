@@ -5,6 +5,7 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Collection
+from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -17,12 +18,26 @@ if TYPE_CHECKING:
 
 # A stretch of lines. The first one of each commit comes with that commit's facts.
 _BLAMED = re.compile(rb"(?ms)^(\w+) \d+ (\d+) (\d+)$(.*?)^filename ")
+_GITHUB = re.compile(
+    r"(?:^|[@/])github\.com(?::\d+)?[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$"
+)
 
 
 def root(folder: Path) -> Path | None:
     """The root of the repository that holds a folder."""
     places = folder, *folder.parents
     return next((place for place in places if os.path.exists(place / ".git")), None)
+
+
+def github_url(folder: Path) -> str:
+    """The repository on GitHub that a folder is from. A fork's issues are upstream."""
+    if top := root(folder):
+        with suppress(ReadError):  # git is not installed
+            for remote in ("upstream", "origin"):
+                url = _git(top / ".git", f"config --get remote.{remote}.url").stdout
+                if found := _GITHUB.search(os.fsdecode(url).strip()):
+                    return f"https://github.com/{found[1]}"
+    return ""
 
 
 def line_dates(path: Path, data: bytes) -> dict[int, Date]:

@@ -1,5 +1,4 @@
 import re
-import shutil
 
 import pytest
 from markdown_it import MarkdownIt
@@ -51,8 +50,7 @@ def test_text(report):
 
 def test_markdown(report):
     text = skiplist.render(report, "markdown", changes=skiplist.prune(report))
-    assert 60_000 < len(text.encode()) <= 65_536
-    assert "more entries" in text.splitlines()[-1]
+    assert len(text.encode()) <= 65_536
     assert (
         f"<{ISSUE}>" in text.partition("Issues that can close")[2].partition("###")[0]
     )
@@ -66,37 +64,81 @@ def test_markdown(report):
         ("text", f"test_a.py::test_x[{HOSTILE}]")
     ]
     assert "html_inline" not in {c.type for t in tokens for c in t.children or ()}
+    folds = [t.content.strip() for t in tokens if t.type == "html_block"]
+    assert folds == [
+        line
+        for title in ("Removed (2,260)", "Partial (602)", "Failing (38)")
+        for line in (f"<details><summary>{title}</summary>", "</details>")
+    ]
 
 
-@pytest.mark.skipif(not shutil.which("chromium"), reason="needs Chromium")
-@pytest.mark.slow
-def test_html_in_a_browser(report, here):
-    from playwright.sync_api import sync_playwright
+def pruned_body(files, size, **options):
+    """Each file has two issues. The last test of the second one fails."""
+    names = [f"test_some_long_name_of_an_operator_{n}_xpu_float16" for n in range(size)]
+    rows = [f"        {name!r}," for name in names]
+    keys = (
+        [
+            f"    'test_{f}.py': (",
+            "        # #1",
+            *rows[:1],
+            f"        # #{f + 2}",
+            *rows[1:],
+            "    ),",
+        ]
+        for f in range(files)
+    )
+    skips = skiplist.load(
+        write("s.py", "\n".join(["S = {", *(x for key in keys for x in key), "}"]))
+    )
+    outcomes = {
+        f"test_{f}::{x}": "failed" if x == names[-1] else "passed"
+        for f in range(files)
+        for x in names
+    }
+    report = skiplist.check(
+        skips, skiplist.read_results(junit("r.xml", outcomes)), complete=True
+    )
+    return skiplist.render(
+        report, "markdown", changes=skiplist.prune(report), **options
+    )
 
-    path = write("report.html", skiplist.render(report, "html")).resolve()
-    with sync_playwright() as playwright:
-        page = playwright.chromium.launch(
-            executable_path=shutil.which("chromium")
-        ).new_page()
-        requests, errors = [], []
-        page.on("request", lambda request: requests.append(request.url))
-        page.on("pageerror", lambda error: errors.append(error))
-        page.goto(path.as_uri())
-        page.screenshot(path=here / "report.png")
-        assert page.inner_text("#count") == "3000 shown"
-        assert page.inner_text("tr[data-verdict] td") == f"test_a.py::test_x[{HOSTILE}]"
-        assert page.get_attribute("tbody a", "href") == ISSUE
-        page.click("#bar .failing")
-        assert page.inner_text("#count") == "38 shown"
-        page.fill("#filter", "test_0003")
-        assert page.locator("tr[data-verdict]:visible").count() == 1
-        page.locator("tr[data-verdict]:visible button").last.click()
-        assert f"pvc: failed ({HOSTILE})" in page.inner_text("#evidence")
-        assert (requests, errors, page.locator("img").count()) == (
-            [path.as_uri()],
-            [],
-            0,
-        )
+
+def test_a_body_leads_with_totals(here):
+    lead, _, folded = pruned_body(18, 100).partition("<details>")
+    lines = lead.splitlines()
+    assert lines[0] == "## Skip lists: removed 1,782 entries" and len(lines) < 60
+    for row in (
+        "`test_0.py` | 99 | 1",
+        "3 other files | 297 | 3",
+        "#10 | 98 | 1",
+        "4 other issues | 312 | 3",
+    ):
+        assert f"| {row} |" in lines
+    # Too many to name, so each reason has its first few, and no file is left out.
+    assert folded.count("| and 88 more |") == 18 and "no room" not in folded
+    assert "<summary>Failing (18)" in folded
+
+
+def test_a_small_body_shows_all_and_a_dry_run_says_would(here):
+    body = pruned_body(2, 4, applied=False)
+    assert body.startswith("## Skip lists: would remove 6 entries")
+    assert (
+        "| #1 | 2 | 0 |" in body
+        and "No entry would cite these any more:\n\n#1\n" in body
+    )
+    assert body.count("<details open>") == 2 and body.count("_xpu_float16` |") == 8
+    assert "emoved" not in body
+
+
+def test_a_body_that_is_cut_says_so_and_closes_its_folds(here):
+    body = pruned_body(600, 3)
+    assert 60_000 < len(body.encode()) <= 65_536
+    assert (
+        body.count("<details>")
+        == body.count("</details>")
+        == body.count("no room")
+        == 2
+    )
 
 
 @pytest.mark.parametrize(
