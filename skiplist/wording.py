@@ -2,14 +2,14 @@
 
 import os
 from collections.abc import Iterable
+from contextlib import suppress
 
 
-def shown(path: str | os.PathLike[str]) -> str:
+def shown(path: str | os.PathLike[str], folder: str | os.PathLike[str] = ".") -> str:
     """A path as users see it: from the current folder, with forward slashes."""
-    try:
-        return os.path.relpath(path).replace(os.sep, "/")
-    except ValueError:  # on another drive
-        return os.fspath(path)
+    with suppress(ValueError):  # on another drive
+        path = os.path.relpath(path, folder)
+    return os.fspath(path).replace(os.sep, "/")
 
 
 def nearest(name: str, known: Iterable[str]) -> str:

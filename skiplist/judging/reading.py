@@ -11,6 +11,7 @@ from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.selection import Lists, as_lists
 from skiplist.results import artifacts
 from skiplist.results.collection import Results, joined
+from skiplist.system import storage
 
 Source = str | os.PathLike[str]
 
@@ -38,7 +39,8 @@ def read_results(
             wanted=matcher.wanted if matcher else None,
             progress=progress and partial(progress, place),
         )
-        for place, own_platform, own_version in map(_split, sources)
+        for name, own_platform, own_version in map(_split, sources)
+        for place in storage.expanded(name)
     ]
     results, read_for = joined(parts), matcher.identities if matcher else None
     for run in results._given:

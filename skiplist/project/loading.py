@@ -37,10 +37,10 @@ def load_all(
     With ``lenient``, a file that holds no list is passed over, as are lists on GitHub.
     ``code`` names test files and folders, for their sites. None leaves out configured ones too.
     """
-    given: list[PathLike] = each(references)
+    given = _expanded(references)
     projects: dict[PathLike | None, Project] = {}
     found: list[SkipList] = []
-    if places := [storage.absolute(place) for place in each(code or ())]:
+    if places := [storage.absolute(place) for place in _expanded(code or ())]:
         place = config or configuration.find(places[0])
         projects[place] = _project(place)._with_code(places)
         found = projects[place]._open_code(places)
@@ -52,7 +52,7 @@ def load_all(
                 "it names no lists; add them under `lists:`", project.path
             )
         return as_lists(project, code is not None)
-    for reference in (os.fspath(name) for name in given):
+    for reference in given:
         if names_project(reference):
             project = Project.load(reference)
             project = projects.get(project.path, project) if project.path else project
@@ -68,6 +68,16 @@ def load_all(
             found += projects[place]._open_all(reference, every)
     found.sort(key=lambda skips: skips.is_code)
     return list({skips._address: skips for skips in found}.values())
+
+
+def _expanded(references: PathLike | Iterable[PathLike]) -> list[str]:
+    given: list[PathLike] = each(references)
+    pairs = (split_reference(os.fspath(reference)) for reference in given)
+    return [
+        f"{file}:{variable}" if variable else file
+        for name, variable in pairs
+        for file in storage.expanded(name)
+    ]
 
 
 def _has_no_list(project: Project, reference: str) -> bool:

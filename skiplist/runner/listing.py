@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skiplist.errors import ResultsError
+from skiplist.system import storage
 
 if TYPE_CHECKING:
     import pytest
@@ -28,7 +29,7 @@ def list_tests(folder: Path, file: Path) -> list[tuple[str, tuple[str, ...]]]:
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "tests.jsonl")
         done = subprocess.run(
-            [*command, "-o", f"cache_dir={scratch}", os.path.relpath(file, folder)],
+            [*command, "-o", f"cache_dir={scratch}", storage.relative(file, folder)],
             cwd=folder,
             env={**os.environ, _OUTPUT: str(output)},
             capture_output=True,

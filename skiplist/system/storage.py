@@ -26,7 +26,29 @@ def absolute(path: str | os.PathLike[str]) -> Path:
 
 
 def relative(path: Path, folder: Path) -> str:
-    return os.path.relpath(path, folder).replace(os.sep, "/")
+    """With forward slashes. A path on another drive stays whole."""
+    return shown(path, folder)
+
+
+def expanded(path: str | os.PathLike[str]) -> list[str]:
+    """The files that a name with wildcards fits. Windows' shells leave that to the program."""
+    name = os.fspath(path)
+    if ("*" not in name and "?" not in name) or os.path.lexists(name):
+        return [name]
+    import glob
+
+    return sorted(glob.glob(name)) or [name]
+
+
+def common_folder(folders: Iterable[Path]) -> Path:
+    every = list(folders)
+    try:
+        return Path(os.path.commonpath(every))
+    except ValueError:
+        names = some(dict.fromkeys(map(shown, every)))
+        raise SkipListError(
+            f"{names} are on different drives; take one at a time"
+        ) from None
 
 
 def read(path: Path, limit: int, error: type[SkipListError] = ReadError) -> bytes:
@@ -146,7 +168,11 @@ def _locked(folder: Path) -> Iterator[None]:
     The lock is on the folder, since the file itself is about to be replaced.
     """
     if sys.platform == "win32":
-        yield
+        from filelock import FileLock
+
+        # Windows cannot lock a folder. The file goes when the lock is released.
+        with FileLock(folder / ".skiplist-lock.tmp"):
+            yield
         return
     import fcntl
 

@@ -231,3 +231,21 @@ def test_regexes_match_as_re_search_does(here):
         assert {rule.entry.pattern for rule in matcher.covering(name)} == {
             r for r in regexes if re.search(r, name)
         }
+
+
+@pytest.mark.parametrize(
+    "regex", [r"(\w+_?)+xpu$", r"(\w*){1,30}[!#]", r"((\w+)+)+[!#]", r"(\w|\w\w)+[!#]"]
+)
+@pytest.mark.parametrize("form", ["{}", 'a.py::test_x[r"{}"]@regexp'])
+def test_a_regex_that_backtracks_ends(here, regex, form):
+    write("s.txt", "# Hangs\n" + form.format(regex))
+    match = "regex" if form == "{}" else "id"
+    write("skiplist.yaml", f"lists: {{s: {{path: s.txt, match: {match}}}}}")
+    matcher = ListMatcher([skiplist.load("s.txt")])
+    try:
+        for n in range(3000):
+            assert not matcher.covering(f"a.py::test_x[{'xpu_and_' * 12}{n}]")
+    except skiplist.ReadError as error:
+        assert re.match(
+            r"s.txt:2: the regex .* takes too long on tests such", str(error)
+        )

@@ -141,7 +141,6 @@ def test_a_read_only_file(monkeypatch):
         assert (os.listdir(), path.read_text()) == (["skips.py"], TEXT)
 
 
-@posix
 def test_of_edits_at_once_one_wins_and_the_others_are_told(path):
     edits = [skiplist.load(path).add("", f"new{number}") for number in range(8)]
     start, saved, refused = threading.Barrier(len(edits)), [], []
@@ -159,6 +158,7 @@ def test_of_edits_at_once_one_wins_and_the_others_are_told(path):
     for thread in threads:
         thread.join()
     assert (saved, len(refused)) == ([path.read_text()], 7)
+    assert os.listdir() == ["skips.py"]
 
 
 MOVE = """

@@ -31,7 +31,7 @@ class Proposal(Struct, frozen=True):
 
 def propose(*places: str | os.PathLike[str]) -> Proposal:
     """A configuration for the lists in a folder, or for the modules named."""
-    given = [os.fspath(place) for place in places] or ["."]
+    given = [name for place in places for name in storage.expanded(place)] or ["."]
     folders = [storage.absolute(place) for place in given if os.path.isdir(place)]
     modules = [place for place in given if not os.path.isdir(place)]
     project = Project()
@@ -43,7 +43,7 @@ def propose(*places: str | os.PathLike[str]) -> Proposal:
         cause = "found no list with `skip` or the like in its path; name it: skiplist init FILE"
         raise ReadError(cause, given[0])
     homes = folders or [storage.absolute(split_reference(m)[0]).parent for m in modules]
-    return _Writer(Path(os.path.commonpath(homes)), lists).proposal()
+    return _Writer(storage.common_folder(homes), lists).proposal()
 
 
 def _is_only_named_so(skips: SkipList) -> bool:

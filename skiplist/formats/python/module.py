@@ -16,7 +16,7 @@ from skiplist.errors import EditError, ReadError
 from skiplist.formats.document import Document, Fates, Intent, Variable, refuse_conflict
 from skiplist.formats.python.read.layout import Item, Layout
 from skiplist.formats.python.read.reader import Reader
-from skiplist.formats.python.read.source import Source, parse
+from skiplist.formats.python.read.source import Source, TooLarge, parse
 from skiplist.formats.python.read.statements import Piece, find_pieces
 from skiplist.formats.python.read.strings import Strings
 from skiplist.model.entries import Addition, Contents, Entry, Guard, Keys, Unread
@@ -28,8 +28,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 MAX_SIZE = 16 << 20
-MAX_PARTS = 1_000_000
-"""Of lines, and of commas: the size in bytes alone does not bound the syntax tree."""
+MAX_LINES = 1_000_000
 
 
 class Module(Document):
@@ -57,8 +56,8 @@ class Module(Document):
             line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
             cause = "Python cannot decode this file; save it as UTF-8"
             raise ReadError(cause, path, line) from None
-        if max(text.count("\n"), text.count(",")) > MAX_PARTS:
-            raise ReadError(f"over the limit of {MAX_PARTS:,} lines or commas", path)
+        if max(text.count("\n"), text.count("\r")) > MAX_LINES:
+            raise ReadError(f"over the limit of {MAX_LINES:,} lines", path)
         return text
 
     @cached_property
@@ -88,8 +87,10 @@ class Module(Document):
         gc.disable()
         try:
             yield
-        except (RecursionError, MemoryError):
+        except (RecursionError, MemoryError) as error:
             cause = "the code is nested too deeply to read"
+            # Python's parser raises this one for both.
+            cause += ", or memory ran out" * isinstance(error, MemoryError)
             raise ReadError(cause, self.path) from None
         finally:
             if was_collecting:
@@ -98,6 +99,8 @@ class Module(Document):
     def _parse(self, text: str) -> ast.Module:
         try:
             return parse(text)
+        except TooLarge as error:
+            raise ReadError(f"{error}; split it", self.path) from None
         except (SyntaxError, ValueError) as error:
             refuse_conflict(text, self.path)
             cause = f"syntax error: {getattr(error, 'msg', error)}"

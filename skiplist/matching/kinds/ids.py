@@ -16,7 +16,7 @@ from skiplist.matching.kinds.base import (
 )
 from skiplist.matching.kinds.disabled import TITLE, Disabled
 from skiplist.matching.kinds.files import File
-from skiplist.matching.kinds.wildcards import Regex, compiled
+from skiplist.matching.kinds.wildcards import Bounded, Regex
 from skiplist.model import devices
 from skiplist.model.entries import Entry
 from skiplist.model.ids import Scope, parameters, split
@@ -166,7 +166,7 @@ class Regexp(Exact):
     def __init__(self, rules: list[Rule]) -> None:
         super().__init__(rules)
         self._tests = {
-            rule: compiled(rule, re.compile, parts[2]).match
+            rule: Bounded(rule, parts[2], "match")
             for rule in rules
             if (parts := _REGEXP.fullmatch(rule.entry.pattern))
         }

@@ -1,24 +1,64 @@
 """``match: glob`` and ``match: regex``, which are tried on each spelling of a test's id."""
 
 import re
+import time
 from collections import defaultdict
 from collections.abc import Callable
+from contextlib import suppress
 from fnmatch import translate
-from typing import TypeVar
+from functools import cached_property
+from typing import cast
 
 from skiplist.errors import ReadError
 from skiplist.matching.kinds.base import Hit, Kind, Locate, Place, Rule
 from skiplist.matching.substrings import Substrings
+from skiplist.wording import clipped
 
 _INVALID = (re.error, RecursionError, OverflowError)
-T = TypeVar("T")
 
 
-def compiled(rule: Rule, make: Callable[[str], T], text: str) -> T:
+GRACE, PER_TEST = 1.0, 0.0002
+"""The seconds that a regex may take at first, and for each id. A sound one needs a tenth."""
+
+
+class Bounded:
+    """A user's regex, in time that is linear in the number of tests, or else refused.
+
+    Python's own engine cannot be stopped, so this is the ``regex`` package, which reads alike.
+    """
+
+    def __init__(self, rule: Rule, text: str, method: str) -> None:
+        self._rule, self._text, self._method, self._left = rule, text, method, GRACE
+        _compiled(rule, text)
+
+    @cached_property
+    def _find(self) -> Callable[..., object]:
+        import regex
+
+        return cast(
+            "Callable[..., object]", getattr(regex.compile(self._text), self._method)
+        )
+
+    def __call__(self, text: str) -> object:
+        find, allowed, start = self._find, self._left + PER_TEST, time.thread_time()
+        with suppress(TimeoutError):
+            found = find(text, timeout=allowed)
+            self._left = min(allowed - (time.thread_time() - start), GRACE)
+            if self._left > 0:
+                return found
+        cause = (
+            f"the regex {self._text!r} takes too long on tests such as {clipped(text, 200)}; "
+            "write it with no repeat inside a repeat, as `\\w+` for `(\\w+_?)+`"
+        )
+        raise ReadError(cause, self._rule.entry.file, self._rule.entry.line)
+
+
+def _compiled(rule: Rule, text: str) -> re.Pattern[str]:
     try:
-        return make(text)
+        return re.compile(text)
     except _INVALID as error:
-        cause = f"{text!r} is not a valid {'glob' if rule.kind is Glob else 'regex'}: {error}"
+        kind, text = ("glob", rule.text) if rule.kind is Glob else ("regex", text)
+        cause = f"{text!r} is not a valid {kind}: {error}"
         raise ReadError(cause, rule.entry.file, rule.entry.line) from None
 
 
@@ -26,7 +66,7 @@ class _Wildcards(Kind):
     """A rule is tried only on the ids that hold its longest plain word."""
 
     @staticmethod
-    def compile(text: str) -> tuple[Callable[[str], object], list[str]]:
+    def compile(rule: Rule) -> tuple[Callable[[str], object], list[str]]:
         """A pattern as a test of an id, and words that every match holds."""
         raise NotImplementedError
 
@@ -34,7 +74,7 @@ class _Wildcards(Kind):
         self._tests: dict[Rule, Callable[[str], object]] = {}
         by_word: dict[str, list[Rule]] = defaultdict(list)
         for rule in rules:
-            self._tests[rule], words = compiled(rule, self.compile, rule.text)
+            self._tests[rule], words = self.compile(rule)
             by_word[max(words, key=len, default="")].append(rule)
         self._wordless = by_word.pop("", [])
         self._words = Substrings(by_word)
@@ -68,10 +108,11 @@ class Glob(_Wildcards):
         return re.sub(r"[*?]", "?", test)
 
     @staticmethod
-    def compile(text: str) -> tuple[Callable[[str], object], list[str]]:
+    def compile(rule: Rule) -> tuple[Callable[[str], object], list[str]]:
+        text = rule.text
         # Brackets are a test's parameters more often than a character class.
         forms = {translate(text), translate(text.replace("[", "[[]"))}
-        return re.compile("|".join(forms)).match, re.split(r"\[.*\]|[*?]", text)
+        return _compiled(rule, "|".join(forms)).match, re.split(r"\[.*\]|[*?]", text)
 
 
 class Regex(_Wildcards):
@@ -88,8 +129,8 @@ class Regex(_Wildcards):
         return re.escape(test) + "$"
 
     @staticmethod
-    def compile(text: str) -> tuple[Callable[[str], object], list[str]]:
-        return re.compile(text).search, _literals(text)
+    def compile(rule: Rule) -> tuple[Callable[[str], object], list[str]]:
+        return Bounded(rule, rule.text, "search"), _literals(rule.text)
 
 
 def _literals(regex: str) -> list[str]:

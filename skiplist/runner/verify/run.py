@@ -119,7 +119,7 @@ def verify(
         return Results()
 
     folders = [job.folder for job in jobs] + [project._folder] * has_sites
-    root = Path(os.path.commonpath([folder.resolve() for folder in folders]))
+    root = storage.common_folder(folder.resolve() for folder in folders)
     done, total = 0, 0
     origin = Run(shown(path), "skiplist", platform=here, version=version)
 

@@ -218,7 +218,11 @@ def test_one_name_in_two_scopes(here):
     unknown_coding=(b"# coding: nonsense\n", "skips.py:1: Python cannot decode"),
     null=(b'S = ["a"]\0', r"skips.py(:1)?: syntax error"),
     too_large=(b"#" * (17 << 20), "skips.py: larger than the limit of 16 MiB"),
-    too_many=(b"S = [" + b"1," * 1_100_000 + b"]", "skips.py: over the limit of 1,000,000 lines or commas"),
+    too_many=(b"S = [" + b"1," * 1_100_000 + b"]", "skips.py: over the limit of 500,000 strings, names and brackets; split it"),
+    statements=(b"a=1;" * 3_000_000, "skips.py: over the limit of 500,000 strings"),
+    after_quotes=(b"# it's\n'\\'';" + b"-a;" * 300_000, "skips.py: over the limit of 500,000 strings"),
+    in_f_string=(b"f'{" + b"a<" * 600_000 + b"a}'", "skips.py: over the limit of 500,000 strings"),
+    lines=(b"\r" * 1_100_000, "skips.py: over the limit of 1,000,000 lines"),
     deep_keys=(b"S = " + b'{"k": ' * 30 + b"[]" + b"}" * 30, "skips.py:1: keys are nested over 20 deep"),
     deep_brackets=(b"S = " + b"[" * 999 + b"]" * 999, "skips.py.*nested"),
     long_sum=(b"S = []" + b' + ["a"]' * 5000, "skips.py: the code is nested too deeply"),
@@ -227,6 +231,12 @@ def test_bad_input(here, data, message):
     (here / "skips.py").write_bytes(data)
     with pytest.raises(skiplist.ReadError, match=f"^({message})"):
         skiplist.load("skips.py")
+
+
+def test_the_words_of_strings_and_comments_count_toward_no_limit(here):
+    words = "a b " * 300_000
+    write("skips.py", f"'{words}'\n# {words}\nS = ['a']")
+    assert len(skiplist.load("skips.py").entries) == 1
 
 
 @table(

@@ -18,8 +18,37 @@ _REACH = 200
 """How far along a line layout looks, so that a huge line is not read over and over."""
 
 
+MAX_PARTS = 500_000
+"""Each takes up to 2 KB once it is read, so the size in bytes does not bound the memory."""
+_STRING = "|".join(
+    [
+        rf"{q * 3}[\s\S]*?(?:{q * 3}|\Z)|{q}[^{q}\\\n]*(?:\\[\s\S][^{q}\\\n]*)*{q}?"
+        for q in "\"'"
+    ]
+)
+_PART = rf"(#.*)|(\b[rR]?[fFtT][rR]?)?({_STRING})|\w+|[-+~*(\[{{]|\.\.\."
+
+
+class TooLarge(ValueError):
+    pass
+
+
+def _count_parts(text: str) -> None:
+    """Strings, names, numbers, signs and opening brackets. An f-string may be full of them."""
+    parts = 0
+    for found in re.finditer(_PART, text):
+        if not found[1]:
+            parts += len(re.findall(r"\w+|[{(\[]", found[3])) if found[2] else 1
+        if parts > MAX_PARTS:
+            raise TooLarge(
+                f"over the limit of {MAX_PARTS:,} strings, names and brackets"
+            )
+
+
 def parse(code: str | bytes) -> ast.Module:
     """An invalid escape is for lint to report, in its own words."""
+    if len(code) > MAX_PARTS:
+        _count_parts(code if isinstance(code, str) else code.decode("latin-1"))
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return ast.parse(code)
