@@ -2,11 +2,16 @@
 
 import json
 import os
+import shutil
 import subprocess
 import sys
 import textwrap
 from pathlib import Path
 from xml.sax.saxutils import quoteattr
+
+import pytest
+
+posix = pytest.mark.skipif(os.name != "posix", reason="needs POSIX")
 
 
 def write(path, text=""):
@@ -43,10 +48,20 @@ def cli_json(*arguments, **options):
 
 
 def pytest_run(*arguments, **options):
-    return python("-m", "pytest", "-p", "no:cacheprovider", *arguments, **options)
+    return python(
+        "-Xutf8", "-m", "pytest", "-p", "no:cacheprovider", *arguments, **options
+    )
+
+
+def ruff_format(*arguments):
+    if python("-m", "ruff", "--version").returncode:
+        pytest.skip("needs ruff")
+    return python("-m", "ruff", "format", "--isolated", "--no-cache", *arguments)
 
 
 def git(*arguments, date=None, **options):
+    if not shutil.which("git"):
+        pytest.skip("needs git")
     dates = {"GIT_AUTHOR_DATE": date, "GIT_COMMITTER_DATE": date} if date else {}
     identity = [
         "-c",

@@ -23,9 +23,12 @@ COMMANDS = {name: home for home, names in _MODULES.items() for name in names.spl
 def run() -> None:
     """The ``skiplist`` program."""
     gc.set_threshold(COLLECT_AFTER)
+    # Windows would give pipes and CI logs an old code page.
+    is_legacy = sys.platform == "win32" and "PYTHONIOENCODING" not in os.environ
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            encoding = "utf-8" if is_legacy else None
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
     try:
         status = main(sys.argv[1:])
     except KeyboardInterrupt:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import shlex
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +10,7 @@ import click
 import skiplist
 from skiplist.cli import arguments, terminal
 from skiplist.cli.arguments import many
+from skiplist.cli.retyping import command_line
 from skiplist.reports import text
 from skiplist.wording import shown
 
@@ -139,6 +139,6 @@ def init_command(places: tuple[str, ...]) -> None:
     is_nearest = proposal.path.parent == Path.cwd()
     command = ["skiplist", "lint", *[shown(proposal.path)] * (not is_nearest)]
     lines.append(
-        f"Next: {first if proposal.guesses else ''}run `{shlex.join(command)}`."
+        f"Next: {first if proposal.guesses else ''}run `{command_line(command)}`."
     )
     terminal.say(text.joined(lines))

@@ -1,11 +1,29 @@
 """Commands for the user to copy, with the arguments that they have just given."""
 
+import re
 import shlex
+import sys
+from collections.abc import Iterable
 from typing import Any
 
 import click
 
 _TYPED = click.core.ParameterSource.COMMANDLINE
+
+
+def command_line(words: Iterable[str]) -> str:
+    return " ".join(map(_quoted, words))
+
+
+def _quoted(word: str) -> str:
+    """cmd knows only double quotes. PowerShell and bash take a plain path in those too."""
+    quoted = shlex.quote(word)
+    is_plain = re.fullmatch(r"(?:[\w @+=:,./*?()#-]|\\(?=[\w.*]))+", word)
+    return (
+        f'"{word}"'
+        if sys.platform == "win32" and is_plain and quoted != word
+        else quoted
+    )
 
 
 def retype(context: click.Context, name: str, changes: dict[str, Any]) -> str:
@@ -28,4 +46,4 @@ def retype(context: click.Context, name: str, changes: dict[str, Any]) -> str:
             if item is not True:
                 own.append(f"{item:g}" if isinstance(item, float) else str(item))
     passed_on = context.params.get("pytest_args") if name == "verify" else None
-    return shlex.join([*words, *last, *(["--", *passed_on] if passed_on else [])])
+    return command_line([*words, *last, *(["--", *passed_on] if passed_on else [])])

@@ -18,4 +18,5 @@ def report(review: Review) -> str:
     environment.policies["json.dumps_kwargs"] = {"separators": (",", ":")}
     words = {"count": count, "shown": shown, "some": some, "uncited": uncited}
     template = environment.get_template("page.html")
-    return template.render(review=review, data=PageData(review), **words)
+    page = template.render(review=review, data=PageData(review), **words)
+    return page.encode("ascii", "xmlcharrefreplace").decode()

@@ -6,6 +6,8 @@ import sys
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from contextvars import ContextVar
+from functools import partial
+from itertools import islice
 from pathlib import Path
 
 from skiplist.errors import ReadError, SaveError, SkipListError
@@ -54,7 +56,9 @@ def common_folder(folders: Iterable[Path]) -> Path:
 def read(path: Path, limit: int, error: type[SkipListError] = ReadError) -> bytes:
     try:
         with open(path, "rb") as stream:
-            data = stream.read(limit + 1)
+            # In pieces, as Windows sets aside all the memory that is asked for.
+            pieces = iter(partial(stream.read, MIB), b"")
+            data = b"".join(islice(pieces, limit // MIB + 1))
     except (OSError, ValueError) as problem:
         cause = getattr(problem, "strerror", problem)
         raise error(f"cannot read it: {cause}", path) from None

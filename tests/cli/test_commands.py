@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from project_files import cli, cli_json, git, junit, pytest_run, python, write
+from project_files import cli, cli_json, git, junit, posix, pytest_run, python, write
 
 from skiplist.cli import COMMANDS
 
@@ -211,7 +211,7 @@ def test_help_has_an_example(command):
     )
 
 
-def test_closed_pipe_and_ctrl_c_end_quietly(here):
+def test_a_closed_pipe_ends_quietly(here):
     write("big.py", f"S = {[f'test_{i}' for i in range(20_000)]}")
     options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     with subprocess.Popen(
@@ -220,6 +220,11 @@ def test_closed_pipe_and_ctrl_c_end_quietly(here):
         child.stdout.readline()
         child.stdout.close()
         assert child.stderr.read() == b""
+
+
+@posix
+def test_ctrl_c_ends_quietly(here):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
     os.mkfifo("list.py")
     restore = {"preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
     with subprocess.Popen(
@@ -284,8 +289,11 @@ def test_export_of_3000_entries(here):
         f"skip_dict = {{'test_a.py': {[f'test_{i:04}' for i in range(3000)]}}}",
     )
     write("arguments", cli("export", "skips.py", "--as", "deselect").stdout)
+    expression = cli("export", "skips.py", "--as", "k").stdout.strip()
+    # On Windows, it is too long for a command line.
+    write("k", f"-k\n{expression}")
     for arguments in (
-        ["-k", cli("export", "skips.py", "--as", "k").stdout.strip()],
+        ["-k", expression] if os.name == "posix" else ["@k"],
         ["@arguments"],
     ):
         lines = pytest_run(

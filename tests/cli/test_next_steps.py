@@ -1,10 +1,9 @@
 """Each refusal names the step that lifts it, with a command that can be copied."""
 
-import os
 import shlex
 
 import pytest
-from project_files import cli, junit, pytest_run, write
+from project_files import cli, junit, posix, pytest_run, write
 
 import skiplist
 
@@ -66,7 +65,7 @@ def test_after_verify_the_command_reads_what_was_saved():
     assert left() == ["test_y"]
 
 
-@pytest.mark.skipif(not os.path.exists("/dev/stdin"), reason="needs /dev/stdin")
+@posix
 def test_issues_may_come_through_a_pipe_and_stay_in_the_command():
     done = cli("verify", "my skips.py", "--issues", "/dev/stdin", input="[]", status=1)
     assert commands(done.stdout)[0][:4] == [

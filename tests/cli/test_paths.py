@@ -1,6 +1,9 @@
 """Paths as a Windows shell hands them over."""
 
 import os
+import re
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
@@ -73,3 +76,13 @@ def test_lists_on_two_drives_are_not_verified_at_once(far):
         write(folder / "test_a.py", "def test_x(): ...")
     write("skiplist.yaml", f"lists: {{far: '{far / 'skips.py'}', near: skips.py}}")
     assert "on different drives" in cli("verify", status=2).stderr
+
+
+@pytest.mark.parametrize("name", ["my runs/a b.xml", "runs (1)/é.xml", "plain/a.xml"])
+def test_a_suggested_command_works_in_the_systems_shell(name):
+    write("s.py", "S = ['test_a.py::test_x']")
+    path = junit(name, {"test_a::test_x": "passed"})
+    output = cli("check", "s.py", "-r", f"bmg={path}", status=1).stdout
+    (command,) = re.findall(r"(?m)^  (skiplist prune .*)", output)
+    subprocess.run(f'"{sys.executable}" -m {command}', shell=True, check=True)
+    assert patterns("list", "s.py") == []

@@ -14,7 +14,6 @@ import subprocess
 import sys
 from pathlib import Path
 
-import jsonschema
 import pytest
 import yaml
 from project_files import cli, copy_tree, python, write
@@ -22,6 +21,8 @@ from project_files import cli, copy_tree, python, write
 import skiplist
 from skiplist.cli import COMMANDS
 from skiplist.linting.rules import RULES
+
+jsonschema = pytest.importorskip("jsonschema", exc_type=ImportError)
 
 ROOT = Path(__file__).parents[2]
 DOCS = ROOT / "docs"
@@ -42,6 +43,8 @@ def validate(configuration):
 
 
 def run_console(block, folder):
+    if os.name != "posix":
+        pytest.skip("the manual uses bash")
     path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
     for step in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
         command, *expected = step.splitlines()

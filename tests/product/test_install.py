@@ -9,9 +9,9 @@ import sys
 from pathlib import Path
 
 import pytest
-from project_files import git
+from project_files import git, posix
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, posix]
 
 
 ROOT = Path(__file__).parents[2]

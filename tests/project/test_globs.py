@@ -1,5 +1,5 @@
 import pytest
-from project_files import cli, junit, write
+from project_files import cli, junit, posix, write
 
 import skiplist
 
@@ -41,7 +41,7 @@ def test_the_files_of_a_glob_do_not_make_one_another_redundant():
     assert "No findings" in cli("lint").stdout
 
 
-@pytest.mark.parametrize("how", ["link", "glob"])
+@pytest.mark.parametrize("how", [pytest.param("link", marks=posix), "glob"])
 def test_a_file_that_two_platforms_share_needs_both(here, how):
     if how == "link":
         (here / "skips/flex/a.txt").unlink()

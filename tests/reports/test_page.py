@@ -17,7 +17,7 @@ pytestmark = [
     pytest.mark.usefixtures("here"),
 ]
 
-HOSTILE = '</script><!--<img src=x onerror="document.title=1">`a`'
+HOSTILE = 'é</script><!--<img src=x onerror="document.title=1">`a`'
 ISSUES = "https://github.com/org/repo/issues"
 CRASH = "worker 'gw0' crashed while running 'test_a.py::test_fft[3]'"
 LIST = f"""
@@ -50,6 +50,7 @@ def visit(browser):
     pages, faults = [], []
 
     def visit(html, view="", width=1024, **options):
+        assert html.isascii()
         url = write(f"report{len(pages)}.html", html).resolve().as_uri()
         page = browser.new_page(viewport={"width": width, "height": 700}, **options)
         pages.append(page)
@@ -87,6 +88,7 @@ def test_it_leads_with_what_can_go(visit):
     page = visit(nights())
     assert page.inner_text("h1") == "1 entry can go now"
     assert names(page)[:3] == ["test_fixed", "test_moody", "test_fft"]
+    assert page.inner_text(".platforms") == "✓ a, b"
     assert "idle" not in page.inner_text("main") and "idle" in page.inner_text("header")
     assert set(page.locator(".age").all_inner_texts()) == {
         "no age: its file is not in git"

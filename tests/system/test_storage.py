@@ -9,12 +9,11 @@ import textwrap
 import threading
 
 import pytest
-from project_files import python, write
+from project_files import posix, python, write
 
 import skiplist
 
 TEXT = 'S = ["a", "b"]\n'
-posix = pytest.mark.skipif(sys.platform == "win32", reason="needs POSIX")
 
 
 @pytest.fixture
@@ -217,8 +216,8 @@ def test_exit_2_means_that_nothing_changed(here, command):
             stdout=full,
             stderr=subprocess.PIPE,
         )
-    assert (done.returncode, done.stderr) == (
+    assert (done.returncode, done.stderr.splitlines()) == (
         2,
-        b"skiplist: output: No space left on device\n",
+        [b"skiplist: output: No space left on device"],
     )
     assert (os.listdir(), path.read_text()) == (["skips.py"], 'S = ["a", "b", "b"]\n')

@@ -1,6 +1,8 @@
 // One entry as elements. Users' text goes in only as text nodes.
 
-const SIGNS = {failing: "✕", partial: "±", flaky: "~", recovering: "?", unproven: "?", absent: "∅", passed: "✓"};
+// The page is all ASCII, since Windows PowerShell recodes what it redirects.
+const SIGNS = {failing: "\u2715", partial: "\u00b1", flaky: "~", recovering: "?", unproven: "?", absent: "\u2205", passed: "\u2713"};
+const DOT = " \u00b7 ";
 const NIGHTS = {p: "passed", f: "failed", m: "passed and failed", s: "skipped or not finished", " ": "no result"};
 const TAGS = {removed: data.applied ? "removed" : "would be removed", closed: "issue closed"};
 
@@ -91,10 +93,10 @@ function row(entry, isOpen) {
   const [verdict] = entry.tags;
   const {home, list, issues} = entry.about;
   const isRemoved = entry.tags.includes("removed");
-  const cited = issues.map(issue => [" · ", link(issue.topic, issue.url), issue.isClosed && " (closed)"]);
+  const cited = issues.map(issue => [DOT, link(issue.topic, issue.url), issue.isClosed && " (closed)"]);
   return element("li", "entry",
     element("button", {className: "name", type: "button", value: entry.id, ariaExpanded: isOpen}, entry.pattern),
-    element("div", "about", home, hasLists && list !== home && ` · in ${list}`, cited, element("div", "cause", gist(entry))),
+    element("div", "about", home, hasLists && list !== home && `${DOT}in ${list}`, cited, element("div", "cause", gist(entry))),
     element("div", "verdict", element("span", `tag ${verdict}`, verdict), isRemoved && element("small", "", TAGS.removed)),
     element("div", "platforms", platformTags(entry)),
     element("div", "age", age(entry)),

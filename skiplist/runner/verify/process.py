@@ -26,6 +26,8 @@ print("is:", json.dumps(default_environment()))
 """
 _PACKAGES = {"pytest": "pytest", "xdist": "pytest-xdist"}
 _REMOTE_STOP_WAIT = 5
+_WINDOWS_ERRORS = 0xC0000000
+"""From here on, a status is that of a crash, such as 0xC0000005 for a bad address."""
 
 
 def find_python(python: str, needs_xdist: bool) -> tuple[str, dict[str, str]]:
@@ -108,10 +110,16 @@ class Pytest:
         self.status = int(self._reaper.communicate()[0] or 0)
 
     @property
+    def was_killed(self) -> bool:
+        return not 0 <= self.status < _WINDOWS_ERRORS
+
+    @property
     def ending(self) -> str:
         """How it ended, in words."""
-        if self.status >= 0:
+        if not self.was_killed:
             return f"pytest exited with status {self.status}"
+        if self.status > 0:
+            return f"pytest was killed: Windows exception 0x{self.status:X}"
         return f"pytest was killed: {signal.strsignal(-self.status)}"
 
     def output_size(self, pid: int) -> int:

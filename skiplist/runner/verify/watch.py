@@ -254,7 +254,7 @@ class Watch:
             self._endings.append(
                 Record("", "timeout", None, "pytest hangs instead of exiting")
             )
-        elif status < 0:
+        elif self._process.was_killed:
             self._endings.append(
                 Record("", "crashed", None, f"{self._process.ending} as it exited")
             )

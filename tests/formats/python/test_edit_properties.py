@@ -3,12 +3,10 @@
 import os
 import random
 import re
-import subprocess
-import sys
 
 import pytest
 from formats.python.generated_lists import Writer, executed
-from project_files import git
+from project_files import git, ruff_format
 
 import skiplist
 
@@ -173,13 +171,7 @@ def edits(skips, seed):
     return skips.remove(removal(skips, seed)), skips.extend(additions(skips, seed))
 
 
-def ruff_format(*arguments):
-    command = [sys.executable, "-m", "ruff", "format", "--isolated", "--no-cache"]
-    return subprocess.run([*command, *arguments], capture_output=True, encoding="utf-8")
-
-
 def test_a_formatted_file_stays_formatted(tmp_path):
-    pytest.importorskip("ruff")
     paths = [generate(tmp_path, seed) for seed in range(EXAMPLES)]
     for _ in range(2):  # one pass does not always settle
         assert ruff_format(tmp_path).returncode == 0

@@ -5,7 +5,7 @@ import random
 from pathlib import Path
 
 import pytest
-from project_files import python, write
+from project_files import ruff_format, write
 
 import skiplist
 
@@ -266,8 +266,7 @@ def test_any_removal_gives_the_module_without_those_sites_as_ruff_lays_it_out(he
             random.Random(seed).sample(sorted(every), len(every) * (seed % 3) // 3)
         )
         twins[write(f"tests/test_{seed}.py", text(every)).name] = text(stays), stays
-    ruff = "-m", "ruff", "format", "--isolated", "--no-cache", "tests"
-    assert python(*ruff).returncode == 0
+    assert ruff_format("tests").returncode == 0
     for module in skiplist.load_all(code="tests"):
         expected, stays = twins[module.path.name]
         going = [
@@ -275,7 +274,7 @@ def test_any_removal_gives_the_module_without_those_sites_as_ruff_lays_it_out(he
         ]
         edited = module.remove(going).save()
         assert ast.dump(ast.parse(edited.text)) == ast.dump(ast.parse(expected))
-    assert python(*ruff, "--diff").stdout == ""
+    assert ruff_format("tests", "--diff").stdout == ""
 
 
 def test_sites_are_not_added(here):

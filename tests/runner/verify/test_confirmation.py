@@ -8,10 +8,7 @@ from project_files import cli, junit, write
 
 import skiplist
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(os.name != "posix", reason="the suites use signals"),
-]
+pytestmark = pytest.mark.slow
 
 # Set it to try another environment's pytest.
 PYTHON = os.environ.get("SKIPLIST_TEST_PYTHON", sys.executable)
@@ -23,6 +20,8 @@ def note(name):
         file.write(".")
     return os.path.getsize(name)
 """
+# Windows gives an abort the status of an ordinary exit.
+ABORTS = "was killed: Abort" if os.name == "posix" else "exits with status 3"
 POLLUTER = "def test_bad(): state.append(1)\ndef test_other(): assert not state"
 
 
@@ -53,7 +52,7 @@ def test_a_crash_at_exit(workers):
     source = "def test_bad(): atexit.register(os.abort)\ndef test_red(): assert 0"
     found = verified(source, "test_bad", "test_red", confirm=False, workers=workers)
     assert found.pop("test_red").verdict == "failing"
-    assert_only_bad_stays(found, "it passes, but then pytest was killed: Abort")
+    assert_only_bad_stays(found, f"it passes, but then pytest {ABORTS}")
 
 
 def test_a_hang_at_exit():
@@ -96,7 +95,7 @@ def test_a_shared_teardown_is_its_users():
         ("def test_first(): state.append(1)\ndef test_bad(): state and pytest.skip('busy')", "when its file runs whole: busy"),
         ("def test_bad(): state.append(1)\ndef test_other(): state and os.abort()", "breaks test_a.py::test_other"),
         ("def test_bad(): state.append(1)\ndef test_dies(): os.abort()\ndef test_other(): assert not state", "breaks test_a.py::test_other"),
-        ("def test_first(): state.append(1)\ndef test_bad(): state and atexit.register(os.abort)", "as it exited"),
+        ("def test_first(): state.append(1)\ndef test_bad(): state and atexit.register(os.abort)", "as it exited" if os.name == "posix" else ABORTS),
         ("def test_first(): state.append(1)\ndef test_bad(request): state and request.session.items.clear()\ndef test_b(): ...", "stops before its last test"),
     ],
     ids=["breaks", "fails", "skips", "crashes", "past-a-crash", "exit", "missing"],
@@ -249,7 +248,7 @@ def test_a_platform_that_this_machine_is_not():
 
 def test_only_saved_results_are_replaced_and_never_an_input(here):
     verified("", confirm=False)
-    os.symlink("saved.jsonl", "link.jsonl")
+    (os.symlink if os.name == "posix" else os.link)("saved.jsonl", "link.jsonl")
     write("__init__.py")
     before = {path: path.read_bytes() for path in here.iterdir() if path.is_file()}
     for options in (

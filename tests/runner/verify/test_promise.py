@@ -11,10 +11,7 @@ from project_files import cli, pytest_run, write
 
 import skiplist
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(os.name != "posix", reason="the suites use signals"),
-]
+pytestmark = pytest.mark.slow
 
 SUITES = int(os.environ.get("SKIPLIST_SUITES", 6))
 # Many contain one another, so that an entry skips more than it names.

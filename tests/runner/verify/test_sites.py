@@ -2,7 +2,6 @@
 
 import json
 import os
-import signal
 import subprocess
 import sys
 import time
@@ -424,7 +423,7 @@ def test_a_kill_leaves_the_files_and_what_was_finished(here):
     with subprocess.Popen([sys.executable, *command], stderr=subprocess.DEVNULL) as run:
         while not os.path.exists("at") and run.poll() is None:
             time.sleep(0.05)
-        run.send_signal(signal.SIGKILL)
+        run.kill()
     assert {x: x.read_bytes() for x in Path("tests").rglob("*")} == before
     assert verdicts(judged("check", "--code", "tests", "-r", "run.jsonl")) == {
         "test_first": "stale",

@@ -9,19 +9,20 @@ from textwrap import dedent
 
 import psutil
 import pytest
+from project_files import posix
 
 import skiplist
 from skiplist.errors import ResultsError
 from skiplist.results.readers import saved
 
-pytestmark = [
-    pytest.mark.slow,
-    pytest.mark.skipif(os.name != "posix", reason="the suites use fork"),
-]
+pytestmark = pytest.mark.slow
 
 # Set it to try another environment's pytest.
 PYTHON = os.environ.get("SKIPLIST_TEST_PYTHON", sys.executable)
 TIMEOUT = 2
+SEGFAULT = (
+    "Segmentation fault" if os.name == "posix" else "Windows exception 0xC0000005"
+)
 OURS = ("pytest.ini", "s.py", "skiplist.yaml", "test_a.py")
 
 PRELUDE = """
@@ -36,10 +37,15 @@ def note(name, value=""):
 
 def hang_in_c():
     note("pids", os.getpid())
+    if os.name == "nt":
+        ctypes.PyDLL("kernel32").Sleep(300_000)
     signal.pthread_sigmask(signal.SIG_BLOCK, signal.valid_signals())
     ctypes.PyDLL(None).sleep(300)
 
 def leave_children(**options):
+    if os.name == "nt":
+        command = sys.executable, "-c", "import time; time.sleep(300)"
+        return note("pids", subprocess.Popen(command, creationflags=subprocess.DETACHED_PROCESS).pid)
     note("pids", subprocess.Popen(["/bin/sleep", "300"], **options).pid)
     if pid := os.fork():
         note("pids", pid)
@@ -48,6 +54,8 @@ def leave_children(**options):
         os._exit(0)
 
 def segfault():
+    if os.name == "nt":  # the status that Windows gives for one
+        ctypes.windll.kernel32.TerminateProcess(ctypes.c_void_p(-1), 0xC0000005)
     os.kill(os.getpid(), signal.SIGSEGV)
 """
 
@@ -102,7 +110,7 @@ class Suite:
 
     def read(self):
         with self.save.open("rb") as stream:
-            return saved.read(stream, os.path.relpath(self.save))
+            return saved.read(stream, self.save.name)
 
     def nothing_is_left(self):
         pids = (self.folder / "pids").read_text().split()
@@ -222,7 +230,7 @@ def test_each_disaster_costs_only_its_own_result(suite):
         "pytest_exit": "crashed",
         "after": "passed",
     }
-    assert "Segmentation fault" in suite.records["segfault"].message
+    assert SEGFAULT in suite.records["segfault"].message
     assert suite.nothing_is_left()
 
 
@@ -292,7 +300,7 @@ def test_files_that_do_not_collect(suite):
     suite.write("test_a.py", "def test_fine(): pass")
     expected = {
         "test_import.py": "ModuleNotFoundError: No module named 'absent'",
-        "test_crash.py": "on import, pytest was killed: Segmentation fault",
+        "test_crash.py": f"on import, pytest was killed: {SEGFAULT}",
         "test_skip.py": "no GPU",
         "sub/test_b.py": "OSError: no driver",
         "test_gone.py": "no such file or folder",
@@ -369,12 +377,15 @@ def test_mistakes(suite, options, message):
 
 
 def test_an_environment_without_pytest(suite, tmp_path):
-    venv.create(tmp_path / "bare", symlinks=True)
+    venv.create(tmp_path / "bare", symlinks=os.name == "posix")
+    (python,) = tmp_path.glob(
+        "bare/bin/python" if os.name == "posix" else "bare/Scripts/python.exe"
+    )
     with pytest.raises(ResultsError, match="lacks pytest and pytest-xdist"):
-        suite.run(python=str(tmp_path / "bare/bin/python"), workers=2)
+        suite.run(python=str(python), workers=2)
 
 
-@pytest.mark.parametrize("name", ["SIGTERM", "SIGKILL"])
+@pytest.mark.parametrize("name", [pytest.param("terminate", marks=posix), "kill"])
 def test_interruption_keeps_results_and_leaves_nothing(suite, name):
     suite.write(
         "test_a.py",
@@ -399,8 +410,9 @@ def test_interruption_keeps_results_and_leaves_nothing(suite, name):
         stdout=subprocess.PIPE,
     ) as process:
         process.stdout.readline()
-        process.send_signal(getattr(signal, name))
-    assert process.returncode == (130 if name == "SIGTERM" else -signal.SIGKILL)
+        getattr(process, name)()
+    killed = -signal.SIGKILL if os.name == "posix" else 1
+    assert process.returncode == (130 if name == "terminate" else killed)
     assert suite.nothing_is_left()
     (saved_run,) = suite.read()
     assert saved_run.cut_short
