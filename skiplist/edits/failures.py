@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from functools import cache, lru_cache
+from functools import cache
 
 from msgspec import Struct
 
@@ -24,7 +24,7 @@ from skiplist.project.placement import EVERY, Placer
 from skiplist.project.project import Project
 from skiplist.project.selection import Lists, as_lists, project_of
 from skiplist.results.collection import Results
-from skiplist.results.merge import wanted_among
+from skiplist.results.merge import named, troubles, wanted_among
 from skiplist.results.readers.runners import FIXTURES
 from skiplist.wording import clipped, count, first_line, some
 
@@ -143,10 +143,10 @@ class _Adder:
 
     def uncovered(self) -> list[_Failure]:
         # A history has the same tests each night.
-        same, parts = cache(_same), lru_cache(1 << 16)(split)
+        same = cache(_same)
         failed: dict[str, _ByPlatform] = defaultdict(lambda: defaultdict(list))
         for run in self.runs:
-            for record in run.records:
+            for record in troubles(run.records):
                 if record.outcome == "collect-error":
                     cause = f"{record.test} ({_error(record)})"
                     self.left_out[_UNCOLLECTED][cause] = None
@@ -157,8 +157,8 @@ class _Adder:
         names = {split(test)[1] for test in failed}
         others: dict[tuple[str, str], list[Run]] = defaultdict(list)
         for run in self.runs:
-            for record in run.records:
-                if record.outcome in _NO_FAILURES and parts(record.test)[1] in names:
+            for record in wanted_among(run.records, lambda _: named(names)):
+                if record.outcome in _NO_FAILURES:
                     others[same(record.test), run.platform].append(run)
         found: dict[str, _Failure] = {}
         for test, by_platform in failed.items():

@@ -35,7 +35,7 @@ class Policy(Struct, frozen=True):
         return self.timeout / 2
 
 
-class Proof(Struct, frozen=True):
+class Proof(Struct, frozen=True, gc=False):
     state: Literal["passed", "flaky", "failing", "recovering", "unproven"]
     """``recovering``: it has failed, and has not yet passed often enough since."""
     detail: str = ""
@@ -76,7 +76,8 @@ class Prover:
         self.usual = policy.min_passes or max(policy.floor, doubtful)
 
     def prove(self, sightings: list[Sighting]) -> Proof:
-        passes, good, failures, findings = [], [], [], list[Run]()
+        passes, good, failures = [], [], []
+        findings: list[Run] = []
         objection = None
         for sighting in _each_once(sightings) if len(sightings) > 1 else sightings:
             if sighting.record.caveat == "finding":

@@ -4,20 +4,19 @@ import os
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache
-from itertools import compress, count
 from pathlib import Path
 
 from msgspec.structs import replace
 
 from skiplist.errors import ConfigError, ResultsError
 from skiplist.model.ids import split
-from skiplist.model.results import FAILURES, Deferred, Record, Run, Wanted, digest
+from skiplist.model.results import Run, Wanted, digest
 from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.project import Project
 from skiplist.project.selection import Lists, as_lists, project_of
 from skiplist.results.collection import Results, joined
 from skiplist.results.history import History, day_of
-from skiplist.results.merge import wanted_in
+from skiplist.results.merge import named, troubles, wanted_in
 from skiplist.system import storage
 
 
@@ -51,7 +50,8 @@ def record(
     for run in labelled._runs:
         by_artifact[run.artifact].append(run.fingerprint)
         by_file[run.artifact, run.platform, day_of(run), run.recorded_for].append(run)
-        failed[run.platform].update(split(r.test)[1] for r in _failures(run.records))
+        bad = (r for r in troubles(run.records) if not r.is_file)
+        failed[run.platform].update(split(r.test)[1] for r in bad)
     # Tomorrow's artifact has the same path, and is another.
     artifacts = {path: digest(sorted(own)) for path, own in by_artifact.items()}
 
@@ -79,20 +79,11 @@ def record(
     return written
 
 
-def _failures(records: Sequence[Record]) -> list[Record]:
-    if isinstance(records, Deferred):
-        records = records.make(lambda scope: lambda names: ())
-    return [r for r in records if r.outcome in FAILURES or r.caveat]
-
-
 def _also(
     covered: Callable[[Sequence[str]], Iterable[int]], failed: set[str]
 ) -> Callable[[Sequence[str]], Iterable[int]]:
     """A failure is known by its name alone, since the path before that varies with the runner."""
-    return lambda names: [
-        *covered(names),
-        *compress(count(), map(failed.__contains__, names)),
-    ]
+    return lambda names: [*covered(names), *named(failed)(names)]
 
 
 def recorded(project: Project, matcher: ListMatcher | None) -> Results:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 from typing import Any
 
 from msgspec.structs import replace
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from skiplist.judging.evidence import Evidence, Sighting, meaning
 from skiplist.matching.keyfiles import Fit
 from skiplist.matching.kinds.base import Rule
+from skiplist.matching.matcher import View
 from skiplist.model.ids import split
 from skiplist.model.results import FAILURES, Record, Run
 from skiplist.model.versions import may_be_within
@@ -52,26 +54,49 @@ def add(
     said: Iterable[tuple[Record, list[Run]]],
     twin_of: Callable[[Run, Fit], str | None],
 ) -> None:
+    @cache
+    def setting(
+        scope: str, is_test: bool, is_failure: bool, run: Run
+    ) -> list[tuple[View, str]]:
+        """The rules to try, each with another file that the result may be from."""
+        views = matcher.views(scope)
+        views = views + matcher.loose_views(scope, not is_failure) if is_test else views
+        # A wrapper's tests go by the module that defines them, as that module's own do.
+        wrappers = matcher.holders(scope) if run.by_module else ()
+        pairs = []
+        for view in views:
+            fit = view.place.fit
+            twin = twin_of(run, fit) if fit else ""
+            if twin == "" and wrappers and fit and not fit.holds:
+                twin = next(iter(wrappers)).key
+            if twin is not None:
+                pairs.append((view, twin))
+        return pairs
+
     broken = []
+    specs = {rule: skips._spec for rule, skips in matcher.list_of.items()}
     for record, own in said:
         if record.is_file:
             broken += [(record, own)] * (record.outcome != "skipped")
             continue
-        hits = matcher.match(record.test, record.keywords)
-        hits += matcher.match_loosely(record.test, record.outcome not in FAILURES)
-        # A wrapper's tests go by the module that defines them, as that module's own do.
-        wrappers = matcher.holders(split(record.test)[0]) if own[0].by_module else ()
-        for hit in hits:
-            spec = matcher.list_of[hit.rule]._spec
-            twin = twin_of(own[0], hit.fit) if hit.fit else ""
-            if twin == "" and wrappers and hit.fit and not hit.fit.holds:
-                twin = next(iter(wrappers)).key
-            if twin is not None and (counted := _in_range(own, spec.versions)):
-                outcome = meaning(record, spec.action)
-                seen = Sighting(
-                    hit.test, record, counted, outcome, hit.is_whole, hit.is_exact, twin
-                )
-                found[hit.rule].sightings.append(seen)
+        scope, name = split(record.test)
+        for view, twin in setting(
+            scope, name[:4] == "test", record.outcome in FAILURES, own[0]
+        ):
+            for hit in view.match(name, record.keywords):
+                spec = specs[hit.rule]
+                if counted := _in_range(own, spec.versions):
+                    outcome = meaning(record, spec.action)
+                    seen = Sighting(
+                        hit.test,
+                        record,
+                        counted,
+                        outcome,
+                        hit.is_whole,
+                        hit.is_exact,
+                        twin,
+                    )
+                    found[hit.rule].sightings.append(seen)
     _add_broken_files(matcher, found, broken)
 
 

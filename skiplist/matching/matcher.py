@@ -13,7 +13,7 @@ from skiplist.model import devices
 from skiplist.model.ids import Scope, split
 
 
-class _View:
+class View:
     """The rules of one file, as the tests of one class or module see them."""
 
     def __init__(self, indexes: list[Kind], place: Place) -> None:
@@ -37,6 +37,18 @@ class _View:
             if rule.parameter is None or has_parameter(name, rule.parameter)
         ]
 
+    def likely(
+        self, names: Sequence[str], extra: tuple[str, ...] = ()
+    ) -> Iterable[int]:
+        """The indexes of the names that are worth matching, if all have these keywords."""
+        found: set[int] = set()
+        for index, always in self.indexes:
+            by_keyword = list(index.having(self.place, extra)) if extra else []
+            if always or by_keyword:
+                return range(len(names))
+            found.update(index.having(self.place, names))
+        return found
+
     def _in_class(self, name: str) -> bool:
         """Whether the test is in a class, or in its copy for a device (``...CUDA``)."""
         name = name.rpartition(".")[2]
@@ -58,9 +70,9 @@ class Matcher:
         self.rules: list[Rule] = []
         self.devices = {*devices.KNOWN, *map(str.lower, more)} - {""}
         self._root, self._files = root, KeyFiles()
-        self._views: dict[tuple[str, str | None], list[_View]] = {}
-        self._loose: dict[str, list[_View]] = {}
-        self._holders: dict[str, dict[KeyFile, _View]] = {}
+        self._views: dict[tuple[str, str | None], list[View]] = {}
+        self._loose: dict[str, list[View]] = {}
+        self._holders: dict[str, dict[KeyFile, View]] = {}
         self._fits: dict[tuple[str, str | None], list[Fit]] = {}
         self._indexes: dict[KeyFile | None, list[Kind]] = {}
         self._by_file: dict[KeyFile | None, list[Rule]] = defaultdict(list)
@@ -84,13 +96,13 @@ class Matcher:
             found = self._keys[key, folder, dotted] = self._files.add(key, base, dotted)
         return found
 
-    def views(self, scope: str, path: str | None = None) -> list[_View]:
+    def views(self, scope: str, path: str | None = None) -> list[View]:
         if (scope, path) not in self._views:
             fits = *self.fits(scope, path), None
             self._views[scope, path] = self._views_of(scope, fits)
         return self._views[scope, path]
 
-    def _views_of(self, scope: str, fits: Iterable[Fit | None]) -> list[_View]:
+    def _views_of(self, scope: str, fits: Iterable[Fit | None]) -> list[View]:
         views = []
         for fit in fits:
             if (file := fit.file if fit else None) in self._by_file:
@@ -100,7 +112,7 @@ class Matcher:
                     self._indexes[file] = [
                         k([r for r in rules if r.kind is k]) for k in kinds
                     ]
-                views.append(_View(self._indexes[file], Place(Scope.parse(scope), fit)))
+                views.append(View(self._indexes[file], Place(Scope.parse(scope), fit)))
         return views
 
     def fits(self, scope: str, path: str | None = None) -> list[Fit]:
@@ -125,17 +137,15 @@ class Matcher:
         scope, name = split(test)
         return [hit for x in self.views(scope, path) for hit in x.match(name, extra)]
 
-    def match_loosely(self, test: str, only_holders: bool = False) -> list[Hit]:
-        """The further entries that cover a test, if it is from a less likely file."""
-        scope, name = split(test)
-        if not name.startswith("test"):
-            return []
-        views = (
-            self.holders(scope).values() if only_holders else self._loose_views(scope)
+    def loose_views(self, scope: str, only_holders: bool) -> list[View]:
+        """Those of the less likely files that a scope may be from."""
+        return (
+            [*self.holders(scope).values()]
+            if only_holders
+            else self._loose_views(scope)
         )
-        return [hit for view in views for hit in view.match(name, ())]
 
-    def holders(self, scope: str) -> dict[KeyFile, _View]:
+    def holders(self, scope: str) -> dict[KeyFile, View]:
         """The files with entries that may run a scope's class, though it does not name them."""
         if scope not in self._holders:
             pairs = ((view.place.fit, view) for view in self._loose_views(scope))
@@ -144,7 +154,7 @@ class Matcher:
             }
         return self._holders[scope]
 
-    def _loose_views(self, scope: str) -> list[_View]:
+    def _loose_views(self, scope: str) -> list[View]:
         if scope not in self._loose:
             fits = self._files.loose_fits(Scope.parse(scope), self.fits(scope))
             self._loose[scope] = self._views_of(scope, fits)
@@ -164,11 +174,6 @@ class Matcher:
     def _may_cover(self, scope: str) -> Callable[[Sequence[str]], Iterable[int]]:
         loose = self._loose_views(scope)
         views = *self.views(scope), *loose
-        indexes = [(x.place, *pair) for x in views for pair in x.indexes]
-        if len(loose) > len(self.holders(scope)) or any(
-            always for _, _, always in indexes
-        ):
+        if len(loose) > len(self.holders(scope)):
             return lambda names: range(len(names))
-        return lambda names: [
-            i for place, index, _ in indexes for i in index.having(place, names)
-        ]
+        return lambda names: [i for view in views for i in view.likely(names)]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -64,19 +65,20 @@ class Scope(Struct, frozen=True):
     module_size: int
     """How many of the parts lead to the module; for a dotted name, by convention."""
 
-    @classmethod
-    def parse(cls, scope: str) -> Scope:
+    @staticmethod
+    @lru_cache(maxsize=1024)
+    def parse(scope: str) -> Scope:
         head, *classes = scope.split("::")
         if head.endswith(".py"):
             module = path_parts(head)
-            return cls((*module, *classes), head.replace("\\", "/"), len(module))
+            return Scope((*module, *classes), head.replace("\\", "/"), len(module))
         if head.endswith(_DOCTEST_FILES):  # as JUnit spells them
             head = head.replace("/", ".")
         parts = (*filter(None, head.split(".")), *classes)
         size = len(parts)
         while size and parts[size - 1].lstrip("_")[:1].isupper():
             size -= 1
-        return cls(parts, None, size)
+        return Scope(parts, None, size)
 
     @property
     def file(self) -> str | None:

@@ -3,8 +3,10 @@
 import math
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Container, Iterable, Sequence
 from contextlib import suppress
+from functools import lru_cache
+from itertools import compress, count
 from typing import get_args
 
 from msgspec.structs import replace
@@ -87,6 +89,18 @@ def wanted_in(run: Run, wanted: Wanted) -> Sequence[Record]:
     return wanted_among(run.records, wanted) if run.sites is None else run.records
 
 
+def troubles(records: Sequence[Record]) -> list[Record]:
+    """Those of failures, of caveats and of whole files. No others need be made for that."""
+    if isinstance(records, Deferred):
+        records = records.make(lambda scope: lambda names: ())
+    return [r for r in records if r.outcome in FAILURES or r.caveat or r.is_file]
+
+
+def named(names: Container[str]) -> Callable[[Sequence[str]], Iterable[int]]:
+    """For a ``Wanted``: the tests with these names, whatever their scope."""
+    return lambda own: compress(count(), map(names.__contains__, own))
+
+
 def wanted_among(records: Sequence[Record], wanted: Wanted) -> list[Record]:
     """The records of files and of wanted tests. Each keyword is offered as a name too."""
     if isinstance(records, Deferred):
@@ -109,6 +123,7 @@ def wanted_among(records: Sequence[Record], wanted: Wanted) -> list[Record]:
     return [records[index] for index in sorted(kept)]
 
 
+@lru_cache(maxsize=4096)
 def duration(text: str | None) -> float | None:
     """``1.5``, ``1,200.5`` or ``1.5s`` in seconds."""
     try:

@@ -1,6 +1,21 @@
 """The pytest plugin's options. pytest imports this on every run, so it does nothing else."""
 
+import sys
+from collections.abc import Sequence
+from importlib.machinery import ModuleSpec, PathFinder
+
 import pytest
+
+
+class _AsInstalled:
+    """pytest would compile all our modules anew, to rewrite their asserts."""
+
+    def find_spec(
+        self, name: str, path: Sequence[str] | None, target: object = None
+    ) -> ModuleSpec | None:
+        return (
+            PathFinder.find_spec(name, path) if name.startswith("skiplist.") else None
+        )
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -34,6 +49,10 @@ def pytest_configure(config: pytest.Config) -> None:
     if config.getoption("skiplist") and not config.pluginmanager.has_plugin(
         "skiplist_worker"
     ):
-        from skiplist.runner.session import activate
+        sys.meta_path.insert(0, finder := _AsInstalled())
+        try:
+            from skiplist.runner.session import activate
 
-        activate(config)
+            activate(config)
+        finally:
+            sys.meta_path.remove(finder)

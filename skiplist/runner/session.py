@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from functools import cache
 from os.path import exists
 from typing import Any
 
@@ -11,7 +12,7 @@ from skiplist.errors import ConfigError, SkipListError
 from skiplist.formats import GITHUB
 from skiplist.matching.kinds.base import Rule
 from skiplist.model.entries import Entry
-from skiplist.model.ids import file_of, split, ungrouped
+from skiplist.model.ids import file_of
 from skiplist.model.versions import split_label
 from skiplist.project.layers import mistyped
 from skiplist.project.list_matcher import ListMatcher
@@ -20,7 +21,7 @@ from skiplist.project.loading import load, names_project
 from skiplist.project.placement import Placer, depends_on_platform, on_platform
 from skiplist.project.project import Project
 from skiplist.project.selection import project_of
-from skiplist.runner.verify.child.worker import keywords
+from skiplist.runner.items import covered, from_root
 from skiplist.wording import count, shown
 
 SHOWN = 20
@@ -95,6 +96,7 @@ class Session:
         self.matched: set[int] = set()
         self.in_play: set[int] = set()
         self.tests = 0
+        self._shown = cache(shown)
 
     def _open(self, references: Sequence[str]) -> tuple[list[SkipList], bool]:
         lists: list[SkipList] = []
@@ -143,12 +145,13 @@ class Session:
     # Last, so as to see the markers that other plugins add, as -k does.
     @pytest.hookimpl(trylast=True)
     def pytest_collection_modifyitems(self, items: list[pytest.Item]) -> None:
-        for item in set(self.collected).difference(items):
-            self._rule(item)
+        rules = covered(self.matcher, dict.fromkeys([*self.collected, *items]))
+        self.matched.update(self.numbers[x] for own in rules.values() for x in own)
         kept, dropped = [], []
         markers: dict[Rule, pytest.MarkDecorator] = {}
         for item in items:
-            rule = self._rule(item)
+            # A skip decides, rather than an expected failure.
+            rule = min(rules[item], key=self.matcher.action) if item in rules else None
             self.tests += rule is not None
             if self.mode == ("deselect" if rule else "only"):
                 dropped.append(item)
@@ -179,7 +182,7 @@ class Session:
             if module.nodeid not in self.broken
             and os.path.realpath(module.path) not in picked
             for fit in self.matcher.fits(
-                _from_root(module.nodeid, module), str(module.path)
+                from_root(module.nodeid, module), str(module.path)
             )
         }
         return {
@@ -203,22 +206,10 @@ class Session:
         if is_well and not hasattr(self.config, "workeroutput") and self._offending():
             session.exitstatus = pytest.ExitCode.TESTS_FAILED
 
-    def _rule(self, item: pytest.Item) -> Rule | None:
-        """The entry that decides for a test: a skip rather than an expected failure."""
-        path = str(item.path)
-        test = item.nodeid
-        test = test if test.endswith(item.name) else ungrouped(test)
-        test = _from_root(test, item)
-        if not self.matcher.views(split(test)[0], path):
-            return None
-        rules = [hit.rule for hit in self.matcher.match(test, keywords(item), path)]
-        self.matched.update(self.numbers[rule] for rule in rules)
-        return min(rules, key=self.matcher.action, default=None)
-
     def _marker(self, rule: Rule) -> pytest.MarkDecorator:
         entry = rule.entry
         reason = " ".join(entry.reason.split()) or "in the skip list"
-        reason += f" ({shown(entry.file)}:{entry.line})"
+        reason += f" ({self._shown(entry.file)}:{entry.line})"
         if "xfail" in (self.mode, self.matcher.action(rule)):
             return pytest.mark.xfail(reason=reason, strict=False)
         return pytest.mark.skip(reason=reason)
@@ -256,13 +247,3 @@ class Session:
                 f"--skiplist-strict fails the run for {cause}; correct or remove them",
                 red=True,
             )
-
-
-def _from_root(test: str, node: pytest.Item | pytest.Collector) -> str:
-    """An id with its file, which pytest leaves out for one that is outside its root."""
-    head, separator, rest = test.partition("::")
-    return (
-        test
-        if head.endswith((".py", node.path.name))
-        else node.path.name + separator + rest
-    )

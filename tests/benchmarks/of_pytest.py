@@ -2,6 +2,7 @@
 
 import sys
 from pathlib import Path
+from statistics import median
 
 import inputs
 from timing import COMMAND, best, compare, process
@@ -26,7 +27,10 @@ def plugin(scale):
 
 
 def overhead(scale):
-    """What each plugin adds to a bare collection, with a quarter of the tests listed."""
+    """What each plugin adds to a bare collection, with a quarter of the tests listed.
+
+    That is less than a run varies by, so these are the medians of many turns.
+    """
     tests = inputs.write_suite(Path(), 20_000 * scale)
     Path("skips.py").write_text(f"skip_dict = {{'test_ops.py': {tests[::4]}}}")
     Path("ids.txt").write_text(
@@ -39,7 +43,7 @@ def overhead(scale):
         ["--skiplist=skips.py"],
     ]
     works = (process(*PYTEST, "--collect-only", *x) for x in options)
-    bare, peer, *ours = best(*works, turns=15 if scale == 1 else 2)
+    bare, peer, *ours = best(*works, turns=31 if scale == 1 else 3, pick=median)
     for kind, own in zip(("ids", "keywords"), ours, strict=True):
         print(
             f"| plugin, {len(tests) // 4:,} {kind} (peer: pytest-skip) | adds {own / bare - 1:.0%} to {bare:.2f} s "
@@ -48,15 +52,23 @@ def overhead(scale):
 
 
 def verify(scale):
-    tests = inputs.write_suite(Path(), 10_000 * scale)
-    listed = tests[:: 4 * scale]
-    Path("skips.py").write_text(f"skip_dict = {{'test_ops.py': {listed}}}")
-    # In groups, as pytest takes no more than about 950 terms in a row.
-    groups = (" or ".join(listed[n : n + 50]) for n in range(0, len(listed), 50))
-    Path("options.txt").write_text("-k\n" + " or ".join(f"({x})" for x in groups))
-    ours = process(COMMAND, "verify", "skips.py", "--no-confirm", "-o", "saved.jsonl")
-    title = f"verify --no-confirm, {len(listed):,} of {len(tests):,} tests"
-    compare(title, ours, process(*PYTEST, "@options.txt"), 2, 3 if scale == 1 else 1)
+    """A quarter of the tests is listed. The more patterns that takes, the slower -k is."""
+    for patterns in (2500, 500, 1) if scale == 1 else (500,):
+        listed = [f"_broken_{n}_" for n in range(patterns)]
+        tests = [
+            f"{name}{listed[n // 4 % patterns]}" if n % 4 == 0 else name
+            for n, name in enumerate(inputs.write_suite(Path(), 10_000 * scale))
+        ]
+        Path("names.txt").write_text("\n".join(tests))
+        Path("skips.py").write_text(f"skip_dict = {{'test_ops.py': {listed}}}")
+        # In groups, as pytest takes no more than about 950 terms in a row.
+        groups = (" or ".join(listed[n : n + 50]) for n in range(0, patterns, 50))
+        peer = process(*PYTEST, "-k", " or ".join(f"({x})" for x in groups))
+        ours = process(
+            COMMAND, "verify", "skips.py", "--no-confirm", "-o", "saved.jsonl"
+        )
+        title = f"verify --no-confirm, {len(tests) // 4:,} of {len(tests):,} tests, patterns: {patterns:,}"
+        compare(title, ours, peer, 2 * (patterns > 1), 3 if scale == 1 else 1)
 
 
 def experiment(scale):

@@ -25,7 +25,8 @@ CODECOV = """
 import glob, test_results_parser
 for path in glob.glob("junit/*.xml"):
     with open(path, "rb") as file:
-        test_results_parser.parse_junit_xml(file.read())
+        for case in test_results_parser.parse_junit_xml(file.read()).testruns:
+            case.classname, case.name, case.outcome
 """
 SCRIPT = """
 import skiplist
@@ -81,6 +82,7 @@ def one_file(scale):
         turns=3 if scale == 1 else 1,
         note=peak(*command),
     )
+    Path("skiplist.yaml").write_text("lists: {s: skips.py}\nlint: {ignore: [too-long]}")
     command = COMMAND, "add", "skips.py", "-r", "junit", "--diff"
     compare(
         "add -r of that file (target: 200 MiB)",
@@ -110,8 +112,8 @@ def regex(scale):
     run = inputs.nightly(skiplist.load("skips.py"), 18_000 * scale, 60)
     inputs.write_junit(Path("junit"), run)
     peer = process(sys.executable, "-c", JUNITPARSER)
-    title = f"check, a regex that backtracks, {18_000 * scale:,} results"
-    compare(title, process(COMMAND, "check", "-r", "junit"), peer, turns=3)
+    title = f"refusing a regex that backtracks, {18_000 * scale:,} results"
+    compare(title, process(COMMAND, "check", "-r", "junit", status=2), peer, turns=3)
 
 
 def lines(scale):
@@ -233,7 +235,7 @@ def others(scale):
     peer = process(sys.executable, "-c", JUNITPARSER)
     size = f"{len(skips.entries):,} entries, {17_856 * scale:,} results"
     commands = [
-        "check -r run.log", "check -r run.jsonl", "check -r junit --format html", "prune -r junit --complete --diff",
+        "check -r run.log", "check -r run.jsonl", "prune -r junit --complete --diff",
         "add -r junit --diff", "outcomes junit", "why test_nn_xpu.py::TestNN::test_x", "lint", "list",
     ]  # fmt: skip
     for command in commands:

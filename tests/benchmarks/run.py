@@ -9,6 +9,7 @@ import sys
 import tempfile
 from pathlib import Path
 
+from of_features import features, page
 from of_lists import code, edit, formats, lint, shapes
 from of_pytest import experiment, overhead, plugin, verify
 from of_results import (
@@ -26,7 +27,7 @@ import skiplist
 
 BENCHMARKS = [
     check, one_file, short_patterns, regex, lines, nights, history, lint, edit, shapes, formats,
-    plugin, overhead, verify, code, experiment, others,
+    plugin, overhead, verify, code, experiment, others, features, page,
 ]  # fmt: skip
 
 

@@ -12,17 +12,17 @@ COMMAND = str(Path(sys.executable).with_name("skiplist"))
 # Linux carries a parent's peak memory over to its child, so a small parent measures it.
 PEAK = """
 import resource, subprocess, sys
-subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL)
+subprocess.run(sys.argv[1:], stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
 print(resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss)
 """
 
 
-def process(*command, cwd=None):
+def process(*command, cwd=None, status=1):
     def run():
         done = subprocess.run(
             command, cwd=cwd, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
         )
-        assert done.returncode in (0, 1) and b"Traceback" not in done.stderr, (
+        assert done.returncode in (0, status) and b"Traceback" not in done.stderr, (
             done.stderr
         )
 
@@ -34,14 +34,14 @@ def peak(*command):
     return f", {kib / 1024:.0f} MiB"
 
 
-def best(*works, turns):
+def best(*works, turns, pick=min):
     times = [[] for _ in works]
     for _ in range(turns):
         for work, taken in zip(works, times, strict=True):
             start = time.perf_counter()
             work()
             taken.append(time.perf_counter() - start)
-    return [min(taken) for taken in times]
+    return [pick(taken) for taken in times]
 
 
 def compare(title, ours, peer, target=None, turns=5, note=""):

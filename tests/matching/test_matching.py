@@ -247,5 +247,5 @@ def test_a_regex_that_backtracks_ends(here, regex, form):
             assert not matcher.covering(f"a.py::test_x[{'xpu_and_' * 12}{n}]")
     except skiplist.ReadError as error:
         assert re.match(
-            r"s.txt:2: the regex .* takes too long on tests such", str(error)
+            r"s.txt:2: the regex `.*` takes too long on tests such", str(error)
         )

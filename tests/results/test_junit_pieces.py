@@ -8,6 +8,7 @@ from skiplist.errors import ResultsError
 from skiplist.results import text
 from skiplist.results.artifacts import read
 from skiplist.results.merge import wanted_among
+from skiplist.results.readers import junit_suites
 from skiplist.results.readers.junit_suites import Suite
 
 CHILDREN = [
@@ -46,14 +47,14 @@ def document(chance):
     return f'<?xml version="1.0" encoding="utf-8"?><testsuites>{suites}</testsuites>'
 
 
-def wanted(scope):
-    return lambda names: [i for i, name in enumerate(names) if "1" in name]
+def wanting(text):
+    return lambda scope: lambda names: [i for i, x in enumerate(names) if text in x]
 
 
-def facts(path, sift=False, **options):
+def facts(path, sift=None, **options):
     return [
         (
-            wanted_among(run.records, wanted) if sift else list(run.records),
+            wanted_among(run.records, sift) if sift else list(run.records),
             (run.total, run.scopes, run.cut_short, run.platform, run.version),
         )
         for run in read(path, **options)._runs
@@ -61,16 +62,18 @@ def facts(path, sift=False, **options):
 
 
 @pytest.mark.parametrize("seed", range(60))
-def test_every_way_gives_the_same(tmp_path, monkeypatch, seed):
+@pytest.mark.parametrize("wanted", [wanting("1"), wanting("17")], ids=["many", "few"])
+def test_every_way_gives_the_same(tmp_path, monkeypatch, seed, wanted):
+    monkeypatch.setattr(junit_suites, "_MANY", 20)
     chance, path = random.Random(seed), tmp_path / "r.xml"
     path.write_text(document(chance), encoding="utf-8")
     with monkeypatch.context() as patch:
         patch.setattr(Suite, "add_all", lambda *_: False)
-        whole, sifted = facts(path), facts(path, sift=True)
+        whole, sifted = facts(path), facts(path, sift=wanted)
     for size in (chance.randint(60, 200), chance.randint(200, 900), 1 << 18):
         monkeypatch.setattr(text, "CHUNK", size)
         assert facts(path) == whole
-        assert facts(path, sift=True) == sifted == facts(path, wanted=wanted)
+        assert facts(path, sift=wanted) == sifted == facts(path, wanted=wanted)
 
 
 FAILURE = '<testcase classname="a" name="t" time="0"><failure message="no"/></testcase>'

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 from project_files import cli_json, pytest_run, write
 
@@ -228,3 +230,48 @@ def test_a_text_list_deselects_what_pytest_skip_does():
     theirs = left("--deselect-from-file=ci/s.txt")
     assert left("--skiplist=ci/s.txt", "--skiplist-mode=deselect") == theirs
     assert len(left()) - len(theirs) == 61
+
+
+@pytest.mark.parametrize(
+    "word", ["gpu", "test_1", "odd_one", "extra", "added", "TestB", "wide", "[2]"]
+)
+def test_it_sees_the_keywords_that_k_does(word):
+    write(
+        "conftest.py",
+        """
+        def pytest_itemcollected(item):
+            if item.name == "test_4":
+                item.extra_keyword_matches.add("extra")
+            if item.name == "test_5":
+                item.add_marker("added")
+        """,
+    )
+    write(
+        "test_k.py",
+        """
+        import pytest
+        @pytest.mark.test_1
+        def test_1(): ...
+        @pytest.mark.test_1
+        def test_2(): ...
+        def test_3(): ...
+        test_3.odd_one = True
+        def test_4(): ...
+        def test_5(): ...
+        @pytest.mark.parametrize("n", [1, pytest.param(2, marks=pytest.mark.gpu), 3])
+        def test_6(n): ...
+        @pytest.mark.wide
+        class TestB:
+            def test_4(self): ...
+            @pytest.mark.gpu
+            def test_7(self): ...
+        """,
+    )
+
+    def collected(*options):
+        output = pytest_run("--collect-only", "-q", "test_k.py", *options).stdout
+        return re.findall(r"(?m)^test_k.py::\S+$", output)
+
+    write("k.py", f"S = {{'test_k.py': [{word!r}]}}")
+    expected = collected("-k", word)
+    assert expected and collected("--skiplist=k.py", "--skiplist-mode=only") == expected

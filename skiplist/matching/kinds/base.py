@@ -40,7 +40,7 @@ class Rule(Struct, eq=False):
     """For a folder: those in it."""
 
 
-class Hit(Struct, frozen=True):
+class Hit(Struct, frozen=True, gc=False):
     """A rule that covers a test."""
 
     rule: Rule

@@ -47,7 +47,7 @@ class Bounded:
             if self._left > 0:
                 return found
         cause = (
-            f"the regex {self._text!r} takes too long on tests such as {clipped(text, 200)}; "
+            f"the regex `{self._text}` takes too long on tests such as {clipped(text, 200)}; "
             "write it with no repeat inside a repeat, as `\\w+` for `(\\w+_?)+`"
         )
         raise ReadError(cause, self._rule.entry.file, self._rule.entry.line)

@@ -8,6 +8,8 @@ from skiplist.results.readers.messages import UNEXPECTED_PASS, failure
 from skiplist.wording import first_line
 
 FIXTURES = ("setUpClass", "tearDownClass", "setUpModule", "tearDownModule")
+TIMED_OUT = "+ Timeout +"
+"""Of the banner that pytest-timeout prints before it ends a process."""
 GTEST_PLACE = re.compile(r"(?:\S.*(?::\d+|\(\d+\))|unknown file)$")
 _CTEST_CRASH = re.compile(
     r"(?i)segfault|(subprocess|child) |exception|illegal|numerical|interrupt"

@@ -50,12 +50,8 @@ class Catalogue:
         """A file as ids spell it, and its absolute path."""
         if path not in self._files:
             absolute = Path(os.path.normpath(self._folder / path))
-            try:
-                root = git.root(absolute.parent) or self._root
-                spelled = storage.relative(absolute, root)
-            except ValueError:  # on another drive
-                spelled = absolute.as_posix()
-            self._files[path] = spelled, str(absolute)
+            root = git.root(absolute.parent) or self._root
+            self._files[path] = storage.relative(absolute, root), str(absolute)
         return self._files[path]
 
     def spell(self, path: str) -> str:

@@ -12,7 +12,7 @@ from skiplist.errors import ResultsError
 from skiplist.judging.proof import trouble
 from skiplist.model.results import Outcome, Record
 from skiplist.results.merge import Tally
-from skiplist.results.readers.runners import pytest_record
+from skiplist.results.readers.runners import TIMED_OUT, pytest_record
 from skiplist.runner.verify import events
 from skiplist.runner.verify.catalogue import Catalogue
 from skiplist.runner.verify.child.worker import MAX_OUTPUT, TOO_LOUD
@@ -278,7 +278,11 @@ class Watch:
             cause = "an xdist worker died"
         else:
             cause = self._process.ending
+        # Where it has no signal to use, as on Windows, pytest-timeout ends the process.
+        is_late = self._process.status == 1 and TIMED_OUT in self._process.last_output()
         for peer in self._peers.values():
+            if is_late and len(self._peers) == 1:
+                self._lose(peer, "timeout", "pytest-timeout ended the process")
             self._lose(peer, "crashed", self._process.ending)
             if peer.importing:
                 self.fatal_files.add(peer.importing)

@@ -165,6 +165,8 @@ def test_outcomes(suite, monkeypatch):
         def test_rerun(): assert note("reruns") > 1
         @pytest.mark.timeout(0.05)
         def test_own_timeout(): time.sleep(300)
+        @pytest.mark.timeout(0.05, method="thread")
+        def test_thread_timeout(): time.sleep(300)
         def test_unplanned(): note("unplanned")
 
         class T(unittest.TestCase):
@@ -187,6 +189,7 @@ def test_outcomes(suite, monkeypatch):
         "strict": "failed",
         "rerun": "flaky",
         "own_timeout": "timeout",
+        "thread_timeout": "timeout",
         "unplanned": "collected",
         "test_a.py::T::test_subfail": "failed",
         "test_a.py::T::test_subskip": "skipped",
@@ -258,7 +261,8 @@ def test_disasters_under_xdist(suite, where, request):
         "unplanned": "collected",
         "last": "passed",
     }
-    assert suite.nothing_is_left()
+    # On another host, only POSIX has a process group to end.
+    assert (where, os.name) == ("socket", "nt") or suite.nothing_is_left()
     assert set(os.listdir(suite.folder)) == {*OURS, "pids"}
     assert (suite.folder.parent / "workers").read_text().startswith("2\n")
 

@@ -11,12 +11,13 @@ from skiplist.results.merge import set_time
 from skiplist.results.readers.logs import pytest_lines
 from skiplist.results.readers.logs.pytest_lines import Status
 from skiplist.results.readers.messages import FATAL, Traceback
+from skiplist.results.readers.runners import TIMED_OUT
 
 Section = Literal[
     "progress", "failures", "output", "durations", "summary", "retries", "other"
 ]
 
-DEATH = re.compile(rf"\+ Timeout \+|{FATAL.pattern}")
+DEATH = re.compile(f"{re.escape(TIMED_OUT)}|{FATAL.pattern}")
 _TITLE = re.compile(
     r"=+ ?(?:(?P<failures>ERRORS|FAILURES)|(?P<output>X?PASSES|XFAILURES|RERUNS)"
     r"|(?P<durations>slowest (?:\d+ )?(?:test )?durations)|(?P<summary>short test summary info)"
