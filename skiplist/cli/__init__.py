@@ -11,10 +11,10 @@ from typing import Any
 COLLECT_AFTER = 1_000_000
 
 _MODULES = {
+    "judge": "verify check prune",
     "inspect": "list why export outcomes",
     "edit": "add remove rename init",
     "lint": "lint",
-    "judge": "check prune verify",
     "record": "record",
 }
 COMMANDS = {name: home for home, names in _MODULES.items() for name in names.split()}
@@ -65,10 +65,12 @@ def main(arguments: list[str]) -> int:
     @click.group(cls=Commands, context_settings={"help_option_names": ["-h", "--help"]})
     @click.version_option(package_name="skiplist")
     def group() -> None:
-        """Read, lint, check and prune lists of skipped tests.
+        """Find the skipped tests that pass again, and remove their skips.
 
         \b
-        Example:
+        Examples:
+          skiplist verify --code tests --prune
+          skiplist verify skip_list_common.py --prune
           skiplist prune skip_list_common.py -r bmg=junit.xml
         """
 

@@ -169,7 +169,11 @@ class _PassesOn(click.Command):
     def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
         cut = args.index("--") if "--" in args else len(args)
         passed_on = args[cut + 1 :]
-        rest = super().parse_args(ctx, args[:cut])
+        try:
+            rest = super().parse_args(ctx, args[:cut])
+        except click.NoSuchOption as error:
+            cause = f"{error.format_message()} Options for pytest go after `--`."
+            raise click.UsageError(cause, ctx) from None
         ctx.params["pytest_args"] = passed_on
         return rest
 

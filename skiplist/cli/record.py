@@ -27,9 +27,10 @@ if TYPE_CHECKING:
 def record_command(
     lists: list[SkipList], sources: list[str], folder: str | None
 ) -> None:
-    """Add runs to the history, which check, prune, verify and add then read.
+    """Add runs to the history.
 
-    It keeps the results of the listed tests, and of those that fail or have failed.
+    check, prune, verify and add then read it. It keeps the results of the listed tests,
+    and of those that fail or have failed.
 
     \b
     Examples:

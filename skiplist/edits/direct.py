@@ -61,7 +61,7 @@ def remove(
         except EditError as error:
             raise EditError(error.cause, path) from None
     if not entries:
-        raise EditError("nothing is selected", path)
+        raise EditError("nothing is selected; `skiplist list` shows the entries", path)
     return Changes(before, before._remove(entries, chosen), chosen)
 
 

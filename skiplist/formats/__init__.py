@@ -1,5 +1,6 @@
 """The table of list formats. Each is a ``Document``: text to entries, and edits back to text."""
 
+import os
 from collections.abc import Iterable, Mapping, Sequence
 from importlib import import_module
 from pathlib import Path
@@ -45,6 +46,9 @@ def load(
         from skiplist.formats.issues.github import GitHubIssues
 
         return GitHubIssues.fetch(path, labels)
+    if os.path.isdir(path):
+        step = "name a list in it, or give it to --code or to `skiplist init`"
+        raise ReadError(f"cannot read it: it is a folder; {step}", path)
     data, suffix = storage.read(path, MAX_SIZE), path.suffix.lower()
     if form:
         return _kind("issues.text" if form == "issues" else form)(path, data)

@@ -40,7 +40,10 @@ class OtherKind(ReadError):
     def __init__(
         self, cause: str, file: Path | None = None, line: int | None = None
     ) -> None:
-        super().__init__(f"it is {cause}, which is not read; {_READ}", file, line)
+        hint = "; test results go after -r" * cause.startswith(
+            ("a .xml", "a .log", "a .zip")
+        )
+        super().__init__(f"it is {cause}, which is not read; {_READ}{hint}", file, line)
 
 
 def inserted(text: str, insertions: Insertions) -> str:

@@ -159,7 +159,10 @@ class Weighing:
     def _trouble(self) -> Objection | None:
         for run, record in self.evidence.troubles:
             if self._is_here(run):
-                return f"{record.test} {trouble(record.outcome, record.message)}", ""
+                return (
+                    f"{record.test} {trouble(record.outcome, record.message)}",
+                    "collect",
+                )
         return None
 
     def _gap(self, seen: set[str]) -> Objection | None:

@@ -4,7 +4,7 @@ from typing import Literal
 
 Step = Literal[
     "", "draft", "coverage", "listing", "twin", "device", "fetch", "order", "version",
-    "timeout", "confirm-timeout", "elsewhere", "verify",
+    "timeout", "confirm-timeout", "elsewhere", "verify", "collect",
 ]  # fmt: skip
 
 STEPS: dict[Step, str] = {
@@ -31,4 +31,8 @@ STEPS: dict[Step, str] = {
         "verify's --platform and to --require"
     ),
     "verify": "run `skiplist verify`",
+    "collect": (
+        "run it where it imports; if the suite has an environment of its own, name that with "
+        "verify's --python"
+    ),
 }

@@ -29,7 +29,9 @@ def modules_in(places: Iterable[Path]) -> list[Path]:
     found: dict[str, Path] = {}
     for place in places:
         if not place.exists():
-            raise ReadError("there is no such file or folder of test code", place)
+            raise ReadError(
+                "there is no such file or folder of test code; correct the path", place
+            )
         own = list(modules_under(place)) if place.is_dir() else [place]
         if not (own and own[0].suffix == ".py"):
             raise ReadError(

@@ -234,6 +234,10 @@ def _explain(message: str) -> tuple[str, list[str]]:
         values = [*chain(*map(get_args, (Match, Role, Format))), "skip", "xfail"]
         return f"invalid value {found[1]!r}{at}{nearest(found[1], values)}", [found[1]]
     cause = cause.replace("object", "mapping").replace("array", "[list]")
+    if cause.startswith("Expected `[list]`"):
+        at += "; write it as `[A, B]`"
+    elif cause.startswith("Expected `mapping`"):
+        at += "; write it as `NAME: VALUE`"
     return cause[:1].lower() + cause[1:] + at, steps[::-1]
 
 

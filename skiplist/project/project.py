@@ -70,7 +70,10 @@ class Project:
         found = config.find(start) if start.is_dir() else start
         if not (found or missing_ok):
             cause = f"no {config.NAME} here or above"
-            raise ConfigError(f"{cause}; name a list, or run `skiplist init`", start)
+            raise ConfigError(
+                f"{cause}; name a list, give --code FOLDER, or run `skiplist init`",
+                start,
+            )
         return cls(config.read(found), found) if found else cls()
 
     @property
@@ -220,7 +223,10 @@ class Project:
         if not variable:
             variables = _main_variables(document)
             if not variables:
-                cause = "no skip list here: no variable holds a dict, list, tuple or set of strings"
+                cause = (
+                    "no skip list here: no variable holds a dict, list, tuple or set of "
+                    "strings; for the skips on its tests, name it with --code"
+                )
                 raise ReadError(cause, path)
             if len(variables) > 1:
                 raise _several(document, variables)

@@ -29,8 +29,12 @@ _CAUSES: dict[Step, str] = {
     "version": "the passes of {} have no version",
     "timeout": "the tests of {} took over half of the time limit",
     "confirm-timeout": "time ran out before the passes of {} were confirmed",
+    "collect": "the file of {} gave no tests",
     "elsewhere": "{} passed here, but may be needed on other machines",
 }
+_JUDGE = (
+    "To have a requirement judged, say in its reason what was wrong, or cite an issue."
+)
 
 
 class Advice(Struct, frozen=True):
@@ -67,7 +71,7 @@ def next_step(ruling: Ruling, retype: Retype) -> Advice:
         case "failing" | "flaky":
             return Advice("Fix its tests, then run `skiplist verify`.")
         case "kept" if ruling.entry.is_requirement and not ruling.entry.keep:
-            return Advice("To have it judged, cite an issue in its reason.")
+            return Advice(_JUDGE)
         case "kept":
             return Advice("To have it judged, delete the mark `skiplist: keep`.")
     return Advice("Mend what is named above, then check again.")
@@ -102,6 +106,11 @@ class Adviser:
             yield [Advice(f"To remove the {stale}:", self._retype("prune"))]
         if found := self.by_step["verify"]:
             yield [self._lacking(found)]
+        requirements = [
+            e for e in report.having("kept") if e.is_requirement and not e.keep
+        ]
+        if requirements and len(requirements) == len(report._rulings):
+            yield [Advice(_JUDGE)]
         left = set(report.counts) - {j.verdict for j in review.removed}
         if "dead" in left:
             command = self._retype("prune", dead=True)

@@ -58,6 +58,7 @@ class Review:
         given = [run for run in runs if not run.origin]
         text = f"{count(sum(run.total for run in given), 'result')} from "
         text += count(len({run.source for run in given}), "file")
+        text = text if runs else "no results"
         if times := [run.time or run.written or 0 for run in runs if run.origin]:
             first, last = (
                 time.strftime("%Y-%m-%d", time.gmtime(x))
@@ -180,7 +181,8 @@ class Review:
     def _cause(self) -> str:
         counts, rulings = self.report.counts, self.report._rulings
         if not rulings:
-            return "no entry is selected"
+            is_empty = not any(skips.entries for skips in self.report._lists)
+            return "no skip was found there" if is_empty else "no entry is selected"
         failing = sum(counts.get(name, 0) for name in ("failing", "flaky", "partial"))
         lacking = sum(not self.is_silent(j) for j in self.having("unverified"))
         causes = [f"tests still fail for {count(failing, 'entry')}"] if failing else []

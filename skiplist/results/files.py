@@ -304,7 +304,7 @@ def _reporting(source: str) -> Iterator[None]:
     try:
         yield
     except FileNotFoundError:
-        raise ResultsError("no such file or folder", source) from None
+        raise ResultsError("no such file or folder; correct the path", source) from None
     except OSError as error:
         # The decompressors raise it with no number, for damaged data.
         cause = error.strerror or f"{error}; {RERUN}"

@@ -11,7 +11,7 @@ from itertools import islice
 from pathlib import Path
 
 from skiplist.errors import ReadError, SaveError, SkipListError
-from skiplist.wording import shown, some
+from skiplist.wording import nearest, shown, some
 
 MIB = 1 << 20
 Change = tuple[Path, bytes | None, bytes | None]
@@ -61,6 +61,9 @@ def read(path: Path, limit: int, error: type[SkipListError] = ReadError) -> byte
             data = b"".join(islice(pieces, limit // MIB + 1))
     except (OSError, ValueError) as problem:
         cause = getattr(problem, "strerror", problem)
+        if isinstance(problem, FileNotFoundError):
+            names = (x.name for x in path.parent.glob("*"))
+            cause = f"{cause}{nearest(path.name, names) or '; correct the path'}"
         raise error(f"cannot read it: {cause}", path) from None
     if len(data) > limit:
         raise error(f"larger than the limit of {limit // MIB} MiB", path)
@@ -141,7 +144,10 @@ def _replace(path: Path, staged: Path | None) -> None:
 def _needs_writing(path: Path, old: bytes | None, new: bytes | None) -> bool:
     if old is None:
         if path.exists():
-            raise SaveError("it exists already, and is left as it is", path)
+            raise SaveError(
+                "it exists already, and is left as it is; edit it, or delete it first",
+                path,
+            )
         return True
     if old == new or (current := path.read_bytes()) == new:
         return False

@@ -30,7 +30,10 @@ import skiplist
             ":2: unknown platform 'bmg'; known: win-bmg; use one, or add it under `platforms`",
         ),
         ("lists:\n  a: a.py\n  a: b.py", ":3: 'a' is given twice"),
-        ("lists: [a.py]", ":1: expected `mapping`, got `[list]` in `lists`"),
+        (
+            "lists: [a.py]",
+            ":1: expected `mapping`, got `[list]` in `lists`; write it as `NAME: VALUE`",
+        ),
         (
             "lists: {a: {path: a.py, versions: old}}",
             ':1: `versions: old` is not a version range such as "<2.15"',

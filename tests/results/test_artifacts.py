@@ -282,7 +282,7 @@ def test_a_damaged_file_is_refused_even_among_good_ones(write, content, message)
 
 def test_nothing_to_read(write):
     write({"ci/notes.txt": "hello", "empty": "", "a.xml": junit("a")})
-    assert refusal("absent") == "absent: no such file or folder"
+    assert refusal("absent") == "absent: no such file or folder; correct the path"
     assert refusal("empty").startswith("empty: holds no test results; give JUnit XML")
     assert refusal("ci").startswith(
         "ci: holds no test results; ignored 1 file (notes.txt)"

@@ -40,7 +40,10 @@ def propose(*places: str | os.PathLike[str]) -> Proposal:
         lists += search(project, folder)
     lists = list({skips._address: skips for skips in lists}.values())
     if not lists:
-        cause = "found no list with `skip` or the like in its path; name it: skiplist init FILE"
+        cause = (
+            "found no list with `skip` or the like in its path; name it: skiplist init FILE. "
+            "Skips in test code need no configuration: skiplist list --code FOLDER"
+        )
         raise ReadError(cause, given[0])
     homes = folders or [storage.absolute(split_reference(m)[0]).parent for m in modules]
     return _Writer(storage.common_folder(homes), lists).proposal()

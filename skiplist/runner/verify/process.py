@@ -34,7 +34,9 @@ def find_python(python: str, needs_xdist: bool) -> tuple[str, dict[str, str]]:
     """An interpreter that has what the run needs, and its values for markers."""
     found = shutil.which(python)
     if found is None:
-        raise ResultsError(f"cannot find the Python interpreter {python!r}")
+        raise ResultsError(
+            f"cannot find the Python interpreter {python!r}; give --python its whole path"
+        )
     modules = ["pytest", "xdist"] if needs_xdist else ["pytest"]
     try:
         probe = subprocess.run(
