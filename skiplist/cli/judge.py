@@ -72,6 +72,7 @@ def _render(report: Report, options: Options, **more: Any) -> str:
     prunes = context.info_name == "prune" or options.get("prune") or options.get("diff")
 
     def command(name: str, **changes: Any) -> str:
+        changes["form"] = None  # whoever copies it wants to read the answer
         if name == "again":
             name = "prune" if prunes else "check"
         if "sources" in options:  # verify has run, and its results are among these

@@ -75,7 +75,8 @@ class PageData:
         step = ("", "") if is_removed else (advice.text, advice.command)
         cause = self._removed.get(entry, j.cause)
         standings = [self._standing(p, s) for p, s in j.standings.items() if _tells(s)]
-        lacking = (p for p in j.needs if p and not _tells(j.standings[p]))
+        needs = () if j.verdict == "kept" else j.needs
+        lacking = (p for p in needs if p and not _tells(j.standings[p]))
         # Most causes only join what is said of each platform.
         is_apart = j.doubt or j.verdict == "kept" or j.step == "elsewhere"
         is_apart = bool(is_apart or cause != j.cause or not standings)

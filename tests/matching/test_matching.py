@@ -233,6 +233,30 @@ def test_regexes_match_as_re_search_does(here):
         }
 
 
+@pytest.mark.filterwarnings("ignore:Possible nested set")
+@pytest.mark.parametrize(
+    "regex",
+    [
+        "tx{e}",
+        "t{s<=1}$",
+        "t{1,2}x",
+        "t{,1}x",
+        r"t\{e}",
+        "t[[:alpha:]]",
+        "t[:x]",
+        r"\N{DIGIT ONE}",
+        "t{",
+        "(?i:T)x",
+    ],
+)
+def test_braces_and_brackets_mean_what_they_do_to_re(here, regex):
+    write("s.py", f"S = {[regex]}")
+    write("skiplist.yaml", "lists: {s: {path: s.py, match: regex}}")
+    matcher = ListMatcher([skiplist.load("s.py")])
+    for name in ("tx", "ty", "ttx", "tx{e}", "t{e}", "t{s<=1}", "ta]", "t:", "t1"):
+        assert bool(matcher.covering(name)) == bool(re.search(regex, name)), name
+
+
 @pytest.mark.parametrize(
     "regex", [r"(\w+_?)+xpu$", r"(\w*){1,30}[!#]", r"((\w+)+)+[!#]", r"(\w|\w\w)+[!#]"]
 )

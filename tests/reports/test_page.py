@@ -106,6 +106,11 @@ def test_why_an_entry_stays(visit):
         f"test_a::test_fft[3]\ncrashed 4 times: {CRASH}",
     ]
     assert "Next: Fix its tests" in entry.inner_text()
+    page.get_by_text("test_fixed").click()
+    assert (
+        page.inner_text("main pre")
+        == "skiplist prune -r a=a -r b=b --require a --complete"
+    )
     page.get_by_text("test_moody").click()
     strip = page.locator(".entry", has_text="test_moody").locator(".strip").first
     assert [cell.get_attribute("title") for cell in strip.locator("i").all()] == [

@@ -7,7 +7,6 @@ from collections.abc import Callable
 from contextlib import suppress
 from fnmatch import translate
 from functools import cached_property
-from typing import cast
 
 from skiplist.errors import ReadError
 from skiplist.matching.kinds.base import Hit, Kind, Locate, Place, Rule
@@ -16,15 +15,16 @@ from skiplist.wording import clipped
 
 _INVALID = (re.error, RecursionError, OverflowError)
 
-
 GRACE, PER_TEST = 1.0, 0.0002
 """The seconds that a regex may take at first, and for each id. A sound one needs a tenth."""
+_MORE_THAN_TEXT = r"(?s)(\\N\{.*?\}|\\.)|\{(?!\d*,?\d*\})|(?<=\[):"
+"""What is plain text to ``re``, and not to ``regex``: ``x{e}`` and ``[[:alpha:]]``."""
 
 
 class Bounded:
     """A user's regex, in time that is linear in the number of tests, or else refused.
 
-    Python's own engine cannot be stopped, so this is the ``regex`` package, which reads alike.
+    Python's own engine cannot be stopped, so this is the ``regex`` package.
     """
 
     def __init__(self, rule: Rule, text: str, method: str) -> None:
@@ -35,9 +35,9 @@ class Bounded:
     def _find(self) -> Callable[..., object]:
         import regex
 
-        return cast(
-            "Callable[..., object]", getattr(regex.compile(self._text), self._method)
-        )
+        text = re.sub(_MORE_THAN_TEXT, lambda x: x[1] or f"\\{x[0]}", self._text)
+        find: Callable[..., object] = getattr(regex.compile(text), self._method)
+        return find
 
     def __call__(self, text: str) -> object:
         find, allowed, start = self._find, self._left + PER_TEST, time.thread_time()

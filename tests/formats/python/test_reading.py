@@ -221,6 +221,7 @@ def test_one_name_in_two_scopes(here):
     too_many=(b"S = [" + b"1," * 1_100_000 + b"]", "skips.py: over the limit of 500,000 strings, names and brackets; split it"),
     statements=(b"a=1;" * 3_000_000, "skips.py: over the limit of 500,000 strings"),
     after_quotes=(b"# it's\n'\\'';" + b"-a;" * 300_000, "skips.py: over the limit of 500,000 strings"),
+    old_line_ends=(b"# a\r" + b"-a;" * 300_000, "skips.py: over the limit of 500,000 strings"),
     in_f_string=(b"f'{" + b"a<" * 600_000 + b"a}'", "skips.py: over the limit of 500,000 strings"),
     lines=(b"\r" * 1_100_000, "skips.py: over the limit of 1,000,000 lines"),
     deep_keys=(b"S = " + b'{"k": ' * 30 + b"[]" + b"}" * 30, "skips.py:1: keys are nested over 20 deep"),

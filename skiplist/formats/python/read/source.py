@@ -22,18 +22,18 @@ MAX_PARTS = 500_000
 """Each takes up to 2 KB once it is read, so the size in bytes does not bound the memory."""
 _STRING = "|".join(
     [
-        rf"{q * 3}[\s\S]*?(?:{q * 3}|\Z)|{q}[^{q}\\\n]*(?:\\[\s\S][^{q}\\\n]*)*{q}?"
+        rf"{q * 3}[\s\S]*?(?:{q * 3}|\Z)|{q}[^{q}\\\r\n]*(?:\\[\s\S][^{q}\\\r\n]*)*{q}?"
         for q in "\"'"
     ]
 )
-_PART = rf"(#.*)|(\b[rR]?[fFtT][rR]?)?({_STRING})|\w+|[-+~*(\[{{]|\.\.\."
+_PART = rf"(#[^\r\n]*)|(\b[rR]?[fFtT][rR]?)?({_STRING})|\w+|[-+~*(\[{{]|\.\.\."
 
 
 class TooLarge(ValueError):
     pass
 
 
-def _count_parts(text: str) -> None:
+def _refuse_too_many_parts(text: str) -> None:
     """Strings, names, numbers, signs and opening brackets. An f-string may be full of them."""
     parts = 0
     for found in re.finditer(_PART, text):
@@ -48,7 +48,9 @@ def _count_parts(text: str) -> None:
 def parse(code: str | bytes) -> ast.Module:
     """An invalid escape is for lint to report, in its own words."""
     if len(code) > MAX_PARTS:
-        _count_parts(code if isinstance(code, str) else code.decode("latin-1"))
+        _refuse_too_many_parts(
+            code if isinstance(code, str) else code.decode("latin-1")
+        )
     with warnings.catch_warnings():
         warnings.simplefilter("ignore")
         return ast.parse(code)
