@@ -50,6 +50,9 @@ class Module(Document):
         path, data = self.path, self.data
         if len(data) > MAX_SIZE:
             raise ReadError(f"larger than the limit of {MAX_SIZE >> 20} MiB", path)
+        if (null := data.find(b"\0")) >= 0:  # as in UTF-16
+            cause = "Python cannot decode null bytes; save it as UTF-8, with none"
+            raise ReadError(cause, path, data.count(b"\n", 0, null) + 1)
         try:
             text = data.decode(self.encoding)
         except (SyntaxError, ValueError, LookupError) as error:
