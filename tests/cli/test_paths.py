@@ -1,6 +1,5 @@
 """Paths as a Windows shell hands them over."""
 
-import os
 import re
 import subprocess
 import sys
@@ -49,10 +48,10 @@ def test_wildcards_that_fit_nothing_are_an_error():
 
 @pytest.fixture
 def far(here):
-    """A folder on another drive."""
-    if here.drive == Path(__file__).drive:
-        pytest.skip("needs the checkout and the temporary folder on different drives")
-    with tempfile.TemporaryDirectory(dir=os.path.dirname(__file__)) as folder:
+    """A folder on another drive. One in the checkout would need git, which Wine lacks."""
+    if here.drive == Path(sys.prefix).drive:
+        pytest.skip("needs Python and the temporary folder on different drives")
+    with tempfile.TemporaryDirectory(dir=sys.prefix) as folder:
         yield Path(folder)
 
 
