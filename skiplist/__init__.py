@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from skiplist.judging.reading import read_results
     from skiplist.judging.recording import record
     from skiplist.judging.report import Judgement, Report
-    from skiplist.judging.verdicts import Verdict
+    from skiplist.judging.ruling import Verdict
     from skiplist.linting.baseline import accept, unaccepted
     from skiplist.linting.deleted import lint_deleted
     from skiplist.linting.finding import Finding
@@ -43,7 +43,7 @@ if TYPE_CHECKING:
     from skiplist.results.collection import Results
     from skiplist.runner.export import export
     from skiplist.runner.verify.run import verify
-    from skiplist.system.gh import IssueStates
+    from skiplist.system.issue_states import IssueStates
 
 _HOMES = {
     "edits.changes": "Changes",
@@ -58,7 +58,7 @@ _HOMES = {
     "judging.reading": "read_results",
     "judging.recording": "record",
     "judging.report": "Judgement Report",
-    "judging.verdicts": "Verdict",
+    "judging.ruling": "Verdict",
     "linting.baseline": "accept unaccepted",
     "linting.deleted": "lint_deleted",
     "linting.finding": "Finding",
@@ -76,7 +76,7 @@ _HOMES = {
     "results.collection": "Results",
     "runner.export": "export",
     "runner.verify.run": "verify",
-    "system.gh": "IssueStates",
+    "system.issue_states": "IssueStates",
 }
 
 __all__ = [

@@ -1,6 +1,7 @@
 """The parts that messages are made of: paths, counts and suggestions."""
 
 import os
+import time
 from collections.abc import Iterable
 from contextlib import suppress
 
@@ -43,6 +44,11 @@ def count(number: int, noun: str) -> str:
     if noun.endswith("ry"):
         return f"{number:,} {noun[:-1]}ies"
     return f"{number:,} {noun}{'es' if noun.endswith('s') else 's'}"
+
+
+def moment(seconds: float) -> str:
+    """Return a time in UTC, to the minute."""
+    return time.strftime("%Y-%m-%d %H:%M", time.gmtime(max(seconds, 0)))
 
 
 def uncited(issue: str, applied: bool) -> str:

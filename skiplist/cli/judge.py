@@ -10,7 +10,7 @@ import click
 import skiplist
 from skiplist.cli import arguments, terminal
 from skiplist.cli.arguments import Options, many
-from skiplist.cli.retyping import retype
+from skiplist.cli.retyping import labelled, retype
 from skiplist.model.versions import split_label
 from skiplist.reports import FORMATS
 from skiplist.wording import printable
@@ -43,11 +43,12 @@ judging = arguments.together(
     click.option(
         "--issues",
         "states",
-        metavar="FILE",
+        metavar="FILE|gh:OWNER/REPO",
         callback=lambda _context, _option, path: (
             skiplist.IssueStates(path) if path else None
         ),
-        help="The output of `gh issue list --state all --json number,state,url`.",
+        help="The issues that reasons cite: a repository, or the output of "
+        "`gh issue list --state all --json number,title,labels,state,url`.",
     ),
     click.option("-v", "--verbose", is_flag=True, help="Show every entry."),
     arguments.formats(*FORMATS["report"]),
@@ -57,7 +58,10 @@ judging = arguments.together(
 def _policy(lists: list[SkipList], options: Options) -> Options:
     """The arguments that ``check`` and ``verify`` share."""
     shared = arguments.pick(options, "require min_passes timeout complete")
-    return shared | {"entries": arguments.selected(lists, options)}
+    return shared | {
+        "entries": arguments.selected(lists, options),
+        "issues": options["states"],
+    }
 
 
 def _check(lists: list[SkipList], results: Results, options: Options) -> Report:
@@ -77,6 +81,9 @@ def _render(report: Report, options: Options, **more: Any) -> str:
             name = "prune" if prunes else "check"
         if "sources" in options:  # verify has run, and its results are among these
             changes |= {"sources": options["sources"], "save": None}
+        if label := changes.pop("label", ""):
+            sources = options.get("sources") or context.params["sources"]
+            changes["sources"] = tuple(labelled(source, label) for source in sources)
         if name == "verify":
             changes["prune"] = bool(prunes)
             # Unless another platform is due, --platform stays as typed, with its version.
@@ -243,7 +250,10 @@ def verify_command(lists: list[SkipList], sources: list[str], **options: Any) ->
         _refuse_draft(lists)
     others = arguments.read(sources, lists)
     ours = _run(lists, others, options)
-    options["sources"] = (*sources, *{result.source for result in ours})
+    saved = {result.source for result in ours}
+    # The folder of the earlier results has the new file too.
+    saved = {x for x in saved if x.rpartition("/")[0] not in ours.remembered}
+    options["sources"] = (*sources, *ours.remembered, *saved)
     report = _check(lists, ours + others, options)
     if not prunes:
         return _show(report, options)

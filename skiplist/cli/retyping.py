@@ -1,5 +1,6 @@
 """Commands for the user to copy, with the arguments that they have just given."""
 
+import os
 import re
 import shlex
 import sys
@@ -24,6 +25,12 @@ def _quoted(word: str) -> str:
         if sys.platform == "win32" and is_plain and quoted != word
         else quoted
     )
+
+
+def labelled(source: str, platform: str) -> str:
+    """Return an argument of ``-r`` that has no platform, with one. It may have a version."""
+    has_version = source.startswith("@") and not os.path.exists(source)
+    return f"{platform}{'' if has_version else '='}{source}"
 
 
 def retype(context: click.Context, name: str, changes: dict[str, Any]) -> str:

@@ -26,10 +26,10 @@ if TYPE_CHECKING:
 SHOWN = 3
 """How many new findings of each rule an edit warns of in full."""
 _COLOURS = {
-    r"^(stale \(|Removed |Added |Saved ).*": "green",
+    r"^(stale (\(|on your)|Removed |Added |Saved ).*": "green",
     r"^(failing|flaky) \(.*|(?<= )FAIL(?= )": "red",
     r"^(partial|dead|worth verifying) \(.*|^Warning:": "yellow",
-    r"^(passed, but )?unverified \(.*": "blue",
+    r"^(passed, but )?(unverified|held) \(.*": "blue",
     r"^  # .*": "bright_black",
 }
 

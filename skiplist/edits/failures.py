@@ -20,9 +20,10 @@ from skiplist.model.results import FAILURES, Record, Run
 from skiplist.project import layers
 from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList, issue_link
-from skiplist.project.placement import EVERY, Placer
+from skiplist.project.placement import Placer
 from skiplist.project.project import Project
 from skiplist.project.selection import Lists, as_lists, project_of
+from skiplist.project.siblings import EVERY
 from skiplist.results.collection import Results
 from skiplist.results.merge import named, troubles, wanted_among
 from skiplist.results.readers.runners import FIXTURES
@@ -74,7 +75,8 @@ def add_failures(
         project = _make_extensible(project, project._current(skips), new, targets)
     changes = Changes(before, project, targets)
     emptied = [
-        f"{key} is no longer None in {skips._label}, so that an overlay can extend it"
+        f"{key} is no longer None in {skips._label}, so that an overlay can extend it; "
+        "the runner has to accept an empty collection there"
         for skips in targets
         for key, section in project._current(skips)._files.items()
         if not section.entries and section.kind != skips._files.get(key, section).kind
@@ -180,7 +182,7 @@ class _Adder:
             applies = run.platform in placement.platforms and not entry.lost
             unsure = placement.doubt or (hit.fit and hit.fit.doubtful)
             in_range = versions.may_be_within(run.version, skips._spec.versions)
-            if applies and in_range and not unsure:
+            if applies and in_range and hit.is_sure and not unsure:
                 return "already covered"
         if record.unexpected_pass:
             return "passed, though expected to fail"

@@ -14,6 +14,10 @@ from skiplist.project.project import Project
 from skiplist.project.selection import Lists, as_lists, project_of
 
 _BETWEEN = "none-extended"
+_RUNNER_HAS_TO = (
+    "every runner of the base now has to accept an empty collection in place of None; one "
+    "that tests for None and then calls .extend fails on ()"
+)
 
 
 def fix(
@@ -37,7 +41,8 @@ def fix(
     ignore += RULES.keys() - {_BETWEEN, "bad-key"}
     findings = lint(edited, select=select, ignore=ignore, related=True)
     joins = [f for f in findings if f.fixable and f.rule == _BETWEEN]
-    return Changes(before, _make_joinable(project, joins), chosen)
+    notes = [_RUNNER_HAS_TO] if joins else []
+    return Changes(before, _make_joinable(project, joins), chosen, notes)
 
 
 def _within(findings: list[Finding]) -> list[Finding]:
@@ -75,11 +80,27 @@ def _fix(skips: SkipList, rule: str, findings: list[Finding]) -> SkipList:
 
 
 def spare_copies(skips: SkipList, doubles: set[Entry]) -> set[int]:
-    """The positions of the duplicates to remove, leaving the copy that says most."""
+    """Return the positions of the duplicates to remove, leaving the copy that says most.
+
+    A copy also stays if its reason asks for more proof than that one's.
+    """
+    from skiplist.project.motives import Motives
+
     doubled = {(entry.keys, entry.pattern) for entry in doubles}
     # In a dict, Python keeps the last value.
     order = -1 if "entry" in skips._shape.roles else 1
-    copies = [(n, e) for n, e in enumerate(skips.entries) if not e.lost][::order]
-    copies.sort(key=lambda pair: (not pair[1].keep, not pair[1].reason))
+    copies = [
+        (n, e)
+        for n, e in enumerate(skips.entries)
+        if (e.keys, e.pattern) in doubled and not e.lost
+    ][::order]
+    motives = Motives([skips])
+    demands = {n: motives.of(skips, entry).demands for n, entry in copies}
+    copies.sort(key=lambda x: (not x[1].keep, -len(demands[x[0]]), not x[1].reason))
     best = {entry.identity: n for n, entry in reversed(copies)}
-    return {n for n, e in copies if (e.keys, e.pattern) in doubled} - {*best.values()}
+    return {
+        n
+        for n, entry in copies
+        if n != (kept := best[entry.identity])
+        if skips.entries[kept].keep or demands[n] <= demands[kept]
+    }

@@ -9,7 +9,7 @@ from skiplist.edits.naming import Speller
 from skiplist.edits.unused import prune_unused
 from skiplist.errors import EditError
 from skiplist.judging.report import Report
-from skiplist.judging.verdicts import Ruling
+from skiplist.judging.ruling import Ruling
 from skiplist.matching import keywords
 from skiplist.matching.keyfiles import KeyFile
 from skiplist.matching.kinds import KINDS

@@ -11,12 +11,19 @@ from skiplist.edits.fixing import spare_copies
 from skiplist.judging.twins import ends_with, files_under
 from skiplist.linting.finding import Finding
 from skiplist.linting.lint import lint_one
-from skiplist.linting.rules.keys import key_fault, likely_key
+from skiplist.linting.rules.keys import (
+    absent_submodule,
+    following,
+    key_fault,
+    likely_key,
+    new_names,
+)
 from skiplist.matching.kinds import KINDS
-from skiplist.model.entries import Entry, Keys, each, sounds_flaky
+from skiplist.model.entries import Entry, Keys, each
 from skiplist.model.ids import file_of, path_parts
 from skiplist.project import layers
 from skiplist.project.lists import SkipList
+from skiplist.project.motives import Motives
 from skiplist.project.selection import Lists, as_lists, project_of
 from skiplist.system import git
 from skiplist.wording import count, shown
@@ -32,19 +39,19 @@ def prune_unused(lists: Lists, *, entries: Collection[Entry] | None = None) -> C
     among = None if entries is None else set(each(entries))
     notes: list[str] = []
     causes: dict[object, str] = {}
-    files = cache(files_under)
+    files, motives = cache(files_under), Motives(chosen)
     for skips in layers.overlays_first(map(before._current, chosen)):
         if not skips._is_vouched_for or skips._shape.guessed:
             line = skips._needed_configuration()
             notes.append(f"{skips._label} is left alone until skiplist.yaml has {line}")
             continue
         gone: set[int] = set()
-        for indexes, cause, obstacle in _Search(skips, files).groups():
+        for indexes, cause, obstacle in _Search(skips, files, motives).groups():
             own = ((n, skips.entries[n]) for n in indexes - gone)
             free = {
                 n: e
                 for n, e in own
-                if (among is None or e in among) and not _is_held(skips, e)
+                if (among is None or e in among) and not _is_held(skips, e, motives)
             }
             if free and obstacle:
                 kept = f"kept {count(len(free), 'entry')} in {shown(skips.path)}"
@@ -56,20 +63,24 @@ def prune_unused(lists: Lists, *, entries: Collection[Entry] | None = None) -> C
     return Changes(before, project, chosen, notes, causes=causes)
 
 
-def _is_held(skips: SkipList, entry: Entry) -> bool:
+def _is_held(skips: SkipList, entry: Entry, motives: Motives) -> bool:
     is_fixed = (
         entry.pattern in skips._contents.pinned or entry in skips._contents.rowless
     )
-    return entry.keep or is_fixed or sounds_flaky(entry.reason)
+    return entry.keep or is_fixed or bool(motives.of(skips, entry).flaky)
 
 
 class _Search:
     """Lint speaks up if one platform is affected, or if it probably is. Here all must be."""
 
     def __init__(
-        self, skips: SkipList, files: Callable[[Path], dict[str, list[Path]]]
+        self,
+        skips: SkipList,
+        files: Callable[[Path], dict[str, list[Path]]],
+        motives: Motives,
     ) -> None:
-        self._skips = skips
+        self._skips, self._motives = skips, motives
+        self._moved: dict[str, str] = {}
         self._stacks = layers.stacks(skips)
         self._family = list(
             dict.fromkeys([skips, *(x for s in self._stacks for x in s)])
@@ -90,8 +101,12 @@ class _Search:
             for depth in range(len(entry.keys)):
                 under[entry.keys[: depth + 1]].add(n)
 
-        dead = (f for rule in _DEAD_KEYS for f in findings[rule])
-        for finding in {f.keys or f.entries: f for f in reversed(list(dead))}.values():
+        dead = [f for rule in _DEAD_KEYS for f in findings[rule]]
+        named = (x for f in dead for x in f.keys[-1:] or [e.pattern for e in f.entries])
+        self._moved = new_names(
+            skips, {x for x in named if not layers.is_on_disk(skips, x)}
+        )
+        for finding in {f.keys or f.entries: f for f in reversed(dead)}.values():
             if finding.keys[-1:] and finding.keys[-1] in skips._files:
                 yield under[finding.keys], *self._dead_key(finding.keys[-1], finding)
             else:
@@ -115,7 +130,9 @@ class _Search:
             yield (
                 at[entry],
                 cause,
-                misread(entry.key) or self._against_cover(entry),
+                misread(entry.key)
+                or self._against_cover(entry)
+                or self._asks_more(finding),
             )
 
     def _dead_key(self, key: str, finding: Finding) -> tuple[str, str]:
@@ -129,6 +146,11 @@ class _Search:
             ):
                 obstacle = "other platforms do run it"
             obstacle = obstacle or self._unread()
+        if new := self._moved.get(key):
+            step = following(key, new, key in self._skips._files)
+            return cause, f"git shows its file as moved; {step}"
+        if submodule := absent_submodule(self._skips, key):
+            return cause, f"the submodule {shown(submodule)} is not checked out"
         if meant := likely_key(self._skips, key):
             cause += f" (did you mean {meant!r}?)"
         return cause, obstacle
@@ -168,6 +190,17 @@ class _Search:
             if section and (section.kind == "string" or any(map(doubt, patterns))):
                 return f"`skiplist lint` shows that {key} is misread in {skips._label}"
         return ""
+
+    def _asks_more(self, finding: Finding) -> str:
+        """The wider entry could go on a pass that does not answer this one's reason."""
+        assert finding._cover
+        own = self._motives.of(self._skips, *finding.entries)
+        if (
+            finding._cover[1].keep
+            or own.demands <= self._motives.of(*finding._cover).demands
+        ):
+            return ""
+        return "its reason asks for more than that one's; `skiplist remove` takes it"
 
     def _against_cover(self, entry: Entry) -> str:
         skips, key = self._skips, self._skips._shape.key(entry.keys, "file")

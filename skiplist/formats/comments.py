@@ -23,18 +23,24 @@ class Note(Struct, frozen=True, gc=False):
 
     reason: str = ""
     keep: bool = False
+    is_computed: bool = False
+    """A part of the reason is known only by running the module."""
 
     def __add__(self, other: Note) -> Note:
         if other is NO_NOTE or self is NO_NOTE:
             return other if self is NO_NOTE else self
         reason = "\n".join(filter(None, (self.reason, other.reason)))
-        return Note(reason, self.keep or other.keep)
+        return Note(
+            reason, self.keep or other.keep, self.is_computed or other.is_computed
+        )
 
     def within(self, outer: Note) -> Note:
         """This note, falling back on that of the enclosing key or statement."""
         if self is NO_NOTE:
             return outer
-        return Note(self.reason or outer.reason, self.keep or outer.keep)
+        return Note(
+            self.reason or outer.reason, self.keep or outer.keep, self.is_computed
+        )
 
 
 NO_NOTE = Note()

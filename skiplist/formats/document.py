@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from abc import ABC, abstractmethod
 from collections import Counter
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from operator import attrgetter
 from pathlib import Path
 from typing import ClassVar, Literal, NamedTuple, TypeVar
@@ -71,6 +71,8 @@ class Variable(NamedTuple):
     """For ``CODE``: the file as its entries name it."""
     decorators: tuple[tuple[str, tuple[str, ...]], ...] = ()
     """For ``CODE``: the project's own, each with its platforms."""
+    phrases: tuple[tuple[str, tuple[str, ...]], ...] = ()
+    """For ``CODE``: the project's own, under what each means."""
 
 
 class Intent(Struct):
@@ -142,6 +144,10 @@ class Document(ABC):
         """Tells when each entry was written."""
         dates = git.line_dates(self.path, self.data)
         return lambda entry: dates.get(entry.line)
+
+    def last_edits(self) -> Mapping[str, float]:
+        """When each skip issue was last edited, if people may restore its rows at any time."""
+        return {}
 
     def identities(self, variable: str) -> list[object]:
         """A variable's entries, without what an edit elsewhere in the file changes."""

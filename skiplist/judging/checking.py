@@ -1,27 +1,30 @@
 """Checking lists against results."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 
 from msgspec.structs import replace
 
 from skiplist.judging.evidence import Evidence
 from skiplist.judging.gathering import gather
-from skiplist.judging.proof import Policy
+from skiplist.judging.policy import Policy
 from skiplist.judging.report import Report
-from skiplist.judging.verdicts import Ruling, Verdict, judge
+from skiplist.judging.ruling import Ruling, Verdict
+from skiplist.judging.verdicts import judge
 from skiplist.model.entries import Entry, each
 from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
+from skiplist.project.motives import Motives
 from skiplist.project.project import Project
 from skiplist.project.selection import Lists, as_lists, project_of
 from skiplist.results.collection import Results, joined
+from skiplist.system.issue_states import IssueStates
 
 
 def combined(
     results: Results | Iterable[Results], project: Project, matcher: ListMatcher | None
 ) -> Results:
     """Results and the history as one, each run on the platform that the project gives it."""
-    every = joined(results)
+    every = joined(results)._recalled()
     if project.history:
         from skiplist.judging.recording import recorded
 
@@ -39,25 +42,30 @@ def check(
     timeout: float | None = None,
     complete: bool = False,
     ages: bool = False,
+    issues: IssueStates | None = None,
 ) -> Report:
     """Give a verdict to each entry, or to those in ``entries``, from results and the history.
 
     With ``ages``, git is asked for the date of every entry, not only where it matters.
+    ``issues`` gives the titles and labels of the issues that reasons cite.
     """
     chosen = as_lists(lists)
     project, matcher = project_of(chosen), ListMatcher(chosen, entries)
     labelled = combined(results, project, matcher)
     policy = policy_of(project, require, min_passes, timeout, complete)
-    return Report(
-        rulings_of(matcher, labelled, policy, ages), tuple(chosen), labelled, ages
-    )
+    rulings = rulings_of(matcher, labelled, policy, issues, ages)
+    return Report(rulings, tuple(chosen), labelled, ages)
 
 
 def rulings_of(
-    matcher: ListMatcher, results: Results, policy: Policy, ages: bool = False
+    matcher: ListMatcher,
+    results: Results,
+    policy: Policy,
+    issues: IssueStates | None,
+    ages: bool = False,
 ) -> tuple[Ruling, ...]:
-    evidence = evidence_of(matcher, results, policy, policy.require, ages)
-    return _hold_copies([judge(e, policy) for e in evidence], matcher.lists)
+    evidence = evidence_of(matcher, results, policy, policy.require, issues, ages)
+    return _hold_copies([judge(e, policy) for e in evidence], matcher.lists, issues)
 
 
 def policy_of(
@@ -80,26 +88,50 @@ def evidence_of(
     results: Results,
     policy: Policy,
     platforms: Iterable[str],
+    issues: IssueStates | None,
     ages: bool = False,
 ) -> list[Evidence]:
     """``platforms`` count even where they have no results."""
     labels = [r.platform for r in results._runs if r.platform or not r.lists_only]
     labels = list(dict.fromkeys([*labels, *platforms])) or [""]
     matcher.refuse_lacking(results._runs)
-    return gather(matcher, results._runs, labels, policy.slow, ages)
+    motives = Motives(matcher.lists, labels, issues)
+    return gather(matcher, results, labels, motives, policy.slow, ages)
 
 
 def _hold_copies(
-    rulings: list[Ruling], lists: Iterable[SkipList]
+    rulings: list[Ruling], lists: Sequence[SkipList], issues: IssueStates | None
 ) -> tuple[Ruling, ...]:
     """An entry is removed with its copies, so it can go only if they all can."""
-    staying = [j.entry for j in rulings if j.verdict not in ("stale", "dead")]
-    staying += [e for skips in lists for e in skips.entries if e._is_kept]
-    held = {(e.address, e.identity): e for e in staying}
-    for index, j in enumerate(rulings):
-        if j.verdict in ("stale", "dead"):
-            if copy := held.get((j.entry.address, j.entry.identity)):
-                why = f"its copy at line {copy.line} has to stay"
-                verdict: Verdict = "kept" if copy._is_kept else "unverified"
-                rulings[index] = replace(j, verdict=verdict, cause=why, doubt=why)
+    going = {
+        (j.entry.address, j.entry.identity): j
+        for j in rulings
+        if j.verdict in ("stale", "dead")
+    }
+    held: dict[object, tuple[Entry, Verdict]] = {
+        (j.entry.address, j.entry.identity): (j.entry, j.verdict)
+        for j in (rulings if going else ())
+        if j.verdict not in ("stale", "dead")
+    }
+    if going and len(rulings) < sum(len(skips.entries) for skips in lists):
+        # A copy that the selectors left out has no verdict, and may ask for more.
+        judged, motives = {j.entry for j in rulings}, Motives(lists, (), issues)
+        for skips, entry in (
+            (x, e) for x in lists for e in x.entries if e not in judged
+        ):
+            if ruling := going.get(key := (entry.address, entry.identity)):
+                motive = motives.of(skips, entry)
+                if entry.keep or entry.is_requirement or motive.deliberate:
+                    held[key] = entry, "kept"
+                elif not motive.demands <= ruling.motive.demands:
+                    held[key] = entry, "unverified"
+    for index, j in enumerate(rulings if not held.keys().isdisjoint(going) else ()):
+        key = j.entry.address, j.entry.identity
+        if j.verdict in ("stale", "dead") and key in held:
+            copy, its_verdict = held[key]
+            why = f"its copy at line {copy.line} has to stay"
+            verdict: Verdict = "kept" if its_verdict == "kept" else "unverified"
+            rulings[index] = replace(
+                j, verdict=verdict, cause=why, doubt=why, on_trust=None
+            )
     return tuple(rulings)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from msgspec import Struct
 
 from skiplist.model.entries import Date, Entry
+from skiplist.model.motives import PLAIN, Motive
 from skiplist.model.results import Cover, Outcome, Record, Run
 
 
@@ -25,6 +26,22 @@ class Sighting(Struct, frozen=True, gc=False):
     """The pattern can mean this test and no other."""
     twin: str = ""
     """Another file that it may as well be from."""
+    is_longer_name: bool = False
+    """Its id only starts with the pattern. It is here because it has failed."""
+
+
+class Setting(Struct, frozen=True):
+    """What is the same for all the entries of a check."""
+
+    has_platforms: bool = False
+    """Whether platforms are configured. If not, a run's may be a guess from its machine."""
+    labels: frozenset[str] = frozenset()
+    """The platforms that the user has named."""
+    platforms_of: dict[str, set[str]] = {}
+    """For each system that an entry names: the platforms that are known to run it."""
+    history_outgrew_window: bool = False
+    outdated: frozenset[Run] = frozenset()
+    """The recorded runs that are over a window older than the last commit."""
 
 
 class Evidence(Struct):
@@ -34,8 +51,10 @@ class Evidence(Struct):
     doubt: str = ""
     """What stands in the way of removing it, whatever the results."""
     is_draft: bool = False
-    has_platforms: bool = False
-    """Whether platforms are configured. If not, a run's may be a guess from its machine."""
+    setting: Setting = Setting()
+    motive: Motive = PLAIN
+    siblings: tuple[str, ...] = ()
+    """For a common list with no configuration: the platforms that the lists beside it name."""
     versions: str = ""
     """The range that its list is for."""
     is_anywhere: bool = False
@@ -59,10 +78,20 @@ class Evidence(Struct):
     no_device: dict[tuple[Run, str], str] = {}
     """By a run and a platform: the device that its generated tests lack."""
     date: Date | None = None
+    issue_edited: float = 0
+    """When the skip issue that it is in was last edited on GitHub."""
     digest: str = ""
     """What a recorded run knows it by."""
     covers: list[tuple[Run, Cover]] = []
     """For a site: what each experiment found, the latest last."""
+
+    @property
+    def is_strict_xfail(self) -> bool:
+        """The suite's settings may make an xfail strict, which an unexpected pass then shows."""
+        site = self.entry._site
+        if site and site.expects_failure and not site.is_loose:
+            return True
+        return any(sighting.record.unexpected_pass for sighting in self.sightings)
 
     def is_whole_in(self, run: Run) -> bool:
         """Whether a run still has all that it said of this entry's tests."""

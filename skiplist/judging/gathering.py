@@ -1,12 +1,13 @@
 """Gathers the evidence for each entry from the results, the disk and git."""
 
+import time
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, cached_property
 
 from skiplist.judging import sightings
 from skiplist.judging.definitions import Definitions
-from skiplist.judging.evidence import Evidence
+from skiplist.judging.evidence import Evidence, Setting
 from skiplist.judging.outages import Outages, is_generated
 from skiplist.judging.twins import Twins
 from skiplist.matching.keyfiles import Fit, KeyFile, distinct_files
@@ -16,26 +17,35 @@ from skiplist.model.ids import Scope, is_test_file, split, stems
 from skiplist.model.results import Record, Run
 from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
+from skiplist.project.motives import Motives
 from skiplist.project.placement import Placer
+from skiplist.project.selection import project_of
+from skiplist.project.siblings import Siblings
+from skiplist.results.collection import Results
 from skiplist.results.merge import wanted_among
+from skiplist.system import git
 from skiplist.wording import shown
 
 
 def gather(
     matcher: ListMatcher,
-    runs: Sequence[Run],
+    results: Results,
     labels: Sequence[str],
+    motives: Motives,
     slow: float,
     all_dates: bool,
 ) -> list[Evidence]:
     """A pass that takes over ``slow`` seconds is kept apart from the others."""
+    runs: Sequence[Run] = results._runs
     placers = {skips: Placer(skips, labels) for skips in matcher.lists}
     found = {
         rule: _blank(rule, skips, placers[skips])
         for rule, skips in matcher.list_of.items()
     }
-    for rule, evidence in found.items() if any(run.origin for run in runs) else ():
-        evidence.digest = matcher.digest(rule)
+    _add_motives(matcher, found, motives, _setting(matcher, results, labels))
+    if any(run.recorded_for is not None for run in runs):
+        for rule, evidence in found.items():
+            evidence.digest = matcher.digest(rule)
     experiments = [run for run in runs if run.sites is not None]
     runs = [run for run in runs if run.sites is None]
     files = _Files(matcher, runs)
@@ -47,7 +57,17 @@ def gather(
     for record, own in said:
         if record.is_file:
             files.add_trouble(own, record)
-    sightings.add(matcher, found, said, files.twin)
+    with_all_entries = cache(lambda: ListMatcher(matcher.lists))
+
+    def is_skipped(record: Record, run: Run) -> bool:
+        every = with_all_entries()
+        return any(
+            run.platform in placers[every.list_of[rule]](rule.entry).platforms
+            for rule in every.covering(record.test, record.keywords)
+            if not rule.entry.lost
+        )
+
+    sightings.add(matcher, found, said, files.twin, is_skipped)
     if in_code := {rule: e for rule, e in found.items() if rule.entry._site}:
         from skiplist.judging import sites
 
@@ -92,10 +112,52 @@ def _blank(rule: Rule, skips: SkipList, place: Placer) -> Evidence:
         placement.platforms,
         doubt,
         is_draft=bool(project.draft),
-        has_platforms=bool(project._config.platforms),
         versions=skips._spec.versions,
         is_anywhere=not (rule.file or rule.files or rule.kind.is_path),
     )
+
+
+def _setting(matcher: ListMatcher, results: Results, labels: Sequence[str]) -> Setting:
+    project, runs = project_of(matcher.lists), results._runs
+    guessed = {run.platform for run in runs if run.has_guessed_platform}
+    outdated = frozenset[Run]()
+    if recorded := [run for run in runs if run.origin]:
+        folder = project._folder if project.path else matcher.lists[0]._beside
+        # A commit from a clock that was ahead must not outdate every run.
+        committed = min(git.last_commit_time(folder) or 0, time.time())
+        start = committed - project._config.window * 86_400
+        outdated = frozenset(run for run in recorded if (run.date or start) < start)
+    return Setting(
+        has_platforms=bool(project.platforms),
+        labels=frozenset(labels) - guessed - {""},
+        history_outgrew_window=results._outgrew_window,
+        outdated=outdated,
+    )
+
+
+def _add_motives(
+    matcher: ListMatcher,
+    found: dict[Rule, Evidence],
+    motives: Motives,
+    setting: Setting,
+) -> None:
+    project = project_of(matcher.lists)
+    siblings = {
+        skips: () if project.platforms else Siblings(skips).platforms_in_common
+        for skips in matcher.lists
+    }
+    motives.fetch_issues(rule.entry for rule in found)
+    for rule, evidence in found.items():
+        skips = matcher.list_of[rule]
+        evidence.setting, evidence.siblings = setting, siblings[skips]
+        evidence.motive = motives.of(skips, rule.entry)
+    every = {p for evidence in found.values() for p in evidence.platforms}
+    for system in {
+        x.name for evidence in found.values() for x in evidence.motive.systems
+    }:
+        setting.platforms_of[system] = {
+            p for p in every if project._platforms.is_system(p, system)
+        }
 
 
 def _against_dead(rule: Rule, skips: SkipList) -> str:
@@ -280,4 +342,9 @@ def _add_outages(
 def _add_dates(matcher: ListMatcher, found: dict[Rule, Evidence]) -> None:
     dates = cache(lambda skips: skips._document.dates())
     for rule, evidence in found.items():
-        evidence.date = dates(matcher.list_of[rule])(rule.entry)
+        skips = matcher.list_of[rule]
+        evidence.date = dates(skips)(rule.entry)
+        if rule.entry.issue:
+            evidence.issue_edited = skips._document.last_edits().get(
+                rule.entry.issue, 0
+            )

@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property, lru_cache
+from functools import cached_property
 
 from skiplist.judging.definitions import Definitions
 from skiplist.judging.evidence import Sighting
+from skiplist.judging.witnesses import Witnesses
 from skiplist.matching.keyfiles import KeyFile
 from skiplist.matching.kinds.base import Rule
 from skiplist.model import devices
-from skiplist.model.ids import Scope, file_of, path_parts, split
+from skiplist.model.ids import file_of, path_parts, split
 from skiplist.model.results import Cover, Record, Run
 from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
@@ -25,9 +26,10 @@ class Outages:
         runs: Sequence[Run],
         records: Sequence[Sequence[Record]],
     ) -> None:
-        self._matcher, known = matcher, frozenset(matcher.devices)
+        self._matcher, witnesses = matcher, Witnesses(matcher)
         self._named = {
-            run: _Named(run, own, known) for run, own in zip(runs, records, strict=True)
+            run: _Named(run, own, witnesses)
+            for run, own in zip(runs, records, strict=True)
         }
         self._due: dict[str, set[str]] = {}
         self._lacking: dict[object, dict[frozenset[str], set[Run]]] = {}
@@ -122,12 +124,12 @@ def _devices_of(platform: str, skips: SkipList, given: Sequence[SkipList]) -> se
 
 
 class _Named:
-    """The devices in the names of a run's tests and classes."""
+    """The devices that a run's tests and classes show to have been up."""
 
     def __init__(
-        self, run: Run, records: Sequence[Record], known: frozenset[str]
+        self, run: Run, records: Sequence[Record], witnesses: Witnesses
     ) -> None:
-        self._run, self._records, self._known = run, records, known
+        self._run, self._records, self._witnesses = run, records, witnesses
 
     def around(
         self, modules: Iterable[tuple[str, ...]], due: frozenset[str]
@@ -136,7 +138,7 @@ class _Named:
         for module in modules if self._run.format == "skiplist" else ():
             if module in self._apart:
                 return self._apart[module]
-        in_classes = _in_classes(frozenset(self._run.scopes), self._known)
+        in_classes = self._witnesses.of_classes(frozenset(self._run.scopes))
         return in_classes if in_classes & due else self._all
 
     @cached_property
@@ -160,13 +162,5 @@ class _Named:
         }
 
     def _among(self, scopes: Iterable[str], records: Iterable[Record]) -> set[str]:
-        names = (split(record.test)[1] for record in records if not record.is_file)
-        return _in_classes(frozenset(scopes), self._known) | devices.named_in(
-            names, self._known
-        )
-
-
-@lru_cache(maxsize=1024)
-def _in_classes(scopes: frozenset[str], known: frozenset[str]) -> set[str]:
-    classes = {name for scope in scopes for name in Scope.parse(scope).classes}
-    return devices.named_in_classes(classes, known)
+        in_classes = self._witnesses.of_classes(frozenset(scopes))
+        return in_classes | self._witnesses.of_tests(records)

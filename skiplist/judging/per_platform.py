@@ -8,11 +8,14 @@ from typing import Literal
 
 from msgspec import Struct
 
+from skiplist.judging import rules
 from skiplist.judging.evidence import Evidence, Sighting
-from skiplist.judging.proof import Objection, Policy, Proof, Prover, trouble
-from skiplist.judging.steps import Step
+from skiplist.judging.policy import Policy
+from skiplist.judging.proof import Proof, Prover, trouble
+from skiplist.judging.rules.coverage import Sight
+from skiplist.judging.steps import Objection, Step
 from skiplist.model import versions
-from skiplist.model.ids import file_of, split
+from skiplist.model.ids import split
 from skiplist.model.results import FAILURES, Run
 from skiplist.wording import count, some
 
@@ -83,8 +86,8 @@ class Weighing:
         run = sighting.runs[0]
         if sighting.outcome not in FAILURES or run.platform in self.evidence.platforms:
             return False
-        is_guess = run.platform == run.environment.get("platform_machine")
-        return not run.platform or (is_guess and not self.evidence.has_platforms)
+        is_guess = run.has_guessed_platform and not self.evidence.setting.has_platforms
+        return not run.platform or is_guess
 
     def _against_inventory(self, run: Run) -> Objection | None:
         if run.inventory == "filtered" and not self._is_vouched_for(run):
@@ -117,7 +120,7 @@ class Weighing:
             by_state.setdefault(proof.state, {})[test] = proof
         weakest = max(streaks, key=lambda streak: streak[1] - streak[0])
         passed = by_state.get("passed", {})
-        gap = self._gap({test for test, found in by_test.items() if found})
+        gap = self._gap()
         facts = outcomes, frozenset(passed), not gap, weakest, self.sightings
         for state in _WORST_FIRST:
             if found := by_state.get(state):
@@ -140,9 +143,7 @@ class Weighing:
     def _nothing(self) -> Standing:
         evidence = self.evidence
         if self.experiment:
-            objection = (
-                self._gap(set()) or self.prover.sift(self.experiment[:1], "run")[1]
-            )
+            objection = self._gap() or self.prover.sift(self.experiment[:1], "run")[1]
             if objection:
                 return Standing("unproven", *objection)
             return Standing("absent", "it is not active")
@@ -165,57 +166,31 @@ class Weighing:
                 )
         return None
 
-    def _gap(self, seen: set[str]) -> Objection | None:
-        """Why the entry may cover more tests than those seen. None if it cannot."""
-        evidence, sightings = self.evidence, self.sightings
+    def _gap(self) -> Objection | None:
+        """Return why the entry may cover more tests than those seen, or None if it cannot."""
         if self.experiment:
             return (doubt, "") if (doubt := self.experiment[1].doubt) else None
-        if all(s.is_exact for s in sightings):
+        own = [s for s in self.sightings if not s.is_longer_name]
+        if not own:
+            return "no test of just that name has a result", "verify"
+        if all(s.is_exact for s in own):
             return None
-        if evidence.is_anywhere:
-            failed = (
-                pair for pair in evidence.troubles if pair[1].outcome != "skipped"
-            )
-            broken = {run.source: record.test for run, record in failed}
-            if all(run.source in broken for s in sightings for run in s.runs):
-                return (
-                    f"{broken[sightings[0].runs[0].source]} failed to collect, and may hold more",
-                    "",
-                )
-        is_listed = seen == self._listed("markers")
-        due = {x for x, is_sure in evidence.files.items() if is_sure or not is_listed}
-        if lacking := due and due - set(map(file_of, seen)):
-            return f"it also skips {some(sorted(lacking))}, with no result", "verify"
-        if is_listed:
+        tests = {s.test for s in own}
+        sight = Sight(
+            self.evidence,
+            own,
+            tests,
+            tests <= self._listed("markers", "names", "filtered"),
+            tests <= self._listed("markers"),
+            self._is_complete if self.policy.complete else None,
+        )
+        for rule, step in rules.MISSING_TESTS.items():
+            if why := rule(sight):
+                return why, step
+        if any(proves(sight) for proves in rules.COVERAGE_PROOFS):
             return None
-        if objection := self._against_source(seen):
-            return objection
-        if seen == self._listed("markers", "names", "filtered"):
-            return None
-        if self.policy.complete and seen == {
-            s.test for s in sightings if self._is_complete(s)
-        }:
-            return None
-        is_whole = any(s.is_whole for s in sightings)
-        if is_whole and evidence.defined and seen == evidence.defined.keys():
-            return None
-        if self.no_inventory:
-            return self.no_inventory
-        if not any(evidence.is_whole_in(run) for s in sightings for run in s.runs):
-            return (
-                "it is newer or wider than the entries that its runs were recorded for",
-                "verify",
-            )
-        if all(run.cut_short for s in sightings for run in s.runs):
-            return (
-                "the run was cut short, perhaps before other tests that it skips",
-                "verify",
-            )
-        if "[" in "".join(seen):
-            return "it may also skip other parameters", "coverage"
-        return "it may also skip other tests" + ", as part of a name" * (
-            not is_whole
-        ), "coverage"
+        gaps = ((rule(sight), step) for rule, step in rules.COVERAGE_GAPS.items())
+        return self.no_inventory or next(gap for gap in gaps if gap[0])
 
     def _listed(self, *kinds: str) -> set[str]:
         """The tests that it covers in the inventories of these kinds."""
@@ -223,20 +198,6 @@ class Weighing:
             return set()
         runs = {run for run in self.inventories if run.inventory in kinds}
         return {s.test for s in self.sightings if not runs.isdisjoint(s.runs)}
-
-    def _against_source(self, seen: set[str]) -> Objection | None:
-        """What the file on disk shows to be missing, whatever the results claim."""
-        defined, marker = self.evidence.defined, self.evidence.marker
-        if defined:
-            names = {test.partition("[")[0] for test in seen}
-            if lacking := [test for name, test in defined.items() if name not in names]:
-                return f"it also skips {some(lacking)}, with no result", "verify"
-        if marker and not any(s.record.keywords for s in self.sightings):
-            return (
-                f"it also matches the marker {marker}, which the results do not show",
-                "verify",
-            )
-        return None
 
     def _is_vouched_for(self, run: Run) -> bool:
         return _is_named(run.origin or run.source, self.policy.complete)

@@ -1,6 +1,5 @@
 """Whether the results of one test on one platform prove that it passes."""
 
-import time
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from itertools import compress
@@ -9,30 +8,13 @@ from typing import Literal
 from msgspec import Struct
 from msgspec.structs import replace
 
+from skiplist.judging import rules
 from skiplist.judging.evidence import Evidence, Sighting
-from skiplist.judging.steps import Step
+from skiplist.judging.policy import Policy
+from skiplist.judging.steps import Objection, Step
 from skiplist.judging.streaks import AFTER_A_FAILURE, Past
-from skiplist.model import versions
-from skiplist.model.entries import sounds_flaky
 from skiplist.model.results import FAILURES, Outcome, Run
-from skiplist.wording import clipped, count, first_line, some
-
-
-class Policy(Struct, frozen=True):
-    """What counts as proof."""
-
-    require: tuple[str, ...] = ()
-    min_passes: int | None = None
-    timeout: float = 600
-    complete: tuple[str, ...] = ()
-    """Globs for the result files that hold every test that the entries select."""
-    floor: int = 1
-    """The configured ``min_passes``, which only ever raises what is needed."""
-
-    @property
-    def slow(self) -> float:
-        """The most seconds that a pass may take."""
-        return self.timeout / 2
+from skiplist.wording import clipped, count, first_line, moment
 
 
 class Proof(Struct, frozen=True, gc=False):
@@ -49,31 +31,17 @@ class Proof(Struct, frozen=True, gc=False):
         return max(self.streak[1] - self.streak[0], 0)
 
 
-Objection = tuple[str, Step]
-
-
-def _suspicion(evidence: Evidence) -> str:
-    """Why an entry's tests may be flaky."""
-    if sounds_flaky(evidence.entry.reason):
-        return " as its reason says it is flaky"
-    site = evidence.entry._site
-    # The suite's settings may make it strict, which an unexpected pass then shows.
-    if (
-        site
-        and site.is_loose
-        and not any(s.record.unexpected_pass for s in evidence.sightings)
-    ):
-        return " for an xfail that is not strict"
-    return ""
-
-
 class Prover:
     """Weighs the tests of one entry on one platform."""
 
     def __init__(self, evidence: Evidence, policy: Policy, platform: str) -> None:
         self.evidence, self.policy, self.platform = evidence, policy, platform
-        doubtful = AFTER_A_FAILURE * bool(_suspicion(evidence))
-        self.usual = policy.min_passes or max(policy.floor, doubtful)
+        self._suspicion = ""
+        """Why its tests need a streak though they have not failed."""
+        for rule in rules.SUSPICIONS:
+            self._suspicion = self._suspicion or rule(evidence)
+        least = AFTER_A_FAILURE if self._suspicion else 0
+        self.usual = policy.min_passes or max(policy.floor, least)
 
     def prove(self, sightings: list[Sighting]) -> Proof:
         passes, good, failures = [], [], []
@@ -98,10 +66,10 @@ class Prover:
             return self._after(failures, passes, good, sightings, objection)
         have = len(_runs(good))
         if have >= self.usual:
-            return Proof("passed", counted=good, streak=(have, self.usual))
+            return self._passed("", good, (have, self.usual))
         if good:
             is_set = self.policy.min_passes or self.usual == self.policy.floor
-            cause = "" if is_set else _suspicion(self.evidence)
+            cause = "" if is_set else self._suspicion
             objection = (
                 f"{count(have, 'pass')} of the {self.usual} needed{cause}",
                 "verify",
@@ -129,7 +97,7 @@ class Prover:
         if len(failed) > 1 or passes:
             told = f"{count(len(failed), 'failure')}{_when(latest)}, {told}"
         if have >= needed:
-            return Proof("passed", told, counted=counted, streak=streak)
+            return self._passed(told, counted, streak)
         if past.between and not have:
             runs = failed + _runs(passes)
             if not (all(run.time for run in runs) or all(run.version for run in runs)):
@@ -150,78 +118,32 @@ class Prover:
             )
         return Proof("recovering", so_far, "verify", streak=streak)
 
-    def _sift(self, sighting: Sighting) -> tuple[Sequence[Run], Objection | None]:
-        """The runs whose pass counts, and why another does not."""
-        if objection := self._objection(sighting):
-            return (), objection
-        return self.sift(sighting.runs, "pass")
+    def _passed(
+        self, detail: str, counted: list[Sighting], streak: tuple[int, int]
+    ) -> Proof:
+        for rule, step in rules.STREAK_RULES.items():
+            if why := rule(counted, self.evidence):
+                return Proof("unproven", why, step, streak=streak)
+        return Proof("passed", detail, counted=counted, streak=streak)
 
-    def _objection(self, sighting: Sighting) -> Objection | None:
-        """Why a pass does not count."""
-        evidence, record = self.evidence, sighting.record
-        if evidence.rivals:
-            return (
-                f"several files in the results fit its key ({some(evidence.rivals)})",
-                "twin",
-            )
-        if sighting.twin:
-            return f"the pass of {record.test} may be from {sighting.twin}", "twin"
-        if record.caveat == "unsettled":
-            return (
-                "it passed, but that run of verify was stopped before it was sure",
-                "verify",
-            )
-        if record.seconds and record.seconds > self.policy.slow:
-            limit = f"{self.policy.timeout:g} s"
-            return (
-                f"its pass took {record.seconds:,.0f} s, over half of the limit of {limit}",
-                "timeout",
-            )
-        return None
+    def _sift(self, sighting: Sighting) -> tuple[Sequence[Run], Objection | None]:
+        """Return the runs whose pass counts, and why another does not."""
+        for rule, step in rules.PASS_RULES.items():
+            if why := rule(sighting, self.evidence, self.policy):
+                return (), (why, step)
+        return self.sift(sighting.runs, "pass")
 
     def sift(
         self, runs: Sequence[Run], what: str
     ) -> tuple[Sequence[Run], Objection | None]:
-        """The runs whose passes, or inventory, prove something; and why another's do not."""
-        evidence, span = self.evidence, self.evidence.versions
+        """Return the runs whose passes, or inventory, prove something; and why others do not."""
         objection: Objection | None = None
-        if down := evidence.no_device:
-            runs, left = _part(runs, [(r, self.platform) not in down for r in runs])
-            if left:
-                device = down[left, self.platform]
-                objection = (
-                    f"no test in {left.source} is for {device}, which may have been down",
-                    "device",
-                )
-        if date := evidence.date:
-            runs, left = _part(runs, [(r.date or date.time) >= date.time for r in runs])
-            if left:
-                when = (
-                    _day(left.date or 0)
-                    + ", at the earliest of a time with no zone" * left.is_local
-                )
-                entry = "this shallow clone" if date.is_shallow else "the entry"
-                detail = (
-                    f"its {what} ({when}) is older than {entry} ({_day(date.time)})"
-                )
-                objection = detail, "fetch" if date.is_shallow else "verify"
-        if span:
-            runs, left = _part(
-                runs, [bool(versions.within(r.version, span)) for r in runs]
-            )
-            if left:
-                objection = (
-                    f"its list is for versions {span}, and the {what} has none",
-                    "version",
-                )
+        for rule, step in rules.RUN_RULES.items():
+            if rejection := rule(runs, self.evidence, self.platform, what):
+                rejected = set(rejection.runs)
+                runs = [run for run in runs if run not in rejected]
+                objection = objection or (rejection.why, step)
         return runs, objection
-
-
-def _part(runs: Sequence[Run], stays: list[bool]) -> tuple[Sequence[Run], Run | None]:
-    """The runs that stay, and the last of the others."""
-    if all(stays):
-        return runs, None
-    return list(compress(runs, stays)), runs[-1 - stays[::-1].index(False)]
 
 
 def _in(sighting: Sighting, runs: Sequence[Run]) -> list[Sighting]:
@@ -286,7 +208,7 @@ def _told(sighting: Sighting) -> str:
 
 
 def _when(run: Run) -> str:
-    facts = [run.version, _day(run.time)[:10] if run.time else ""]
+    facts = [run.version, moment(run.time)[:10] if run.time else ""]
     return f", last on {' of '.join(filter(None, facts))}" if any(facts) else ""
 
 
@@ -299,7 +221,3 @@ def trouble(outcome: Outcome, message: str) -> str:
 def aside(message: str) -> str:
     line = first_line(message)
     return f" ({clipped(line, 240)})" if line else ""
-
-
-def _day(seconds: float) -> str:
-    return time.strftime("%Y-%m-%d %H:%M", time.gmtime(max(seconds, 0)))

@@ -7,7 +7,7 @@ from typing import get_args
 
 from msgspec import Struct
 
-from skiplist.judging.verdicts import Ruling, Verdict
+from skiplist.judging.ruling import Ruling, Verdict
 from skiplist.model.entries import Entry
 from skiplist.project.lists import SkipList
 from skiplist.results.collection import Results

@@ -1,7 +1,7 @@
 """Giving each entry the results of its tests, with those that are alike as one."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import Any
 
@@ -25,9 +25,8 @@ def alike(
     for run, own in zip(runs, records, strict=True):
         # The scopes and the root tell which of two files a result is from.
         machine, scopes = run.environment.get("platform_machine"), frozenset(run.scopes)
-        said = by_kind[
-            run.platform, machine, run.format, run.inventory, run.root, scopes
-        ]
+        where = run.platform, machine, run.system
+        said = by_kind[where, run.format, run.inventory, run.root, scopes]
         for r in own:
             seconds = r.seconds or 0
             key = (
@@ -51,9 +50,12 @@ def alike(
 def add(
     matcher: ListMatcher,
     found: dict[Rule, Evidence],
-    said: Iterable[tuple[Record, list[Run]]],
+    said: Sequence[tuple[Record, list[Run]]],
     twin_of: Callable[[Run, Fit], str | None],
+    is_skipped: Callable[[Record, Run], bool],
 ) -> None:
+    """``is_skipped`` tells whether any entry covers a test on the platform of a run."""
+
     @cache
     def setting(
         scope: str, is_test: bool, is_failure: bool, run: Run
@@ -97,7 +99,39 @@ def add(
                         twin,
                     )
                     found[hit.rule].sightings.append(seen)
+    if any(rule.may_be_prefix for rule in matcher.rules):
+        _add_longer_names(matcher, found, said, is_skipped)
     _add_broken_files(matcher, found, broken)
+
+
+def _add_longer_names(
+    matcher: ListMatcher,
+    found: dict[Rule, Evidence],
+    said: Sequence[tuple[Record, list[Run]]],
+    is_skipped: Callable[[Record, Run], bool],
+) -> None:
+    """Have ``test_log`` answer for ``test_log1p`` once that fails, as its runner may skip both."""
+    failures = [
+        (r, runs[0]) for r, runs in said if r.outcome in FAILURES and not r.is_file
+    ]
+    due = {
+        (hit.rule, hit.test): split(record.test)[1]
+        for record, run in failures
+        for hit in matcher.prefixes_of(record.test)
+        if not is_skipped(record, run)
+    }
+    names = set(due.values())
+    for record, runs in said if due else ():
+        for hit in (
+            matcher.prefixes_of(record.test) if split(record.test)[1] in names else ()
+        ):
+            own = _in_range(runs, found[hit.rule].versions)
+            if own and (hit.rule, hit.test) in due:
+                outcome = meaning(record, matcher.action(hit.rule))
+                seen = Sighting(
+                    hit.test, record, own, outcome, False, is_longer_name=True
+                )
+                found[hit.rule].sightings.append(seen)
 
 
 def _in_range(runs: list[Run], span: str) -> list[Run]:

@@ -4,7 +4,8 @@ from typing import Literal
 
 Step = Literal[
     "", "draft", "coverage", "listing", "twin", "device", "fetch", "order", "version",
-    "timeout", "confirm-timeout", "elsewhere", "verify", "collect",
+    "timeout", "confirm-timeout", "verify", "collect", "remove", "elsewhere", "siblings",
+    "place", "unread",
 ]  # fmt: skip
 
 STEPS: dict[Step, str] = {
@@ -26,13 +27,23 @@ STEPS: dict[Step, str] = {
     "version": "label the results as PLATFORM@VERSION=PATH",
     "timeout": "give the suite's own limit with --timeout, if that is higher",
     "confirm-timeout": "run `skiplist verify` with a higher --confirm-timeout",
-    "elsewhere": (
-        "say where it matters, with `platforms` in skiplist.yaml, or by giving one name to "
-        "verify's --platform and to --require"
-    ),
     "verify": "run `skiplist verify`",
     "collect": (
         "run it where it imports; if the suite has an environment of its own, name that with "
         "verify's --python"
     ),
+    "remove": (
+        "give results from there, with that name as their label; or, with no such machine, "
+        "take it out with `skiplist remove`"
+    ),
+    "elsewhere": "say where the suite runs, with `platforms` in skiplist.yaml",
+    "siblings": "add their results, or pass --require if these platforms are enough",
+    "place": "say where the suite runs, with `platforms` in skiplist.yaml or with --require",
+    "unread": (
+        "give what it cites with --issues, or name the platform, as in -r NAME=PATH or "
+        "verify's --platform"
+    ),
 }
+
+Objection = tuple[str, Step]
+"""Why something is no proof, and what lifts that."""

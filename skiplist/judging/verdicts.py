@@ -1,136 +1,158 @@
 """From evidence to a verdict. Nothing here touches the disk."""
 
-from collections import defaultdict
-from collections.abc import Iterable
-from typing import Literal
+from collections.abc import Callable, Mapping
 
-from msgspec import Struct
+from msgspec.structs import replace
 
+from skiplist.judging import rules
+from skiplist.judging.case import Case
 from skiplist.judging.evidence import Evidence
-from skiplist.judging.per_platform import Standing, State, Weighing
-from skiplist.judging.proof import Policy
-from skiplist.judging.steps import STEPS, Step
-from skiplist.model.entries import Date, Entry
-from skiplist.wording import some
-
-Verdict = Literal["stale", "dead", "partial", "flaky", "failing", "unverified", "kept"]
-"""In the order in which reports show them."""
-
-
-class Ruling(Struct, frozen=True):
-    """An entry's verdict, with the evidence behind it."""
-
-    entry: Entry
-    verdict: Verdict
-    cause: str
-    step: Step
-    """What would get it further."""
-    standings: dict[str, Standing]
-    """For each platform that it applies to."""
-    needs: tuple[str, ...]
-    tests: dict[str, str]
-    """The tests that it covers, each with its id as a result spells it."""
-    date: Date | None = None
-    doubt: str = ""
-    """What keeps it whatever the results, such as a missing line of configuration."""
-
-    @property
-    def why(self) -> str:
-        return f"{self.cause}; {STEPS[self.step]}." if self.step else f"{self.cause}."
-
-    @property
-    def platforms(self) -> dict[str, dict[str, int]]:
-        return {p: s.outcomes for p, s in self.standings.items() if s.outcomes}
-
-    @property
-    def streaks(self) -> dict[str, tuple[int, int]]:
-        return {p: s.streak for p, s in self.standings.items() if s.outcomes}
-
-    @property
-    def past(self) -> str:
-        return _by_platform((p, s.past) for p, s in self.standings.items() if s.past)
-
-    @property
-    def has_results(self) -> bool:
-        return any(s.state != "no results" for s in self.standings.values())
+from skiplist.judging.policy import Policy
+from skiplist.judging.rules import holds
+from skiplist.judging.ruling import Ruling
+from skiplist.judging.steps import STEPS, Objection, Step
 
 
 def judge(evidence: Evidence, policy: Policy) -> Ruling:
-    platforms = evidence.platforms
-    needs = tuple(filter(policy.require.__contains__, platforms)) or platforms
-    tests = {s.test: s.record.test for s in evidence.sightings}
-    standings = {p: Weighing(evidence, policy, p).standing(tests) for p in platforms}
-    verdict, cause = _decide(evidence, standings, needs, len(tests))
-    steps = {
-        s.step for p, s in standings.items() if p in needs or s.state == "recovering"
-    }
-    step: Step = next(filter(steps.__contains__, STEPS), "") if needs else "verify"
-    if verdict not in ("unverified", "flaky") or evidence.doubt:
-        step = "draft" if verdict == "unverified" and evidence.is_draft else ""
-    elif verdict == "flaky":
-        step = next(s.step for s in standings.values() if s.state == "flaky")
-    site = evidence.entry._site
-    is_placed = evidence.has_platforms or policy.require
-    if verdict == "stale" and site and site.elsewhere and not is_placed:
-        verdict, step = "unverified", "elsewhere"
-        cause += f", but {site.elsewhere}, and may be needed elsewhere"
-    entry, date = evidence.entry, evidence.date
-    return Ruling(
-        entry, verdict, cause, step, standings, needs, tests, date, evidence.doubt
+    case = Case(evidence, policy)
+    return next(filter(None, (verdict(case) for verdict in _VERDICTS)))
+
+
+def hold_on(
+    support: holds.Support, table: Mapping[holds.Rule, Step] = rules.HOLDS
+) -> Objection | None:
+    """Return why passes on some platforms do not answer why an entry is there."""
+    for rule, step in table.items():
+        if why := rule(support):
+            return why, step
+    return None
+
+
+def _marked_to_keep(case: Case) -> Ruling | None:
+    return (
+        case.ruling("kept", "marked `skiplist: keep`")
+        if case.evidence.entry.keep
+        else None
     )
 
 
-def _decide(
-    evidence: Evidence,
-    standings: dict[str, Standing],
-    needs: tuple[str, ...],
-    tests: int,
-) -> tuple[Verdict, str]:
-    def told(*states: State, among: Iterable[str] = standings) -> str:
-        own = (p for state in states for p in among if standings[p].state == state)
-        return _by_platform((p, standings[p].detail) for p in own)
+def _not_for_a_defect(case: Case) -> Ruling | None:
+    """No pass frees it. It is still dead if it matches no test."""
+    site, quote = case.evidence.entry._site, case.evidence.motive.deliberate
+    if not (why := (site and site.requirement) or (quote and str(quote))):
+        return None
+    if (
+        dead := not case.evidence.doubt and _matches_no_test(case)
+    ) and dead.verdict == "dead":
+        return dead
+    if not case.passes_so_far:
+        return case.ruling("kept", f"{why}, so no pass frees it")
+    cause = f"its tests pass ({case.told('passed', 'unproven')}), but {why}"
+    return replace(case.ruling("kept", cause), is_held=True)
 
-    if evidence.entry.keep:
-        return "kept", "marked `skiplist: keep`"
-    if evidence.entry.is_requirement:
-        return (
-            "kept",
-            "it is taken for a requirement, as it tells of no defect or issue",
+
+def _fails_now_and_then(case: Case) -> Ruling | None:
+    if "flaky" not in case.states:
+        return None
+    step = next(s.step for s in case.standings.values() if s.state == "flaky")
+    return case.ruling("flaky", case.told("flaky"), "" if case.evidence.doubt else step)
+
+
+def _fails(case: Case) -> Ruling | None:
+    if case.states.isdisjoint(("failing", "partial")):
+        return None
+    if not any(standing.passed for standing in case.standings.values()):
+        return case.ruling("failing", case.told("failing"))
+    # Narrowing frees the tests that pass, and leaves the entry where there are no results.
+    hold = hold_on(case.support(*case.states))
+    ruling = case.ruling("partial", case.told("failing", "partial", "passed"))
+    return (
+        replace(ruling, doubt=f"{hold[0]}; {STEPS[hold[1]]}")
+        if hold and not ruling.doubt
+        else ruling
+    )
+
+
+def _is_in_doubt(case: Case) -> Ruling | None:
+    evidence = case.evidence
+    if not evidence.doubt:
+        return None
+    return case.ruling(
+        "unverified", evidence.doubt, "draft" if evidence.is_draft else ""
+    )
+
+
+def _has_no_platform(case: Case) -> Ruling | None:
+    return None if case.needs else case.unverified("no results")
+
+
+def _is_recovering(case: Case) -> Ruling | None:
+    """That counts on any platform, needed or not."""
+    return (
+        case.unverified(case.told("recovering"))
+        if "recovering" in case.states
+        else None
+    )
+
+
+def _is_active_nowhere(case: Case) -> Ruling | None:
+    if not case.evidence.entry._site or case.needed_states != {"absent"}:
+        return None
+    return case.unverified(
+        case.told("absent", among=case.needs) + "; verify it where it is"
+    )
+
+
+def _matches_no_test(case: Case) -> Ruling | None:
+    if case.evidence.entry._site or case.needed_states != {"absent"}:
+        return None
+    if any(standing.outcomes for standing in case.standings.values()):
+        return None
+    cause = case.told("absent", among=case.needs)
+    if hold := hold_on(case.support("absent"), rules.HOLDS_OF_THE_DEAD):
+        return case.ruling("unverified", f"{cause}, but {hold[0]}", hold[1])
+    return case.ruling("dead", cause)
+
+
+def _passes(case: Case) -> Ruling | None:
+    # Where a site is not active, it is not needed.
+    spared = {"absent"} if case.evidence.entry._site else set()
+    if case.needed_states - spared != {"passed"} or not case.tests:
+        return None
+    support, cause = case.support("passed"), case.told("passed")
+    if hold := hold_on(support):
+        return replace(
+            case.ruling("unverified", f"{cause}, but {hold[0]}", hold[1]), is_held=True
         )
-    states = {standing.state for standing in standings.values()}
-    if "flaky" in states:
-        return "flaky", told("flaky")
-    if states & {"failing", "partial"}:
-        if any(standing.passed for standing in standings.values()):
-            return "partial", told("failing", "partial", "passed")
-        return "failing", told("failing")
-    if evidence.doubt:
-        return "unverified", evidence.doubt
-    if not needs:
-        return "unverified", "no results"
-    if "recovering" in states:  # on any platform, needed or not
-        return "unverified", told("recovering")
-    needed = {standings[platform].state for platform in needs}
-    if evidence.entry._site:
-        needed.discard("absent")  # where it is not active, it is not needed
-        if not needed:
-            return "unverified", told("absent", among=needs) + "; verify it where it is"
-    if needed == {"absent"} and not any(s.outcomes for s in standings.values()):
-        return "dead", told("absent", among=needs)
-    if needed == {"passed"} and tests:
-        return "stale", told("passed")
-    return "unverified", told("passed", "unproven", "absent", "no results", among=needs)
+    if place := holds.taken_on_trust(support):
+        cause += f"; {place}, and no pass is known to be from there"
+        return replace(case.ruling("stale", cause), on_trust=place)
+    return case.ruling("stale", cause)
 
 
-def _by_platform(facts: Iterable[tuple[str, str]]) -> str:
-    """What holds on each platform, said once for those that share it."""
-    by_fact = defaultdict(list)
-    for platform, fact in facts:
-        by_fact[fact].append(platform)
-    return "; ".join([_on(names) + fact for fact, names in by_fact.items()])
+def _lacks_proof(case: Case) -> Ruling:
+    cause = case.told("passed", "unproven", "absent", "no results", among=case.needs)
+    lacking = [
+        q for p, q in case.named.items() if case.standings[p].state == "no results"
+    ]
+    if not (case.passes_so_far and (lacking or case.evidence.motive.flaky)):
+        return case.unverified(cause)
+    return replace(
+        case.unverified(f"{cause}; {lacking[0]}" if lacking else cause), is_held=True
+    )
 
 
-def _on(platforms: list[str]) -> str:
-    if len(platforms) > 1:
-        return f"on {some([p or 'unlabelled results' for p in platforms], 12)}: "
-    return f"on {platforms[0]}: " if platforms[0] else ""
+_VERDICTS: tuple[Callable[[Case], Ruling | None], ...] = (
+    _marked_to_keep,
+    _not_for_a_defect,
+    _fails_now_and_then,
+    _fails,
+    _is_in_doubt,
+    _has_no_platform,
+    _is_recovering,
+    _is_active_nowhere,
+    _matches_no_test,
+    _passes,
+    _lacks_proof,
+)
+"""An entry gets the first that fits."""

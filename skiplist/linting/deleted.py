@@ -8,6 +8,7 @@ from pathlib import Path
 from skiplist.errors import SkipListError
 from skiplist.linting.finding import Finding, found, never_applied
 from skiplist.linting.lint import active_rules, unsilenced
+from skiplist.linting.rules.keys import following
 from skiplist.model.entries import each
 from skiplist.project import config, layers
 from skiplist.project.list_matcher import ListMatcher
@@ -66,12 +67,7 @@ def _left_behind(skips: SkipList, moves: dict[Path, Path | None]) -> Iterator[Fi
             if (path := Path(layers.path_of(folder, key))) in moves:
                 if not (new := moves[path]):
                     return "delete it"
-                name = storage.relative(new, folder)
-                return (
-                    f"`skiplist rename {key} {name}` follows it"
-                    if is_key
-                    else f"it is now {name}"
-                )
+                return following(key, storage.relative(new, folder), is_key)
         return None
 
     folders = dict.fromkeys(x._folder for x in (skips, *layers.bases(skips)))

@@ -25,6 +25,8 @@ class Finding(Struct, frozen=True):
     """What identifies it while lines move. Baselines store this."""
     _folder: Path
     """Where its baseline is."""
+    _cover: tuple[SkipList, Entry] | None = None
+    """For a redundant entry: the one that skips its tests too, with its list."""
 
 
 def found(

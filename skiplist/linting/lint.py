@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable
 
+from msgspec.structs import replace
+
 from skiplist.errors import ConfigError
 from skiplist.formats.comments import ignored_rules
 from skiplist.linting.finding import Finding
@@ -53,6 +55,11 @@ def lint_one(skips: SkipList, select: list[str], ignore: list[str]) -> list[Find
     rules = active_rules(skips, select, ignore)
     families = dict.fromkeys(check for rule, check in RULES.items() if rule in rules)
     findings = [f for check in families for f in check(skips) if f.rule in rules]
+    if "none-extended" not in select:  # its fix breaks a runner that calls `.extend`
+        findings = [
+            replace(f, fixable=False) if f.rule == "none-extended" else f
+            for f in findings
+        ]
     bad = {finding.keys for finding in findings if finding.rule == "bad-key"}
     return unsilenced(
         skips, [f for f in findings if not (f.keys in bad and f.rule in _MOOT)]

@@ -18,7 +18,7 @@ class Holder:
     """A file's text. It errs towards having a class, and need not parse."""
 
     def __init__(self, path: Path) -> None:
-        self._text = ""
+        self.path, self._text = path, ""
         with suppress(OSError):
             self._text = path.read_bytes().decode(errors="replace")
 
@@ -37,9 +37,11 @@ class Holder:
         """Whether a class of that module may be among its own."""
         template = template_of(name)
         if module in NO_MODULE:  # a class for a device is made where it is run
-            return name in self._classes or (template != name and self._has(template))
+            return name in self._classes or (
+                template != name and self.mentions(template)
+            )
         words = name, template, f"{module[-1]} import *"
-        return module[-1] in self.imports and any(map(self._has, words))
+        return module[-1] in self.imports and any(map(self.mentions, words))
 
-    def _has(self, words: str) -> bool:
+    def mentions(self, words: str) -> bool:
         return bool(re.search(rf"{re.escape(words)}(?!\w)", self._text))

@@ -54,6 +54,7 @@ class KeyFiles:
         self._ending: dict[tuple[str, ...], list[KeyFile]] = defaultdict(list)
         self._roots: dict[Path, Path | None] = {}
         self._holder = cache(Holder)
+        self._found: dict[tuple[str, ...], list[Path]] = {}
 
     def add(self, key: str, folder: Path, dotted: bool = False) -> KeyFile:
         """The file for a key, which is relative to ``folder``."""
@@ -114,6 +115,21 @@ class KeyFiles:
             Fit(file, module, True, owner * (file in holders), bool(scope.path))
             for file in (files | holders) - {fit.file for fit in fits}
         ]
+
+    def source_of(self, scope: Scope, fits: list[Fit]) -> Holder | None:
+        """The text of a scope's file. One that is no key is looked for around the lists."""
+        paths = [fit.file.path for fit in fits if fit.file.path]
+        module = scope.parts[: scope.module_size]
+        if module and module not in self._found:
+            endings = (os.path.join(*module[n:]) + ".py" for n in range(len(module)))
+            near = (folder / ending for ending in endings for folder in self._folders)
+            self._found[module] = [] if paths else list(filter(os.path.isfile, near))
+        paths = paths or self._found.get(module, [])
+        return self._holder(paths[0]) if paths else None
+
+    @cached_property
+    def _folders(self) -> list[Path]:
+        return list(dict.fromkeys([*(folder for folder, _ in self._files), Path.cwd()]))
 
     @cached_property
     def _importers(self) -> dict[str, list[KeyFile]]:

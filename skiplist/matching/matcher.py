@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterable, Sequence
 from os.path import exists
 from pathlib import Path
 
+from skiplist.matching.holders import Holder
 from skiplist.matching.keyfiles import Fit, KeyFile, KeyFiles
 from skiplist.matching.kinds.base import Hit, Kind, Place, Rule
 from skiplist.matching.kinds.parameter import has_parameter
@@ -36,6 +37,17 @@ class View:
             if rule.class_name is None or self._in_class(rule.class_name)
             if rule.parameter is None or has_parameter(name, rule.parameter)
         ]
+
+    def prefixes(self, name: str) -> list[Hit]:
+        """The rules that do not cover a test, unless their runner takes them as prefixes."""
+        place = self.place
+        rules = {r for index, _ in self.indexes for r in index.prefixes(place, name)}
+        rules -= {hit.rule for hit in self.match(name, ())} if rules else set()
+        return [Hit(rule, place.prefix + name, False, place.fit) for rule in rules]
+
+    def may_have_prefix(self, names: Sequence[str]) -> list[int]:
+        """The indexes of the names that are worth asking ``prefixes`` about."""
+        return [n for x, _ in self.indexes for n in x.having_prefix(self.place, names)]
 
     def likely(
         self, names: Sequence[str], extra: tuple[str, ...] = ()
@@ -137,6 +149,12 @@ class Matcher:
         scope, name = split(test)
         return [hit for x in self.views(scope, path) for hit in x.match(name, extra)]
 
+    def prefixes_of(self, test: str, path: str | None = None) -> list[Hit]:
+        """The entries that cover a test only if their runner takes them as prefixes."""
+        scope, name = split(test)
+        likely = (x for x in self.views(scope, path) if x.may_have_prefix([name]))
+        return [hit for view in likely for hit in view.prefixes(name)]
+
     def loose_views(self, scope: str, only_holders: bool) -> list[View]:
         """Those of the less likely files that a scope may be from."""
         return (
@@ -166,14 +184,33 @@ class Matcher:
     def wanted(self, scope: str) -> Callable[[Sequence[str]], Iterable[int]]:
         """For readers: which of a scope's tests, given by name, bear on a verdict."""
         covered = self._may_cover(scope)
-        if devices.named_in_classes(Scope.parse(scope).classes, self.devices):
+        if self.devices_made_for(scope):
             return covered
-        # One test for each device shows which of them the machine had.
+        # A few tests for each device show which of them the machine had.
+        if devices.named_in_classes(Scope.parse(scope).classes, self.devices):
+            return lambda names: [*covered(names), *devices.sample(range(len(names)))]
         return lambda names: [*covered(names), *devices.witnesses(names, self.devices)]
+
+    def devices_made_for(self, scope: str) -> set[str]:
+        """The devices in the name of a class that its file does not spell out, as it makes it."""
+        classes = Scope.parse(scope).classes
+        if not devices.named_in_classes(classes, self.devices):
+            return set()
+        source = self.source_of(scope)
+        made = [name for name in classes if not (source and source.mentions(name))]
+        return devices.named_in_classes(made, self.devices)
+
+    def source_of(self, scope: str) -> Holder | None:
+        """The text of a scope's file, if that is on disk."""
+        return self._files.source_of(Scope.parse(scope), self.fits(scope))
 
     def _may_cover(self, scope: str) -> Callable[[Sequence[str]], Iterable[int]]:
         loose = self._loose_views(scope)
         views = *self.views(scope), *loose
         if len(loose) > len(self.holders(scope)):
             return lambda names: range(len(names))
-        return lambda names: [i for view in views for i in view.likely(names)]
+        return lambda names: [
+            i
+            for view in views
+            for i in (*view.likely(names), *view.may_have_prefix(names))
+        ]

@@ -67,10 +67,24 @@ def most_named(patterns: Iterable[str]) -> set[str]:
 
 
 def witnesses(names: Sequence[str], devices: Collection[str]) -> list[int]:
-    """For each device in the names of some tests, the index of one that has it."""
-    text = "\0".join(names).lower()
-    found = filter(None, (_word(x).search(text) for x in devices if x in text))
-    return [min(text.count("\0", 0, x.start()), len(names) - 1) for x in found]
+    """Return, for each device in the names of some tests, the indexes of a few that have it."""
+    text, found = "\0".join(names).lower(), list[int]()
+    for device in (x for x in devices if x in text):
+        having = [n for n, name in enumerate(names) if device in name]
+        likely = having or range(len(names))  # in another letter case
+        found += sample([n for n in likely if _word(device).search(names[n].lower())])
+    return found
+
+
+def sample(indexes: Sequence[int]) -> Sequence[int]:
+    """Return up to about ten, spread evenly. One would not do, as that test may be skipped."""
+    return indexes[:: len(indexes) // 10 + 1]
+
+
+def has_device_and_type(name: str) -> bool:
+    """Return whether a name ends as PyTorch's generated ones do: ``test_add_xpu_float32``."""
+    ending = _NAME_ENDING.search(name)
+    return bool(ending and ending[2])
 
 
 @cache

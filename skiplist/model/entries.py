@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
-from functools import lru_cache
 from pathlib import Path
 from typing import Any, Literal, TypeVar, overload
 
@@ -20,10 +19,11 @@ Keys = tuple[str, ...]
 Guard = tuple[str, ...]
 Identity = tuple[Keys, str, Guard, str]
 
+# The lengths are bounded, so that searching a long text takes linear time.
 LINK = (
-    r"https?://[^\s<>\"'`]*[^\s<>\"'`.,;:!?)\]]|(?:\b[\w.-]+/[\w.-]+|(?<![\w&]))#\d+\b"
+    r"https?://[^\s<>\"'`]*[^\s<>\"'`.,;:!?)\]]"
+    r"|(?:\b[\w.-]{1,100}/[\w.-]{1,100}|(?<![\w&]))#\d+\b"
 )
-FLAKY = r"\b(?i:flak(?:e?y|ily)|sporadic(?:ally)?|random(?:ly)?|intermittent(?:ly)?)\b"
 
 T = TypeVar("T")
 
@@ -42,11 +42,6 @@ def each(items: object) -> list[Any]:
 def links(text: str) -> tuple[str, ...]:
     """The URLs and ``#123`` references in a text, as written."""
     return tuple(dict.fromkeys(re.findall(LINK, text)))
-
-
-@lru_cache(maxsize=64)
-def sounds_flaky(reason: str) -> bool:
-    return bool(re.search(FLAKY, reason))
 
 
 class Entry(Struct, frozen=True, gc=False):
@@ -69,6 +64,8 @@ class Entry(Struct, frozen=True, gc=False):
     platforms: tuple[str, ...] = ()
     """Those that its own text limits it to."""
     _site: Site | None = None
+    _has_computed_reason: bool = False
+    """Some or all of its reason is known only by running its module."""
 
     @property
     def code(self) -> str:
@@ -82,12 +79,8 @@ class Entry(Struct, frozen=True, gc=False):
 
     @property
     def is_requirement(self) -> bool:
-        """Whether it is a site that tells of no defect, which no pass makes stale."""
-        return bool(self._site and not self._site.is_defect)
-
-    @property
-    def _is_kept(self) -> bool:
-        return self.keep or self.is_requirement
+        """Whether it is a site that is not there for a defect, which no pass makes stale."""
+        return bool(self._site and self._site.requirement)
 
     @property
     def key(self) -> str:
@@ -164,6 +157,8 @@ class Contents(Struct, frozen=True):
     """Entries that are the title of an issue, and go only by closing it."""
     labels: dict[str, tuple[str, ...]] = {}
     """Those of each skip issue."""
+    prefaces: dict[str, str] = {}
+    """What each skip issue says above its rows."""
     parts: frozenset[int] = frozenset()
     """The sizes of the entries that are tuples, with 0 for those that are strings."""
 

@@ -11,9 +11,10 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from skiplist.model.ids import split
+from skiplist.model.machines import system_of
 
 Outcome = Literal[
-    "collected", "passed", "skipped", "xfailed", "xpassed", "flaky", "collect-error", "error",
+    "collected", "passed", "skipped", "xpassed", "xfailed", "flaky", "collect-error", "error",
     "failed", "timeout", "crashed",
 ]  # fmt: skip
 """From the best to the worst."""
@@ -127,6 +128,8 @@ class Run(Struct, eq=False):
     version: str = ""
     environment: dict[str, str] = {}
     """Values for environment markers, from a ``collect_env`` report."""
+    sys_platform: str = ""
+    """For ``verify``: that of the Python which ran the tests."""
     folders: tuple[str, ...] = ()
     """The names of the folders and archives that hold it, outermost first."""
     artifact: str = ""
@@ -160,6 +163,16 @@ class Run(Struct, eq=False):
     def lists_only(self) -> bool:
         """Whether it only lists tests, as ``--collect-only`` does."""
         return self.inventory in ("filtered", "names")
+
+    @property
+    def system(self) -> str:
+        """The operating system that it is known to have run on, whatever its label."""
+        return system_of(self.sys_platform or self.environment.get("sys_platform", ""))
+
+    @property
+    def has_guessed_platform(self) -> bool:
+        """Whether its platform may be just the name of its processor, for want of a label."""
+        return self.platform == self.environment.get("platform_machine")
 
     @property
     def has_failure(self) -> bool:

@@ -28,14 +28,19 @@ class Site(Struct, frozen=True, gc=False):
     """The code without white space or comments, which is the same in any checkout."""
     form: Form
     kind: str
-    is_defect: bool
+    requirement: str
+    """Why it is not taken for the skip of a defect. Empty if it is."""
     expects_failure: bool = False
     is_loose: bool = False
     """An expected failure that lets its test pass."""
     is_opaque: bool = False
     """A project's decorator, which may act only while its test runs."""
-    elsewhere: str = ""
-    """Why it may be active on other machines than this one."""
+    is_configured: bool = False
+    """It is named under ``decorators``, which says that it is for a defect."""
+    condition: str = ""
+    """Why it may be active only on some machines, as its code shows."""
+    comments: str = ""
+    """Those around its test that are not a part of its reason."""
     device: str = ""
     top: str = ""
     """The module's class, function or variable that holds it."""
@@ -51,7 +56,7 @@ class Site(Struct, frozen=True, gc=False):
     @property
     def shows_in_results(self) -> bool:
         """Whether an ordinary run, with the site in force, can tell how its tests do."""
-        return self.expects_failure and not self.elsewhere and self.form != "row"
+        return self.expects_failure and not self.condition and self.form != "row"
 
     def is_on(self, origin: Origin) -> bool:
         """Whether a test is surely from the class or function of a decorator."""

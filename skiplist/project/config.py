@@ -94,6 +94,18 @@ class LintConfig(Struct, forbid_unknown_fields=True, frozen=True):
     ignore: Annotated[list[str], _doc("Rules to turn off.")] = []
 
 
+class ReasonsConfig(Struct, forbid_unknown_fields=True, frozen=True):
+    """The project's own phrases in reasons. They win over the usual meaning of words."""
+
+    defect: Annotated[list[str], _doc("These say that something is wrong.")] = []
+    flaky: Annotated[list[str], _doc("These ask for ten passes.")] = []
+    deliberate: Annotated[list[str], _doc("These keep an entry, whatever passes.")] = []
+
+    @property
+    def by_meaning(self) -> tuple[tuple[str, tuple[str, ...]], ...]:
+        return tuple((x, tuple(getattr(self, x))) for x in self.__struct_fields__)
+
+
 class Config(Struct, forbid_unknown_fields=True, frozen=True):
     """The skip lists of a project, and the platforms that use them."""
 
@@ -126,6 +138,7 @@ class Config(Struct, forbid_unknown_fields=True, frozen=True):
         int, Meta(ge=1), _doc("The fewest passes that any test needs.")
     ] = 1
     guards: Guards = {}
+    reasons: ReasonsConfig = ReasonsConfig()
     lint: LintConfig = LintConfig()
 
     def list_configs(self) -> dict[str, ListConfig]:
@@ -227,7 +240,12 @@ def _explain(message: str) -> tuple[str, list[str]]:
     field = ".".join(step for step in steps if not step.isdigit())
     at = f" in `{field}`" if steps else ""
     if found := re.search(r"unknown field `(.*)`", cause):
-        structs = {"lists": ListConfig, "platforms": PlatformConfig, "lint": LintConfig}
+        structs = {
+            "lists": ListConfig,
+            "platforms": PlatformConfig,
+            "lint": LintConfig,
+            "reasons": ReasonsConfig,
+        }
         fields = (structs[steps[0]] if steps else Config).__struct_fields__
         return unknown("field", found[1], fields), [found[1]]
     if found := re.search(r"Invalid enum value '(.*)'", cause):

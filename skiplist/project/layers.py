@@ -165,7 +165,7 @@ def refuse_too_long(before: SkipList, after: SkipList) -> None:
         (p, x) for p in project._platforms.using(before.name) for x in stacks(before, p)
     ]
     for name, stack in used or [(before.path.stem, [before])]:
-        windows = project._platforms.is_windows(name)
+        windows = project._platforms.is_system(name, "Windows")
         over = too_long(
             (after if s._address == after._address else s for s in stack), windows
         )

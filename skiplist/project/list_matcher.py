@@ -57,12 +57,22 @@ class ListMatcher(Matcher):
             shape, locate = skips._shape, _Locator(self, skips._folder)
             kind = Sites if skips.is_code else KINDS[shape.match]
             key_of = cache(shape.key)
+            may_be_prefix = skips._document.starts_at_root and skips._may_be_exact
             for entry in skips.entries:
                 name = key_of(entry.keys, "file")
                 file = None if name is None else locate(name, False)
                 owner = key_of(entry.keys, "class")
                 parameter = key_of(entry.keys, "parameter")
-                rule = Rule(entry, kind, entry.pattern, file, owner, parameter)
+                rule = Rule(
+                    entry,
+                    kind,
+                    entry.pattern,
+                    file,
+                    owner,
+                    parameter,
+                    (),
+                    may_be_prefix,
+                )
                 kind.parse(rule, locate)
                 if chosen is None or entry in chosen:
                     self.add(rule)

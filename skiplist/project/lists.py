@@ -30,7 +30,7 @@ from skiplist.project import layers
 from skiplist.project.config import ListConfig
 from skiplist.project.roots import pytest_root
 from skiplist.project.shapes import names_tests, shape_of
-from skiplist.system import storage
+from skiplist.system import git, storage
 from skiplist.wording import shown, some, unknown
 
 if TYPE_CHECKING:
@@ -68,6 +68,18 @@ class SkipList:
         if self._document.starts_at_root:
             return pytest_root(self.path, self._home._folder, self.entries)
         return self._beside
+
+    @cached_property
+    def _folders_in_project(self) -> list[Path]:
+        """The folders that hold it, from the innermost up to that of the project, without that."""
+        if formats.is_remote(self.path):
+            return []
+        known = self._home._folder if self._home.path else git.root(self.path.parent)
+        tops = [known] if known else [self._home._folder, self._folder]
+        above = self.path.parents
+        return list(
+            above[: max((above.index(x) for x in tops if x in above), default=0)]
+        )
 
     @property
     def _label(self) -> str:
@@ -151,12 +163,15 @@ class SkipList:
         return dict(found)
 
     def _needed_configuration(self) -> str:
-        """The line of ``skiplist.yaml`` that would confirm a guessed shape."""
+        """The line of ``skiplist.yaml`` that would confirm a guessed shape.
+
+        It is a draft, so that pasting it with no look at the guess removes nothing.
+        """
         folder = self._home._folder if self._home.path else self._folder
         path = self._spec.path if self.name else storage.relative(self.path, folder)
         fields = f"path: {path}", f"variable: {self.variable}", *self._shape.guesses
         name = self.name or self.variable.lower()
-        return f"lists: {{{name}: {{{', '.join(fields)}}}}}"
+        return f"{{draft: true, lists: {{{name}: {{{', '.join(fields)}}}}}}}"
 
     def add(
         self,

@@ -8,20 +8,22 @@ from itertools import chain
 
 from msgspec import Struct
 
+from skiplist.model import machines
 from skiplist.model.entries import Entry, Guard
 from skiplist.model.versions import may_be_within
 from skiplist.project.conditions import is_about_machine, settle
 from skiplist.project.lists import SkipList
 from skiplist.project.project import Project
 from skiplist.project.selection import Lists, as_lists, project_of
+from skiplist.project.siblings import EVERY, Siblings
 
-EVERY = "common"
-_SYSTEMS = {"linux": "linux", "windows": "win32", "macos": "darwin"}
-"""PyTorch's words for them, each with its ``sys.platform``."""
-_WORDS = {
-    *_SYSTEMS,
+_PYTORCH_SYSTEMS = ("linux", "win", "windows", "mac", "macos")
+_PYTORCH_PLATFORMS = {
+    *_PYTORCH_SYSTEMS,
     *("rocm", "xpu", "asan", "dynamo", "dynamo_wrapped", "inductor", "slow"),
 }
+"""The words that PyTorch's ``check_if_enable`` knows, in just this letter case."""
+_ROCM = re.compile(r"rocm\d*|hip|gfx\d\w*|mi\d{3}x?")
 
 
 class Placement(Struct, frozen=True):
@@ -56,11 +58,20 @@ class Placer:
             self._open = not project.platforms
         elif project.platforms:
             self.platforms = tuple(project._using(skips))
-        elif name := named_platform(skips):
-            named = tuple(x for x in self.platforms if _plain(x) == _plain(name))
-            self.platforms = named or (name,)
         else:
-            self._open = True
+            self._place_by_siblings(Siblings(skips))
+
+    def _place_by_siblings(self, siblings: Siblings) -> None:
+        labels = self.platforms
+        if name := siblings.only_platform:
+            words = machines.words_of(name)
+            named = tuple(x for x in labels if machines.words_of(x) == words)
+            self.platforms = named or (name,)
+            return
+        own_parts = {label: siblings.own_part_beside(label) for label in labels}
+        self._open = not any(own_parts.values())
+        others = tuple(label for label in labels if not own_parts[label])
+        self.platforms = others or tuple(filter(None, own_parts.values()))[:1]
 
     def reaches(self, platform: str) -> bool:
         return platform in self.platforms
@@ -87,17 +98,19 @@ class Placer:
             platforms = self._only(platforms, {*chain(*scopes)}, is_open)
             is_open = False
         source = "its issue" if entry.issue else "it"
-        named = {word: self._named(word) for word in entry.platforms}
-        unknown = [word for word, own in named.items() if own is None]
         # PyTorch passes over a word that it does not know. With none left, all are meant.
-        is_limited = any(_usual(x) in _WORDS or x not in unknown for x in named)
-        if unknown and (self._when or not is_limited):
-            word = unknown[0] if unknown[0].isidentifier() else repr(unknown[0])
+        named = {
+            word: self._named(word)
+            for word in entry.platforms
+            if word in _PYTORCH_PLATFORMS or _normal(word) in self._guards
+        }
+        unknown = [word for word, own in named.items() if own is None]
+        if unknown and self._when:
             doubt = doubt or (
                 f"{source} names the platform {unknown[0]!r}; say which those are in "
-                f"skiplist.yaml, with `guards: {{{word}: [PLATFORM]}}`"
+                f"skiplist.yaml, with `guards: {{{unknown[0]}: [PLATFORM]}}`"
             )
-        if is_limited:
+        if named:
             names = set(unknown).union(*filter(None, named.values()))
             platforms = self._only(platforms, names, is_open)
         if not platforms and not self._open:
@@ -111,14 +124,13 @@ class Placer:
         return {p for p in self._when or self.platforms if self._is(p, word)} or None
 
     def _is(self, platform: str, word: str) -> bool:
-        """Whether a platform's name or its ``when`` shows it to be what a word says."""
-        if _usual(platform) == _usual(word):
-            return True
-        if not (system := _SYSTEMS.get(_usual(word))):
-            return False
-        answer = settle(f"sys.platform == {system!r}", self._when.get(platform, ""))
-        is_named = _usual(word) in map(_usual, re.split(r"[\W_]", platform))
-        return is_named if answer is None else answer
+        """Whether a platform is what a word of PyTorch's says: its system, or of its kind."""
+        project = self._skips.project
+        if word in _PYTORCH_SYSTEMS:
+            return project._platforms.is_system(platform, machines.system_called(word))
+        device = project.platforms[platform].device if platform in self._when else ""
+        kinds = *machines.words_of(platform), platform.lower(), device.lower()
+        return any(map(_ROCM.fullmatch, kinds)) if word == "rocm" else word in kinds
 
     def _place(self, key: str | None, guard: Guard) -> Placement:
         platforms, doubt = self.platforms, ""
@@ -160,29 +172,6 @@ class Placer:
         platforms: tuple[str, ...], names: set[str], is_open: bool
     ) -> tuple[str, ...]:
         return tuple(sorted(names) if is_open else (p for p in platforms if p in names))
-
-
-def named_platform(skips: SkipList) -> str | None:
-    """The platform that a list with siblings is named for."""
-    if EVERY in skips.path.stem.lower():
-        return None
-    return platform_in(skips.path.stem) if skips.project._siblings(skips) else None
-
-
-def platform_in(stem: str) -> str:
-    """``win_bmg`` for ``skip_list_win_bmg``; the whole name if nothing else is left."""
-    filler = r"skip(s|ped)?(list|dict)?s?|lists?|dict|tests?"
-    words = [word for word in re.split(r"[_-]", stem) if not re.fullmatch(filler, word)]
-    return "_".join(words) or stem
-
-
-def _plain(label: str) -> str:
-    return label.lower().replace("-", "_")
-
-
-def _usual(platform: str) -> str:
-    """PyTorch's issues have two spellings for some systems."""
-    return {"win": "windows", "mac": "macos"}.get(platform.lower(), platform.lower())
 
 
 def _normal(condition: str) -> str:
@@ -238,7 +227,8 @@ def platforms_of(lists: Lists, entries: Iterable[Entry]) -> list[str]:
 
 
 def _is_for_this_system(entry: Entry) -> bool:
-    return any(_SYSTEMS.get(_usual(word)) == sys.platform for word in entry.platforms)
+    named = (x for x in entry.platforms if x in _PYTORCH_SYSTEMS)
+    return machines.system_of(sys.platform) in map(machines.system_called, named)
 
 
 def on_platform(

@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterable
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from skiplist.errors import ConfigError, ResultsError
+from skiplist.model import machines
+from skiplist.project.conditions import settle
 from skiplist.project.config import Config, PlatformConfig, unknown_platform
 from skiplist.wording import some
 
@@ -52,11 +53,11 @@ class Platforms:
             p for p in self._platforms if any(list_name in s for s in self.suites(p))
         ]
 
-    def is_windows(self, name: str) -> bool:
-        """By its name, or by its ``when``."""
+    def is_system(self, name: str, system: str) -> bool:
+        """Whether a platform's ``when``, or else its name, shows that it runs a system."""
         when = self._platforms[name].when if name in self._platforms else ""
-        by_when = re.search(r"==\s*.(win32|Windows|nt)\b", when)
-        return bool(by_when or re.search(r"(?i)(?<![a-z])win(dows)?(?![a-z])", name))
+        answer = settle(f"sys.platform.startswith({machines.SYSTEMS[system]!r})", when)
+        return system in machines.systems_in(name) if answer is None else answer
 
     def known(self, name: str) -> str:
         """The name, if it is configured or nothing is."""

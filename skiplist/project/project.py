@@ -113,7 +113,11 @@ class Project:
 
     def _code_variable(self, path: Path) -> Variable:
         own = tuple((name, tuple(x)) for name, x in self._config.decorators.items())
-        return Variable(CODE, key=storage.relative(path, self._folder), decorators=own)
+        key, phrases = (
+            storage.relative(path, self._folder),
+            self._config.reasons.by_meaning,
+        )
+        return Variable(CODE, key=key, decorators=own, phrases=phrases)
 
     @cached_property
     def platforms(self) -> dict[str, PlatformConfig]:
@@ -285,10 +289,11 @@ class Project:
             return ""
         text = storage.read(self.path, storage.MIB)
         found = re.search(rb"(?m)^[ \t]*draft", text)
-        line = text.count(b"\n", 0, found.start() if found else 0) + 1
+        lines_above = text.count(b"\n", 0, found.start() if found else 0)
+        where = f"line {lines_above + 1}, " if found else ""
         return (
             f"{shown(self.path)} is a draft; check its guesses against your runner, then "
-            f"delete line {line}, `draft: true`"
+            f"delete {where}`draft: true`"
         )
 
     def _refuse_draft(self) -> None:

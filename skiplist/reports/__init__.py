@@ -13,9 +13,9 @@ if TYPE_CHECKING:
     from skiplist.edits.changes import Changes
     from skiplist.judging.report import Report
     from skiplist.linting.finding import Finding
-    from skiplist.reports.advice import Retype
+    from skiplist.reports.holds import Retype
     from skiplist.results.collection import Results
-    from skiplist.system.gh import IssueStates
+    from skiplist.system.issue_states import IssueStates
 
 FORMATS = {
     "report": ("text", "json", "markdown", "html"),

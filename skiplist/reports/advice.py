@@ -2,23 +2,21 @@
 
 from __future__ import annotations
 
-import re
+import shlex
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 from msgspec import Struct
 
 from skiplist.judging.per_platform import Standing
 from skiplist.judging.steps import STEPS, Step
+from skiplist.reports.holds import Releases, Retype
 from skiplist.wording import count, shown, some
 
 if TYPE_CHECKING:
-    from skiplist.judging.verdicts import Ruling
+    from skiplist.judging.ruling import Ruling
     from skiplist.reports.review import Review
-
-Retype = Callable[..., str]
-"""(a command's name, or ``again``; options by name) -> the command line."""
 
 _CAUSES: dict[Step, str] = {
     "listing": "a GoogleTest listing may lack the tests of {}",
@@ -30,10 +28,12 @@ _CAUSES: dict[Step, str] = {
     "timeout": "the tests of {} took over half of the time limit",
     "confirm-timeout": "time ran out before the passes of {} were confirmed",
     "collect": "the file of {} gave no tests",
-    "elsewhere": "{} passed here, but may be needed on other machines",
 }
+_MOST_REMOVALS = 10
+_OPTIONS = {"keys": "key", "issues": "issue"}
 _JUDGE = (
-    "To have a requirement judged, say in its reason what was wrong, or cite an issue."
+    "To have a kept entry judged, make its reason say only what was wrong, or add its words to "
+    "`reasons: {defect: [...]}` in skiplist.yaml."
 )
 
 
@@ -47,12 +47,21 @@ def bare(name: str, **options: object) -> str:
     words = ["skiplist", "prune" if name == "again" else name]
     for option, value in options.items():
         values = value if isinstance(value, tuple) else [value]
-        words += (f"--{option}" + f" {v}" * (v is not True) for v in values if v)
-    return " ".join(words)
+        for item in filter(None, values if option != "label" else ()):
+            words += [] if option == "words" else [f"--{_OPTIONS.get(option, option)}"]
+            words += [] if item is True else [str(item)]
+    return shlex.join(words)
 
 
-def next_step(ruling: Ruling, retype: Retype) -> Advice:
+def next_step(ruling: Ruling, retype: Retype, releases: Releases) -> Advice:
     """What to do about one entry."""
+    if ruling.is_held and ruling.step != "coverage":
+        if releases.takes_require(ruling):
+            return Advice("If the suite runs only where it passed:", releases.require())
+        ((_, command),) = releases.removals([ruling])
+        first = STEPS.get(ruling.step, "leave it")
+        how = "remove it as it is:" if command else "delete it by hand."
+        return Advice(f"{first[0].upper()}{first[1:]}. Or {how}", command)
     if step := STEPS.get(ruling.step):
         return Advice(f"{step[0].upper()}{step[1:]}.")
     match ruling.verdict:
@@ -70,7 +79,7 @@ def next_step(ruling: Ruling, retype: Retype) -> Advice:
             )
         case "failing" | "flaky":
             return Advice("Fix its tests, then run `skiplist verify`.")
-        case "kept" if ruling.entry.is_requirement and not ruling.entry.keep:
+        case "kept" if not ruling.entry.keep:
             return Advice(_JUDGE)
         case "kept":
             return Advice("To have it judged, delete the mark `skiplist: keep`.")
@@ -106,10 +115,9 @@ class Adviser:
             yield [Advice(f"To remove the {stale}:", self._retype("prune"))]
         if found := self.by_step["verify"]:
             yield [self._lacking(found)]
-        requirements = [
-            e for e in report.having("kept") if e.is_requirement and not e.keep
-        ]
-        if requirements and len(requirements) == len(report._rulings):
+        yield from self._held()
+        rulings = report._rulings
+        if rulings and all(j.verdict == "kept" and not j.entry.keep for j in rulings):
             yield [Advice(_JUDGE)]
         left = set(report.counts) - {j.verdict for j in review.removed}
         if "dead" in left:
@@ -118,6 +126,39 @@ class Adviser:
         if "partial" in left and not review.changes:
             command = self._retype("prune", narrow=True)
             yield [Advice("To narrow the partial entries:", command)]
+
+    def _held(self) -> Iterator[list[Advice]]:
+        """Yield the commands that free the entries which passed, and stay for what is said."""
+        review = self._review
+        releases, held = review.releases, review.held
+        if placeable := list(filter(releases.takes_require, held)):
+            text = f"{count(len(placeable), 'entry')} passed, but may be for other machines."
+            if any(j.step == "unread" for j in placeable):
+                text += " --issues gh:OWNER/REPO reads the issues that reasons cite."
+            yield [
+                Advice(
+                    f"{text} If the suite runs only where they passed:",
+                    releases.require(),
+                )
+            ]
+        if found := self.by_step["elsewhere"]:
+            text = f"{count(len(found), 'entry')} passed here, but may be needed on other machines"
+            yield [Advice(f"{text}; {STEPS['elsewhere']}.")]
+        removals = list(
+            releases.removals(j for j in held if not releases.takes_require(j))
+        )
+        most = None if review.verbose else _MOST_REMOVALS
+        for own, command in removals[:most]:
+            entry = own[0].entry
+            what = entry.pattern if len(own) == 1 else count(len(own), "entry")
+            text = f"To remove {what} at {shown(entry.file)}:{entry.line} all the same"
+            yield [
+                Advice(
+                    f"{text}:" if command else f"{text}, delete it by hand.", command
+                )
+            ]
+        if most and removals[most:]:
+            yield [Advice("-v gives such a command for the others too.")]
 
     def _coverage(self, found: list[Ruling]) -> list[Advice]:
         lists = {skips._address: skips for skips in self._review.report._lists}
@@ -177,12 +218,15 @@ def _suggested_requires(rulings: Iterable[Ruling]) -> Counter[tuple[str, ...]]:
     """Count the unverified entries that passed on all the platforms which their reason names."""
     found: Counter[tuple[str, ...]] = Counter()
     for j in rulings:
-        if j.verdict == "unverified" and not j.doubt:
+        site = j.entry._site
+        if j.verdict == "unverified" and not (j.doubt or (site and site.condition)):
             passing = {
                 p for p, standing in j.standings.items() if p and _passes(standing)
             }
             if passing and not passing.issuperset(j.needs):
-                named = tuple(p for p in j.standings if _names(j.entry.reason, p))
+                named = tuple(
+                    x.name for x in j.motive.platforms if x.name in j.standings
+                )
                 if named and passing.issuperset(named):
                     found[named] += 1
     return found
@@ -195,7 +239,3 @@ def _platforms(found: list[Ruling], step: Step) -> list[str]:
 
 def _passes(standing: Standing) -> bool:
     return standing.state == "passed" or standing.step == "coverage"
-
-
-def _names(reason: str, platform: str) -> object:
-    return re.search(rf"(?i)(?<![\w-]){re.escape(platform)}(?!\w)", reason)

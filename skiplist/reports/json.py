@@ -13,7 +13,7 @@ from skiplist.wording import shown
 
 if TYPE_CHECKING:
     from skiplist.edits.changes import Changes
-    from skiplist.judging.verdicts import Ruling
+    from skiplist.judging.ruling import Ruling
     from skiplist.linting.finding import Finding
     from skiplist.reports.review import Review
     from skiplist.results.collection import Results

@@ -7,12 +7,12 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from skiplist.judging.verdicts import Ruling
+from skiplist.judging.ruling import Ruling
 from skiplist.model.entries import Entry
 from skiplist.model.issues import topic
 from skiplist.project.lists import SkipList
 from skiplist.reports.markup import code, disarmed, link, plain, prose
-from skiplist.reports.review import Review, home
+from skiplist.reports.review import HELD, TRUSTED, Review, apart, home
 from skiplist.wording import clipped, count, printable, shown, uncited
 
 if TYPE_CHECKING:
@@ -130,15 +130,20 @@ def _sections(review: Review) -> Iterator[_Section]:
             lambda n: [plain(rulings[n].cause), plain(rulings[n].past)][: len(columns)],
         )
 
-    yield judged(_removal(review.applied), review.removed)
+    proven, trusted = apart(review.removed)
+    yield judged(f"{_removal(review.applied)} {TRUSTED}", trusted)
+    yield judged(_removal(review.applied), proven)
     if made := review.changes:
         title = "Added in their place" if review.applied else "To add in their place"
         yield _edited(title, made.added, made)
     yield judged("Worth verifying: the issue is closed", review.worth_verifying)
-    gone = {j.entry for j in review.removed}
+    yield judged(HELD.capitalize(), review.held)
+    told = {j.entry for j in (*review.removed, *review.held)}
     for verdict in review.report.counts:
-        left = (j for j in review.having(verdict) if j.entry not in gone)
-        yield judged(verdict.capitalize(), [j for j in left if not review.is_silent(j)])
+        left = (j for j in review.having(verdict) if j.entry not in told)
+        proven, trusted = apart([j for j in left if not review.is_silent(j)])
+        yield judged(f"{verdict.capitalize()} {TRUSTED}", trusted)
+        yield judged(verdict.capitalize(), proven)
 
 
 def _edited(title: str, entries: Sequence[Entry], made: Changes) -> _Section:

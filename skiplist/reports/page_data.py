@@ -13,7 +13,7 @@ from pathlib import Path
 
 from skiplist.judging.evidence import Sighting
 from skiplist.judging.per_platform import Standing
-from skiplist.judging.verdicts import Ruling
+from skiplist.judging.ruling import Ruling
 from skiplist.model import versions
 from skiplist.model.entries import LINK, Entry, links
 from skiplist.model.issues import NUMBERED, topic
@@ -65,7 +65,7 @@ class PageData:
         return self._shared.setdefault(value, len(self._shared))
 
     def _entry(self, j: Ruling) -> list[object]:
-        entry, advice = j.entry, next_step(j, self._retype)
+        entry, advice = j.entry, next_step(j, self._retype, self._review.releases)
         is_removed = entry in self._removed
         tags = (
             j.verdict,
@@ -78,8 +78,8 @@ class PageData:
         needs = () if j.verdict == "kept" else j.needs
         lacking = (p for p in needs if p and not _tells(j.standings[p]))
         # Most causes only join what is said of each platform.
-        is_apart = j.doubt or j.verdict == "kept" or j.step == "elsewhere"
-        is_apart = bool(is_apart or cause != j.cause or not standings)
+        is_apart = bool(j.doubt or j.verdict == "kept" or j.is_held or j.on_trust)
+        is_apart = is_apart or cause != j.cause or not standings
         verdict = self._share(tags, cause, is_apart, *step, some(lacking, 12))
         about = self._about(entry)
         return [

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 import time
+from collections.abc import Sequence
 from functools import cached_property
 from itertools import filterfalse
 from typing import TYPE_CHECKING
@@ -11,15 +12,19 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from skiplist.judging.report import Report
-from skiplist.judging.verdicts import Ruling
+from skiplist.judging.ruling import Ruling
 from skiplist.model.entries import Entry
 from skiplist.model.ids import file_of
-from skiplist.reports.advice import Advice, Adviser, Retype, bare
-from skiplist.system.gh import IssueStates
+from skiplist.reports.advice import Advice, Adviser, bare
+from skiplist.reports.holds import Releases, Retype
+from skiplist.system.issue_states import IssueStates
 from skiplist.wording import count, shown, some
 
 if TYPE_CHECKING:
     from skiplist.edits.changes import Changes
+
+HELD = "passed, but held"
+TRUSTED = "on your word, with no pass known to be from the place that is named"
 
 
 class Review:
@@ -35,6 +40,8 @@ class Review:
         self.report, self.changes, self.issues = report, changes, issues
         self.verbose, self.applied = verbose, applied
         self.retype = retype or bare
+        if issues:  # all at once, if they are on GitHub
+            issues._fetch(x for j in report._rulings for x in j.entry.issues)
 
     @property
     def headline(self) -> str:
@@ -106,6 +113,17 @@ class Review:
         gone = set(made.removed)
         own = (j for j in self.report._rulings if j.entry in gone)
         return [replace(j, cause=made._cause(j.entry) or j.cause) for j in own]
+
+    @cached_property
+    def held(self) -> list[Ruling]:
+        """The entries whose tests pass, and that stay for what is said about them."""
+        gone = {j.entry for j in self.removed}
+        held = (j for j in self.report._rulings if j.is_held and j.step != "coverage")
+        return [j for j in held if j.entry not in gone]
+
+    @cached_property
+    def releases(self) -> Releases:
+        return Releases(self.report, self.retype)
 
     def having(self, verdict: str) -> list[Ruling]:
         return [ruling for ruling in self.report._rulings if ruling.verdict == verdict]
@@ -184,16 +202,23 @@ class Review:
             is_empty = not any(skips.entries for skips in self.report._lists)
             return "no skip was found there" if is_empty else "no entry is selected"
         failing = sum(counts.get(name, 0) for name in ("failing", "flaky", "partial"))
-        lacking = sum(not self.is_silent(j) for j in self.having("unverified"))
+        held = sum(j.verdict == "unverified" for j in self.held)
+        lacking = sum(not self.is_silent(j) for j in self.having("unverified")) - held
         causes = [f"tests still fail for {count(failing, 'entry')}"] if failing else []
         if lacking:
             causes.append(f"the evidence falls short for {count(lacking, 'entry')}")
-        requirements = sum(j.entry.is_requirement and not j.entry.keep for j in rulings)
-        if kept := counts.get("kept", 0) - requirements:
-            causes.append(f"`skiplist: keep` holds {count(kept, 'entry')}")
-        if requirements:
-            causes.append(f"requirements account for {count(requirements, 'entry')}")
+        if held:
+            causes.append(f"passing here is not enough for {count(held, 'entry')}")
+        if marked := sum(j.entry.keep for j in rulings):
+            causes.append(f"`skiplist: keep` holds {count(marked, 'entry')}")
+        if others := counts.get("kept", 0) - marked:
+            causes.append(f"no defect is the reason for {count(others, 'entry')}")
         return "; ".join(causes) or "no result is of a test that the entries cover"
+
+
+def apart(rulings: Sequence[Ruling]) -> tuple[list[Ruling], list[Ruling]]:
+    """Return the entries that go on proof alone, and those that go on the user's word."""
+    return [j for j in rulings if not j.on_trust], [j for j in rulings if j.on_trust]
 
 
 def home(entry: Entry) -> str:

@@ -16,7 +16,7 @@ from skiplist.wording import count, printable, shown, some, uncited
 
 if TYPE_CHECKING:
     from skiplist.edits.changes import Changes
-    from skiplist.judging.verdicts import Ruling
+    from skiplist.judging.ruling import Ruling
     from skiplist.linting.finding import Finding
     from skiplist.reports.advice import Advice
     from skiplist.reports.review import Review
@@ -126,6 +126,8 @@ def _edit(made: Changes, applied: bool, listed: bool) -> list[str]:
 
 
 def report(review: Review) -> str:
+    from skiplist.reports.review import HELD, TRUSTED, apart
+
     lines = [review.headline, f"Read {review.sources}.", ""]
     lines += [*_steps(review.steps[:1]), ""]
     leading = {j.entry for j in review.unproven}
@@ -136,23 +138,28 @@ def report(review: Review) -> str:
         None if review.verbose else MOST,
     )
     made, gone = review.changes, {j.entry for j in review.removed}
-    if gone:
-        what = "Removed" if review.applied else "Would remove"
-        lines += [
-            f"{what} {count(len(gone), 'entry')}:",
-            *_rows(review, review.removed),
-            "",
-        ]
+    proven, trusted = apart(review.removed)
+    what = "Removed" if review.applied else "Would remove"
+    for own, how in (proven, ""), (trusted, f" {TRUSTED}"):
+        if own:
+            lines += [
+                f"{what} {count(len(own), 'entry')}{how}:",
+                *_rows(review, own),
+                "",
+            ]
     if made and made.added:
         lines += ["In their place:", *entries(made.added), ""]
-    told = gone | leading
+    told = gone | leading | {j.entry for j in review.held}
     for verdict in review.report.counts if review.verbose or not gone else ():
         found = [j for j in review.having(verdict) if j.entry not in told]
         if not review.verbose:
             found = [j for j in found if not (review.is_silent(j) or verdict == "kept")]
         found.sort(key=lambda j: not j.platforms if verdict == "unverified" else 0)
         is_brief = not review.verbose and verdict not in ("stale", "dead", "partial")
-        lines += _section(review, verdict, found, MOST if is_brief else None)
+        proven, trusted = apart(found)
+        lines += _section(review, verdict, proven, MOST if is_brief else None)
+        lines += _section(review, f"{verdict} {TRUSTED}", trusted, None)
+    lines += _section(review, HELD, review.held, None if review.verbose else MOST)
     if review.worth_verifying:
         closed = [f"{some(review.closed(j))} is closed" for j in review.worth_verifying]
         lines.append(f"worth verifying ({len(closed):,})")

@@ -22,6 +22,12 @@ class Results:
     def __init__(self, results: Iterable[Result] = ()) -> None:
         self._given = tuple(_runs_of(results))
         self._ignored: tuple[str, ...] = ()
+        self._outgrew_window = False
+        """They are from a history that has older runs too."""
+        self._remembered: tuple[Run, ...] = ()
+        """Earlier runs of ``verify``, which ``check`` weighs with these."""
+        self.remembered: tuple[str, ...] = ()
+        """What ``-r`` would take to read those earlier runs."""
 
     @staticmethod
     def _of(runs: Iterable[Run], ignored: Iterable[str] = ()) -> Results:
@@ -35,11 +41,23 @@ class Results:
         return self._ignored
 
     def filter(self, keep: Callable[[Result], object]) -> Results:
-        return Results._of(_runs_of(filter(keep, self)), self._ignored)
+        return self._with(_runs_of(filter(keep, self)))
+
+    def _with(self, runs: Iterable[Run]) -> Results:
+        """Other runs, with all else that is known of these."""
+        results = joined(self)
+        results._given = tuple(runs)
+        return results
+
+    def _recalled(self) -> Results:
+        """These results, with the runs that they remember among their own."""
+        results = self._with((*self._remembered, *self._given))
+        results._remembered = ()
+        return results
 
     def _relabel(self, platform_of: Callable[[Run], str]) -> Results:
         runs = (replace(run, platform=platform_of(run)) for run in self._given)
-        return Results._of(runs, self._ignored)
+        return self._with(runs)
 
     @property
     def _were_narrowed(self) -> bool:
@@ -88,7 +106,11 @@ class Results:
 def joined(parts: Results | Iterable[Results]) -> Results:
     every = [parts] if isinstance(parts, Results) else list(parts)
     runs = (run for part in every for run in part._given)
-    return Results._of(runs, (name for part in every for name in part._ignored))
+    results = Results._of(runs, (name for part in every for name in part._ignored))
+    results._outgrew_window = any(part._outgrew_window for part in every)
+    results._remembered = tuple(run for part in every for run in part._remembered)
+    results.remembered = tuple(name for part in every for name in part.remembered)
+    return results
 
 
 def _once(first: Run, second: Run) -> Run:

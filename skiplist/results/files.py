@@ -143,9 +143,10 @@ class Files:
         with _reporting(source), os.scandir(folder) as listing:
             entries = sorted(listing, key=lambda entry: entry.name)
         for entry in entries:
+            if entry.name in (".git", ".gitignore"):
+                continue
             if entry.is_dir():
-                if entry.name != ".git":
-                    yield from self._walk(entry.path, (*folders, entry.name), seen)
+                yield from self._walk(entry.path, (*folders, entry.name), seen)
                 continue
             file = File(prefix + entry.name, folders, 0, os.devnull, 0)
             if entry.is_file():  # a broken link, or a socket, counts as an empty file

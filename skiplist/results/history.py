@@ -90,7 +90,10 @@ class History:
         reader = recorded.Reader(wanted)
         for file in sorted(file for file in self._files if file.day >= start):
             runs += reader.runs(_open(file), shown(file.path))
-        return Results._of(runs, others.ignored)
+        results = Results._of(runs, others.ignored)
+        days = (*map(day_of, others._given), *(file.day for file in self._files))
+        results._outgrew_window = any(day < start for day in days)
+        return results
 
     def failed(self, platform: str) -> set[str]:
         """The names of the tests that have failed on a platform, or on an unknown one."""
@@ -144,4 +147,6 @@ def _open(file: _File) -> list[recorded.Sheet]:
             raise zlib.error("it does not end where it should")
     except zlib.error as error:
         raise ResultsError(recorded.DAMAGED.format(error), file.path) from None
+    except MemoryError:
+        raise ResultsError(recorded.TOO_LARGE, file.path) from None
     return recorded.decode(data, file.path)

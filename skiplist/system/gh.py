@@ -3,20 +3,94 @@
 import os
 import re
 from collections.abc import Iterable
+from contextlib import suppress
+from datetime import datetime
 
 import msgspec
 from msgspec import Struct
 
 from skiplist.errors import ReadError, SkipListError
-from skiplist.model.entries import Entry
-from skiplist.model.issues import Reference
-from skiplist.system import storage
 from skiplist.wording import clipped
 
 TIMEOUT = 600
-_FIELDS = "{number, title, body, labels: [.labels[] | {name}], html_url, created_at}"
+_FIELDS = "{number, title, body, labels: [.labels[] | {name}], html_url, created_at, updated_at}"
 # These would have gh colour or page what it prints.
 _FOR_PEOPLE = ("CLICOLOR_FORCE", "GH_FORCE_TTY", "GH_DEBUG", "DEBUG")
+_BATCH = 100
+# The two kinds of `state` are of different types, so they cannot share a name in the answer.
+_DESCRIPTION = """
+fragment described on IssueOrPullRequest {
+  ... on Issue { number title url state lastEditedAt labels(first: 100) { nodes { name } } }
+  ... on PullRequest {
+    number title url pullState: state lastEditedAt labels(first: 100) { nodes { name } }
+  }
+}
+"""
+
+
+class Label(Struct):
+    name: str
+
+
+class Description(Struct):
+    """An issue or a pull request without its text, with the names that gh gives its fields."""
+
+    number: int
+    state: str
+    url: str = ""
+    title: str | None = None
+    labels: list[Label] = []
+    lastEditedAt: datetime | None = None
+
+
+def repository_in(source: str) -> str:
+    """Return ``OWNER/REPO`` for ``gh:OWNER/REPO``."""
+    repository = source.partition(":")[2]
+    if not re.fullmatch(r"\w[\w.-]*/(?!\.+$)[\w.-]+", repository, re.ASCII):
+        raise ReadError("name a repository as gh:OWNER/REPO", source)
+    return repository
+
+
+def describe(repository: str, numbers: Iterable[int]) -> list[Description]:
+    """Fetch some issues, a hundred in each request. A number that none has is left out."""
+    owner, _, name = repository.partition("/")
+    wanted = sorted({number for number in numbers if 0 < number < 2**31})
+    found = []
+    for start in range(0, len(wanted), _BATCH):
+        fields = " ".join(
+            f"n{number}: issueOrPullRequest(number: {number}) {{ ...described }}"
+            for number in wanted[start : start + _BATCH]
+        )
+        query = (
+            f'query {{ repository(owner: "{owner}", name: "{name}") {{ {fields} }} }}'
+        )
+        found += _descriptions(_graphql(query + _DESCRIPTION))
+    return found
+
+
+def _graphql(query: str) -> bytes:
+    """gh fails if any part of an answer is an error, and prints the answer all the same."""
+    try:
+        return _api("POST", "graphql", "--field", "query=@-", data=query.encode())
+    except _Failed as failure:
+        with suppress(ValueError, TypeError, KeyError, msgspec.DecodeError):
+            answer = msgspec.json.decode(failure.output)
+            kinds = {error["type"] for error in answer["errors"]}
+            if answer["data"]["repository"] and kinds == {"NOT_FOUND"}:
+                return failure.output
+        raise
+
+
+def _descriptions(answer: bytes) -> list[Description]:
+    try:
+        items = filter(None, msgspec.json.decode(answer)["data"]["repository"].values())
+        flat = (
+            {"state": x.get("pullState"), **x, "labels": x["labels"]["nodes"]}
+            for x in items
+        )
+        return msgspec.convert(list(flat), list[Description])
+    except (msgspec.DecodeError, TypeError, KeyError, AttributeError) as error:
+        raise SkipListError(f"gh did not give the issues: {error}") from None
 
 
 def open_issues(repository: str, labels: Iterable[str]) -> bytes:
@@ -33,7 +107,7 @@ def open_issues(repository: str, labels: Iterable[str]) -> bytes:
     return b"[" + b",".join(found.values()) + b"]"
 
 
-def body_of(repository: str, number: str) -> str:
+def body_of(repository: str, number: int) -> str:
     """An issue's text, if it can be written back as it is.
 
     gh respells control characters, such as an escape as ``^[``. Only the length shows that.
@@ -51,7 +125,7 @@ def body_of(repository: str, number: str) -> str:
     return _decoded(data).body or ""
 
 
-def set_body(repository: str, number: str, body: str) -> None:
+def set_body(repository: str, number: int, body: str) -> None:
     """gh takes what it reads for ``@-`` as text, with no placeholder filled in."""
     _api(
         "PATCH",
@@ -74,6 +148,12 @@ def _decoded(data: bytes) -> _Answer:
         raise SkipListError(f"gh did not give an issue: {error}") from None
 
 
+class _Failed(SkipListError):
+    """gh has exited with an error."""
+
+    output = b""
+
+
 def _api(method: str, endpoint: str, *arguments: str, data: bytes = b"") -> bytes:
     import subprocess
 
@@ -90,45 +170,7 @@ def _api(method: str, endpoint: str, *arguments: str, data: bytes = b"") -> byte
         raise SkipListError(f"gh did not answer in {TIMEOUT} s") from None
     if done.returncode:
         message = " ".join(done.stderr.decode(errors="replace").split())
-        raise SkipListError(f"gh failed: {clipped(message.removeprefix('gh: '), 500)}")
+        failure = _Failed(f"gh failed: {clipped(message.removeprefix('gh: '), 500)}")
+        failure.output = done.stdout
+        raise failure
     return done.stdout
-
-
-class _Issue(Struct):
-    number: int
-    state: str
-    url: str = ""
-
-
-class IssueStates:
-    """The output of ``gh issue list --state all --json number,state,url``."""
-
-    def __init__(self, path: str | os.PathLike[str]) -> None:
-        self._path = os.fspath(path)
-        data = storage.read(storage.absolute(path), 256 * storage.MIB)
-        try:
-            issues = msgspec.json.decode(data.decode("utf-8-sig"), type=list[_Issue])
-        except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
-            command = "gh issue list --state all --json number,state,url"
-            raise ReadError(f"not the output of `{command}`: {error}", path) from None
-        homes = {issue.url.rpartition("/issues/")[0] for issue in issues} - {""}
-        self._repository = homes.pop() if len(homes) == 1 else ""
-        """The URL of the repository that they are all from."""
-        self._closed = {
-            issue.number: Reference.parse(issue.url) or Reference("", issue.number)
-            for issue in issues
-            if issue.state.lower() == "closed"
-        }
-
-    def __str__(self) -> str:
-        """Its file as it was given, for the commands that reports suggest."""
-        return self._path
-
-    def closed(self, entry: Entry) -> tuple[str, ...]:
-        """The entry's issues that are closed."""
-        return tuple(link for link in entry.issues if self.is_closed(link))
-
-    def is_closed(self, link: str) -> bool:
-        ref = Reference.parse(link)
-        closed = ref and self._closed.get(ref.number)
-        return bool(ref and closed and closed.fits(ref))

@@ -21,6 +21,7 @@ _BLAMED = re.compile(rb"(?ms)^(\w+) \d+ (\d+) (\d+)$(.*?)^filename ")
 _GITHUB = re.compile(
     r"(?:^|[@/])github\.com(?::\d+)?[:/]([\w.-]+/[\w.-]+?)(?:\.git)?/?$"
 )
+_MOST_MOVES = 10
 
 
 def root(folder: Path) -> Path | None:
@@ -52,6 +53,10 @@ def line_dates(path: Path, data: bytes) -> dict[int, Date]:
     blame = "-c blame.showRoot=false blame --incremental -w --contents - --"
     done = _git(path, blame, path.name, data=data)
     if done.returncode:
+        # People set blame.ignoreRevsFile for all their repositories, and few have that file.
+        blame = blame.replace("--incremental", "--no-ignore-revs-file --incremental")
+        done = _git(path, blame, path.name, data=data)
+    if done.returncode:
         tracked = _git(
             path, "--literal-pathspecs ls-files --error-unmatch --", path.name
         )
@@ -77,18 +82,67 @@ def line_dates(path: Path, data: bytes) -> dict[int, Date]:
 
 def deleted(top: Path, span: str) -> dict[Path, Path | None]:
     """The files that the index, or a range of commits, deletes; each with any new name."""
+    which = ["--end-of-options", span] if span else ["--cached"]
+    return _deletions(top, "diff", *which)
+
+
+def _deletions(top: Path, command: str, *more: str) -> dict[Path, Path | None]:
     options = "--name-status -z --find-renames --diff-filter=DR"
-    fields = iter(
-        _names(
-            top,
-            f"diff {options}",
-            *(["--end-of-options", span] if span else ["--cached"]),
-        )
-    )
+    fields = iter(_names(top, f"{command} {options}", *more))
     return {
         top / next(fields): top / next(fields) if status[0] == "R" else None
         for status in fields
     }
+
+
+def moves(paths: Collection[Path]) -> dict[Path, Path]:
+    """Return where each of some absent files is now, if git shows that it was moved."""
+    found: dict[Path, Path] = {}
+    for top in filter(None, {root(path.parent) for path in paths}):
+        names = {path: path for path in paths if root(path.parent) == top}
+        with suppress(ReadError):  # git is not installed, or there is no commit yet
+            for _ in range(_MOST_MOVES):
+                moved = _last_moves(top, set(names.values()))
+                names = {old: new for old, x in names.items() if (new := moved.get(x))}
+                found |= {old: new for old, new in names.items() if new.exists()}
+                names = {old: new for old, new in names.items() if old not in found}
+    return found
+
+
+def _last_moves(top: Path, paths: set[Path]) -> dict[Path, Path | None]:
+    """Return what became of some files in the index, or in the last commit that had them."""
+    if not paths:
+        return {}
+    found = deleted(top, "")
+    # Limited to the old paths, git would see no renames. So it is asked for the commits first.
+    log = (
+        "--literal-pathspecs log -z --diff-filter=D --no-show-signature --format=%H --"
+    )
+    rest = sorted(str(path) for path in paths - found.keys())
+    for commit in _names(top, log, *rest) if rest else ():
+        found = _deletions(top, "diff-tree -r --no-commit-id", commit) | found
+    return found
+
+
+def absent_submodule(path: Path) -> Path | None:
+    """Return the submodule that a path is in, if that is not checked out."""
+    top = root(path.parent)
+    if not (top and os.path.exists(top / ".gitmodules")):
+        return None
+    listing = _git(
+        top / ".git", "config -z --file .gitmodules --get-regexp", r"\.path$"
+    )
+    settings = os.fsdecode(listing.stdout).split("\0")[:-1]
+    folders = (top / setting.partition("\n")[2] for setting in settings)
+    return next((folder for folder in folders if path.is_relative_to(folder)), None)
+
+
+def last_commit_time(folder: Path) -> float | None:
+    """Return when the commit that is checked out was made, if there is one."""
+    if not (top := root(folder)):
+        return None
+    done = _git(top / ".git", "log -1 --no-show-signature --format=%ct")
+    return float(done.stdout) if done.stdout.strip().isdigit() else None
 
 
 def files(top: Path, *globs: str, containing: Collection[str] = ()) -> list[Path]:

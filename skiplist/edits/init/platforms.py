@@ -1,18 +1,13 @@
 """Which platforms the names of some lists suggest, and the lists of each."""
 
-import re
 from pathlib import Path
 
 from skiplist.edits.init.search import Found
-from skiplist.model import devices
+from skiplist.model.machines import machines_in
 from skiplist.project.lists import SkipList
-from skiplist.project.placement import EVERY
+from skiplist.project.siblings import EVERY, Siblings
 
 DEFAULT = "default"
-_MACHINE = re.compile(
-    r"win(dows|32|64)?|linux|mac(os)?|osx|darwin|arm(64)?|aarch64|riscv(64)?|s390x?|ppc(64(le)?)?"
-    rf"|rocm|{'|'.join(devices.USUAL)}"
-)
 Suites = list[list[str]]
 
 
@@ -56,6 +51,10 @@ class Layering:
                 labelled.setdefault(found.own, []).append(name)
             elif label := _machines(found.own):
                 labelled.setdefault(label, []).append(name)
+            elif differences := Siblings(found.skips).differences:
+                labelled.setdefault(differences[0][0], []).append(name)
+                for _, other in differences:
+                    labelled.setdefault(other, [])
             else:
                 self.general.append(name)
         # With no second platform, the results of any machine would pass for the first's.
@@ -115,10 +114,7 @@ class Layering:
 
 def _machines(name: str) -> str:
     """``windows`` for ``windows_flaky``. Nothing for ``not_windows``, which may be any other."""
-    words = re.split(r"[_.-]", name.lower())
-    if {"not", "non", "no", "except", "only"}.intersection(words):
-        return ""
-    return "-".join(filter(_MACHINE.fullmatch, words))
+    return "-".join(machines_in(name))
 
 
 def _platform_keys(skips: SkipList) -> list[str]:

@@ -12,8 +12,8 @@ from msgspec import Struct
 from skiplist.errors import ReadError
 from skiplist.project import config
 from skiplist.project.lists import SkipList
-from skiplist.project.placement import EVERY, platform_in
 from skiplist.project.project import Project
+from skiplist.project.siblings import EVERY, platform_in
 
 _LISTING = r"(?i)skip|xfail|fail|block_?list|black_?list|deny|exclu|ignore|disable|broken|crash"
 _FILLER = r"skip(s|ped)?|tests?|(block|black|deny|skip)?lists?|sets?|dict|to"

@@ -16,14 +16,12 @@ from skiplist.formats.document import Document, Fates, Insertions, Variable
 from skiplist.formats.issues import body
 from skiplist.formats.issues.body import VARIABLE, Cases, Row, parse_row, row
 from skiplist.model.entries import (
-    FLAKY,
     Addition,
     Contents,
     Date,
     Entry,
     Keys,
     Unread,
-    sounds_flaky,
 )
 from skiplist.model.ids import split
 from skiplist.model.issues import Reference
@@ -43,6 +41,8 @@ class Issue(Struct, eq=False, dict=True):
     line: int
     labels: tuple[str, ...] | None = None
     created: float | None = None
+    updated: float | None = None
+    """When anything about it last changed, even by a comment."""
 
     @cached_property
     def cases(self) -> Cases:
@@ -50,22 +50,13 @@ class Issue(Struct, eq=False, dict=True):
 
     @cached_property
     def reason(self) -> str:
-        """Its title and labels, and any line above the rows that asks for more care."""
-        above = [line for line in self.cases.above if line]
-        title = (
-            self.title
-            if self.link
-            else clipped("".join(above[:1]).lstrip("#\ufeff "), 200)
-        )
-        # A label such as flaky_test has to read as words.
-        spaced = ((label, label.replace("_", " ")) for label in self.labels or ())
-        labels = ", ".join(words if sounds_flaky(words) else x for x, words in spaced)
-        lines = [title, labels and f"labels: {labels}"]
-        if not sounds_flaky("\n".join(lines)):
-            for line in filter(sounds_flaky, above):
-                lines += re.findall(rf".{{0,80}}{FLAKY}.{{0,80}}", line)[:1]
-                break
-        return _clean("\n".join(filter(None, (*lines, self.link))))
+        """Its title and labels."""
+        title = self.title
+        if not self.link:
+            first = next(filter(None, self.cases.above), "")
+            title = clipped(first.lstrip("#\ufeff "), 200)
+        labels = f"labels: {', '.join(self.labels)}" if self.labels else ""
+        return _clean("\n".join(filter(None, (title, labels, self.link))))
 
     @property
     def is_kept(self) -> bool:
@@ -152,6 +143,7 @@ class Issues(Document):
             unread=tuple(unread),
             rowless=frozenset(titles),
             labels=labels,
+            prefaces={x.link: _clean("\n".join(x.cases.above)) for x in issues},
         )
         return contents, places
 

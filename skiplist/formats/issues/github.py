@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import re
 import time
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from functools import cached_property
 from pathlib import Path
 
 from skiplist.errors import ReadError, SaveError, SkipListError
@@ -21,9 +22,7 @@ PAUSE = 1.0
 class GitHubIssues(IssueListing):
     @classmethod
     def fetch(cls, path: Path, labels: Iterable[str]) -> GitHubIssues:
-        repository = _repository(path)
-        if not re.fullmatch(r"\w[\w.-]*/(?!\.+$)[\w.-]+", repository, re.ASCII):
-            raise ReadError("name a repository as gh:OWNER/REPO", path)
+        repository = gh.repository_in(path.as_posix())
         try:
             return cls(
                 path, gh.open_issues(repository, list(labels) or [DEFAULT_LABEL])
@@ -33,6 +32,20 @@ class GitHubIssues(IssueListing):
 
     def _line(self, issue: Issue, index: int) -> int:
         return index + 1
+
+    def last_edits(self) -> Mapping[str, float]:
+        return self._last_edits
+
+    @cached_property
+    def _last_edits(self) -> dict[str, float]:
+        """An update may be just a comment. It stands in where GitHub does not tell the edit."""
+        updated = {_number(x): x for x in self.issues if x.updated != x.created}
+        edits = {x.link: x.updated or 0 for x in updated.values()}
+        with suppress(SkipListError):
+            for found in gh.describe(_repository(self.path), updated):
+                edited = found.lastEditedAt
+                edits[updated[found.number].link] = edited.timestamp() if edited else 0
+        return edits
 
     @property
     def _edited(self) -> list[tuple[Issue, Issue]]:
@@ -62,13 +75,17 @@ def _repository(path: Path) -> str:
     return path.as_posix().partition(":")[2]
 
 
+def _number(issue: Issue) -> int:
+    return int(issue.link.rpartition("/")[2])
+
+
 def send(documents: Sequence[GitHubIssues]) -> None:
     """Write the bodies that were edited. All are checked before the first is."""
     edits = [(x.path, old, new) for x in documents for old, new in x._edited]
     done: list[str] = []
 
-    def address(path: Path, issue: Issue) -> tuple[str, str]:
-        return _repository(path), issue.link.rpartition("/")[2]
+    def address(path: Path, issue: Issue) -> tuple[str, int]:
+        return _repository(path), _number(issue)
 
     def check(path: Path, issue: Issue) -> None:
         if gh.body_of(*address(path, issue)) != issue.body:

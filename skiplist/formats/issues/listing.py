@@ -32,6 +32,7 @@ class _Item(Struct):
     # The REST API's spelling. It lists pull requests among the issues.
     html_url: str = ""
     created_at: datetime | None = None
+    updated_at: datetime | None = None
     pull_request: object = None
 
 
@@ -79,6 +80,7 @@ class IssueListing(Issues):
                     link or f"#{item.number}", item.title, body or "", at, own_line
                 )
                 issue.created = created.timestamp() if created else None
+                issue.updated = item.updated_at.timestamp() if item.updated_at else None
                 if item.labels is not None:
                     issue.labels = tuple(label.name for label in item.labels)
                 issues.append(issue)

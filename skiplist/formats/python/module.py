@@ -168,13 +168,7 @@ class Module(Document):
             tree = self._tree
             if "pieces" not in vars(self):
                 del self._tree
-            return Reader(
-                Source(self._decode()),
-                tree,
-                self.path,
-                variable.key,
-                dict(variable.decorators),
-            )
+            return Reader(Source(self._decode()), tree, self.path, variable)
 
     def with_tags(self, variable: Variable, tags: Mapping[int, str]) -> bytes:
         """The file with one more argument for the marks at these indexes, never to be run."""

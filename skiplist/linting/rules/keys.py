@@ -1,7 +1,9 @@
 """Mistakes in keys: ``bad-key``, ``duplicate-key`` and ``missing-file``."""
 
 import re
-from collections.abc import Iterator
+import shlex
+from collections.abc import Collection, Iterator
+from pathlib import Path
 
 from skiplist.linting.finding import Finding, found, never_applied
 from skiplist.matching.kinds import KINDS
@@ -9,6 +11,7 @@ from skiplist.matching.kinds.files import File
 from skiplist.model.entries import Entry, Section
 from skiplist.project import layers
 from skiplist.project.lists import SkipList
+from skiplist.system import git, storage
 from skiplist.wording import count
 
 
@@ -92,14 +95,45 @@ def _missing(
             layers.is_on_disk(base, key) for base in bases for key in base._files
         ):
             return
+    absent = [(at, file) for at, file in absent if not absent_submodule(skips, file)]
+    moved = new_names(skips, [file for _, file in absent])
     for at, file in absent:
         has_folder = layers.is_on_disk(
             skips, file.replace("\\", "/").rstrip("/").rpartition("/")[0]
         )
         elsewhere = (base for base in bases if base._folder != skips._folder)
-        if has_folder and not any(layers.is_on_disk(x, file) for x in elsewhere):
+        is_telling = has_folder or file in moved
+        if is_telling and not any(layers.is_on_disk(x, file) for x in elsewhere):
             effect = (
                 never_applied(at) if isinstance(at, Section) else "it skips nothing"
             )
-            message = f"{file} is not on disk, so {effect}; rename or delete it"
+            step = "rename or delete it"
+            if new := moved.get(file):
+                step = f"git shows it as moved, so {following(file, new, isinstance(at, Section))}"
+            message = f"{file} is not on disk, so {effect}; {step}"
             yield found(skips, at, "missing-file", message)
+
+
+def absent_submodule(skips: SkipList, key: str) -> Path | None:
+    """Return the git submodule that would hold a key's file, if that is not checked out."""
+    return git.absent_submodule(Path(layers.path_of(skips._folder, key)))
+
+
+def new_names(skips: SkipList, keys: Collection[str]) -> dict[str, str]:
+    """Return the new key for each of some absent files that git shows as moved."""
+    paths = {key: Path(layers.path_of(skips._folder, key)) for key in keys}
+    moves = git.moves(set(paths.values()))
+    return {
+        key: storage.relative(moves[path], skips._folder)
+        for key, path in paths.items()
+        if path in moves
+    }
+
+
+def following(old: str, new: str, is_key: bool) -> str:
+    """Return how to follow a file that has moved."""
+    return (
+        f"`{shlex.join(['skiplist', 'rename', old, new])}` follows it"
+        if is_key
+        else f"it is now {new}"
+    )

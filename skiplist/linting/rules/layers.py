@@ -36,7 +36,8 @@ def check(skips: SkipList) -> Iterator[Finding]:
                 rule = "none-extended"
                 message = (
                     f"{key} is None in {base._label} (line {under.line}), so the runner's "
-                    "`+=` raises TypeError; make it () there"
+                    "`+=` raises TypeError; if the runner accepts () for a file with no skips, "
+                    "`--fix --select none-extended` writes that there"
                 )
             else:
                 continue

@@ -3,6 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
+from msgspec.structs import replace
+
 from skiplist.linting.finding import Finding, found
 from skiplist.matching.kinds import KINDS
 from skiplist.model.entries import Entry
@@ -45,7 +47,8 @@ def check(skips: SkipList) -> Iterator[Finding]:
             )
             if by.pattern != entry.pattern and skips._may_be_exact:
                 message += "; or if your runner compares whole ids, set `match: exact`"
-            yield found(skips, entry, "redundant-entry", message, cause=cover)
+            finding = found(skips, entry, "redundant-entry", message, cause=cover)
+            yield replace(finding, _cover=(cover, by))
 
 
 def _alike(lower: SkipList, upper: SkipList) -> bool:

@@ -38,6 +38,8 @@ class Rule(Struct, eq=False):
     """One that its tests must have."""
     files: tuple[KeyFile, ...] = ()
     """For a folder: those in it."""
+    may_be_prefix: bool = False
+    """Its runner may skip every test whose id starts so."""
 
 
 class Hit(Struct, frozen=True, gc=False):
@@ -54,6 +56,11 @@ class Hit(Struct, frozen=True, gc=False):
     def is_exact(self) -> bool:
         """Whether the pattern can mean this test and no other."""
         return self.rule.kind.is_exact(self)
+
+    @property
+    def is_sure(self) -> bool:
+        """Whether every runner of this kind of list would skip the test."""
+        return self.rule.kind.is_sure(self)
 
 
 class Place:
@@ -116,6 +123,10 @@ class Kind:
         return False
 
     @staticmethod
+    def is_sure(hit: Hit) -> bool:
+        return True
+
+    @staticmethod
     def is_by_template(rule: Rule, test: str) -> bool:
         """Whether a test, spelled as in a hit, has a device that the pattern leaves out."""
         return False
@@ -147,6 +158,14 @@ class Kind:
     ) -> dict[Rule, bool]:
         """The rules that cover a test, and whether each is its whole name."""
         return dict.fromkeys(always, False)
+
+    def prefixes(self, place: Place, name: str) -> list[Rule]:
+        """The rules that a test's id starts with, among those that may be meant as a prefix."""
+        return []
+
+    def having_prefix(self, place: Place, names: Sequence[str]) -> Iterable[int]:
+        """The indexes of the names that may have such a rule."""
+        return ()
 
     def having(self, place: Place, words: Sequence[str]) -> Iterable[int]:
         """The indexes of the names or markers that a rule may match."""

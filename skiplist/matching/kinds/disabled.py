@@ -1,17 +1,23 @@
 """``match: disabled``: an id as PyTorch disables a test by it: ``test_x (__main__.TestY)``.
 
-It covers ``test_x`` and ``test_x_cuda_float32``, in any class whose name starts with ``TestY``.
+It covers ``test_x`` and ``test_x_float32``, in any class whose name starts with ``TestY``.
+Before a type, PyTorch also strips the devices that its build has. So ``test_x_cuda_float32``
+is skipped by ``test_x`` in one build and by ``test_x_cuda`` in another, and both cover it here.
 """
 
 import re
 from collections import defaultdict
 
-from skiplist.matching.kinds.base import Kind, Locate, Place, Rule
+from skiplist.matching.kinds.base import Hit, Kind, Locate, Place, Rule
 from skiplist.model import devices
 from skiplist.model.ids import Scope, split
 
 TITLE = re.compile(r"(test\S*) \((?:\S*\.)?(\w+)\)")
-_GENERATED = re.compile(rf"(_({devices.ADDED}))?_({devices.TYPE})$")
+# Those of PyTorch's `get_all_dtypes()`, which leaves out the likes of float8 and complex32.
+_TYPE = re.compile(
+    r"_(uint8|int(8|16|32|64)|float(16|32|64)|bfloat16|bool|complex(64|128))$"
+)
+_DEVICE = re.compile(rf"_({devices.ADDED})$")
 
 
 def _title(text: str) -> re.Match[str] | None:
@@ -32,6 +38,11 @@ class Disabled(Kind):
     def parse(rule: Rule, locate: Locate) -> None:
         title = _title(rule.text)
         rule.kind, rule.text = Disabled, f"{title[2]}.{title[1]}" if title else ""
+
+    @staticmethod
+    def is_sure(hit: Hit) -> bool:
+        untyped = _TYPE.sub("", hit.test)
+        return hit.is_whole or untyped == hit.test or not _DEVICE.search(untyped)
 
     @staticmethod
     def spell(test: str, name: str, file: str | None) -> str | None:
@@ -55,9 +66,11 @@ class Disabled(Kind):
         self, place: Place, always: list[Rule], name: str, extra: tuple[str, ...]
     ) -> dict[Rule, bool]:
         own, bare = "".join(place.classes[-1:]), name.partition("[")[0]
+        untyped = _TYPE.sub("", bare)
+        plain = bare if untyped == bare else _DEVICE.sub("", untyped)
         return {
             rule: text == name
-            for text in (_GENERATED.sub("", bare), bare, name)
+            for text in (plain, untyped, bare, name)
             for owner, rule in self._by_name.get(text, ())
             if own.startswith(owner)
         }

@@ -17,6 +17,7 @@ from skiplist.matching.kinds.base import (
 from skiplist.matching.kinds.disabled import TITLE, Disabled
 from skiplist.matching.kinds.files import File
 from skiplist.matching.kinds.wildcards import Bounded, Regex
+from skiplist.matching.substrings import Substrings
 from skiplist.model import devices
 from skiplist.model.entries import Entry
 from skiplist.model.ids import Scope, parameters, split
@@ -158,6 +159,33 @@ class Id(Exact):
         for rule in self._named(place, name):
             found[rule] = True
         return found
+
+    def prefixes(self, place: Place, name: str) -> list[Rule]:
+        return [
+            rule
+            for start in _starts(place.parts, bool(place.fit))
+            for end in range(1, len(start + name))
+            for rule in self._ids.get((start + name)[:end], ())
+            if rule.may_be_prefix
+            if start or not place.prefix or _is_anywhere(rule, name)
+        ]
+
+    def having_prefix(self, place: Place, names: Sequence[str]) -> Iterable[int]:
+        if not self._prefixes:
+            return ()
+        if self.prefixes(place, ""):  # that of its class
+            return range(len(names))
+        return self._prefixes.having(names)
+
+    @cached_property
+    def _prefixes(self) -> Substrings[str] | None:
+        """The names in the rules that may be prefixes. One that ends in a bracket is whole."""
+        names = {
+            split(text)[1].lower(): [text]
+            for text, rules in self._ids.items()
+            if not text.endswith("]") and any(rule.may_be_prefix for rule in rules)
+        }
+        return Substrings(names) if names else None
 
 
 class Regexp(Exact):

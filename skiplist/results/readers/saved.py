@@ -50,6 +50,7 @@ class _Line(Struct, omit_defaults=True):
     root: str = ""
     confirm: bool | None = None
     lifted: bool = False
+    system: str = ""
 
     sites: dict[str, Cover] = {}
 
@@ -86,6 +87,7 @@ class Writer:
         version: str,
         root: str,
         confirm: bool,
+        system: str = "",
         lifted: bool = False,
     ) -> None:
         self._stream, self._start = stream, stream.tell()
@@ -98,9 +100,9 @@ class Writer:
             "root": root,
             "confirm": confirm,
         }
-        self._write(
-            json.dumps(header | {"lifted": True} if lifted else header).encode()
-        )
+        optional = {"system": system, "lifted": lifted}
+        given = {name: value for name, value in optional.items() if value}
+        self._write(json.dumps(header | given).encode())
 
     def inventory(
         self,
@@ -266,6 +268,7 @@ def _runs(lines: list[_Line], source: str) -> list[Run]:
         structured=True,
         root=lines[0].root,
         confirmed=lines[0].confirm,
+        sys_platform=lines[0].system,
     )
     if lines[0].lifted:
         run.sites = {name: x for line in lines for name, x in line.sites.items()}
@@ -279,11 +282,11 @@ def _runs(lines: list[_Line], source: str) -> list[Run]:
 
 
 def _experiment(run: Run) -> Run:
-    """Of the tests that did not run, keep in each file one for each device that it shows."""
+    """Of the tests that did not run, keep in each class a few for each device that it shows."""
     records, idle = [], defaultdict(list)
     for record in run.records:
         if record.outcome == "collected" and not record.caveat:
-            idle[file_of(record.test)].append(record)
+            idle[split(record.test)[0]].append(record)
         else:
             records.append(record)
     for own in idle.values():

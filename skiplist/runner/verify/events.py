@@ -85,6 +85,8 @@ class Report(Struct, array_like=True, gc=False):
 class Result(_Event):
     reports: list[Report]
     attempts: int
+    not_run: str
+    """The warning that shows that its body never ran."""
     is_last: bool
     """Its teardown was also that of its class or module."""
     error: str

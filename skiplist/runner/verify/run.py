@@ -2,11 +2,9 @@
 
 import contextlib
 import os
-import re
 import signal
 import sys
 import threading
-import time
 from collections.abc import Callable, Collection, Iterable, Iterator
 from functools import partial
 from pathlib import Path
@@ -14,7 +12,7 @@ from typing import IO
 
 from skiplist.errors import ResultsError
 from skiplist.judging.checking import combined, evidence_of, policy_of, rulings_of
-from skiplist.judging.verdicts import Ruling
+from skiplist.judging.ruling import Ruling
 from skiplist.matching.kinds.base import Rule
 from skiplist.model import versions
 from skiplist.model.entries import Entry, each
@@ -22,28 +20,22 @@ from skiplist.model.ids import is_test_file
 from skiplist.model.results import Record, Result, Run, result_of
 from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
+from skiplist.project.motives import Motives
 from skiplist.project.placement import Placer, on_platform
 from skiplist.project.project import Project
 from skiplist.project.selection import Lists, as_lists, project_of
 from skiplist.results import artifacts
-from skiplist.results.collection import Results
+from skiplist.results.collection import Results, joined
 from skiplist.results.readers import saved
+from skiplist.runner.verify import memory
 from skiplist.runner.verify.catalogue import Catalogue
 from skiplist.runner.verify.plan import Plan
 from skiplist.runner.verify.process import find_python
 from skiplist.runner.verify.rounds import Rounds, Settings
 from skiplist.runner.verify.supervisor import Job, Options, Supervisor
 from skiplist.system import storage
+from skiplist.system.issue_states import IssueStates
 from skiplist.wording import shown
-
-FOLDER = "skiplist-results"
-
-
-def _default_path(platform: str) -> Path:
-    """A new file for results, so that no run overwrites another."""
-    label = re.sub(r"[^\w.-]", "_", platform or "run")
-    stamp = time.strftime("%Y%m%d-%H%M%S")
-    return Path(FOLDER, f"{label}-{stamp}-{os.urandom(2).hex()}.jsonl")
 
 
 def _ignore(*_: object) -> None:
@@ -62,6 +54,7 @@ def verify(
     timeout: float | None = None,
     repeat: int | None = None,
     min_passes: int | None = None,
+    issues: IssueStates | None = None,
     confirm: bool = True,
     confirm_timeout: float = 1800,
     workers: int = 0,
@@ -75,8 +68,9 @@ def verify(
     """Run the tests that the entries cover on this platform. Give the results to ``check``.
 
     Each test runs ``repeat`` times, or as often as its entries need after the earlier
-    ``results`` and the history. Entries marked to keep are not run.
-    Results go to ``save`` as they come.
+    ``results`` and the history. Entries that no pass can free are not run.
+    Results go to ``save`` as they come. In ``skiplist-results/``, the earlier files are weighed
+    too, here and by ``check``.
     """
     chosen = as_lists(lists)
     project = project_of(chosen)
@@ -91,32 +85,47 @@ def verify(
     options = Options(policy.timeout, workers, python, arguments, when)
     if not options.has_hosts:
         project._platforms.refuse_elsewhere(here, environment)
-    due = _due(chosen, entries, here, version)
-    of_due = ListMatcher(chosen, due)
-    earlier = combined(results, project, of_due)
-    path = Path(save) if save else _default_path(here)
-    _refuse_to_replace(path, earlier)
-
-    evidence = evidence_of(of_due, earlier, policy, [here, *policy.require])
     plain = as_lists(chosen, code=False)
     layers = _layers(project, plain, here, version)
     given = {skips._address for skips in plain}
     every = [*plain, *(skips for skips in layers if skips._address not in given)]
+    deliberate = _deliberate([*chosen, *every[len(plain) :]], issues)
+    due = _due(chosen, entries, here, version, deliberate)
     applied = {entry for own in layers.values() for entry in own}.union(due)
+
+    of_due = ListMatcher(chosen, due)
+    earlier = combined(results, project, of_due)
+    path = Path(save) if save else memory.default_path(here)
+    _refuse_to_replace(path, earlier)
+    remembered = memory.Memory(path, here, chosen, earlier)
+    known = earlier + remembered.recall()._recalled()
+    evidence = evidence_of(of_due, known, policy, [here, *policy.require], issues)
+    # With other hosts, this machine's system says nothing of where the tests run.
+    sys_platform = "" if options.has_hosts else environment.get("sys_platform", "")
 
     def plan_of(entries: Collection[Entry]) -> Plan:
         matcher = ListMatcher(every, entries, Path.cwd())
-        return Plan(matcher, {e.entry: e for e in evidence}, policy, here)
+        return Plan(
+            matcher,
+            {e.entry: e for e in evidence},
+            policy,
+            here,
+            deliberate,
+            sys_platform,
+        )
 
     def weigh(writer: saved.Writer, lists: list[SkipList]) -> list[Ruling]:
-        results = earlier + Results._of(writer.so_far(shown(path)))
-        return list(rulings_of(ListMatcher(lists, due), results, policy))
+        new = writer.so_far(shown(path))
+        results = joined(
+            [earlier, remembered.recall(new), Results._of(new)]
+        )._recalled()
+        return list(rulings_of(ListMatcher(lists, due), results, policy, issues))
 
     plan = plan_of(applied)
     jobs = _jobs(plan.due)
     has_sites = any(entry._site for entry in due)
     if not (jobs or has_sites):
-        return Results()
+        return remembered.recall(())
 
     folders = [job.folder for job in jobs] + [project._folder] * has_sites
     root = storage.common_folder(folder.resolve() for folder in folders)
@@ -138,7 +147,10 @@ def verify(
 
     settings = Settings(repeat or 1, confirm, confirm_timeout, on_plan, on_note)
     with _opened(path) as stream, _interrupt_on_sigterm():
-        start = partial(saved.Writer, stream, here, version, root.name, confirm)
+        memory.hide_from_git(path)
+        start = partial(
+            saved.Writer, stream, here, version, root.name, confirm, sys_platform
+        )
 
         def supervise(job: Job, writer: saved.Writer) -> Supervisor:
             catalogue = Catalogue(
@@ -161,7 +173,20 @@ def verify(
 
             Study(project, plan, settings, supervise, weigh).run(of_due, start)
     # Read as -r would, so that it is the same run as a copy that is recorded.
-    return artifacts.read(path.absolute().parent, among=[os.fspath(path)])
+    new = artifacts.read(path.absolute().parent, among=[os.fspath(path)])
+    return new + remembered.recall(new._given)
+
+
+def _deliberate(lists: list[SkipList], issues: IssueStates | None) -> set[Entry]:
+    """Return the entries that are not about a defect, whose tests may cost money or hours."""
+    motives = Motives(lists, (), issues)
+    motives.fetch_issues(entry for skips in lists for entry in skips.entries)
+    return {
+        entry
+        for skips in lists
+        for entry in skips.entries
+        if entry.is_requirement or motives.of(skips, entry).deliberate
+    }
 
 
 def _due(
@@ -169,12 +194,15 @@ def _due(
     entries: Collection[Entry] | None,
     platform: str,
     version: str,
+    deliberate: set[Entry],
 ) -> list[Entry]:
     wanted = None if entries is None else set(each(entries))
     due: list[Entry] = []
     for skips in lists:
         place = Placer(skips, [platform])
-        held = {e.identity for e in skips.entries if e._site and e._is_kept}
+        held = {
+            e.identity for e in skips.entries if e in deliberate or (e._site and e.keep)
+        }
         if (
             versions.may_be_within(version, skips._spec.versions)
             and not skips._shape.guessed

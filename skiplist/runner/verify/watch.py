@@ -9,6 +9,7 @@ import psutil
 import pytest
 
 from skiplist.errors import ResultsError
+from skiplist.judging.evidence import meaning
 from skiplist.judging.proof import trouble
 from skiplist.model.results import Outcome, Record
 from skiplist.results.merge import Tally
@@ -226,6 +227,8 @@ class Watch:
         record = tally.records.get(test) or Record(
             test, "skipped", seconds, "it was not called"
         )
+        if result.not_run and meaning(record, "xfail") == "passed":
+            return Record(test, "skipped", seconds, result.not_run)
         is_retried = record.outcome == "passed" and result.attempts > 1
         return Record(test, "flaky", seconds) if is_retried else record
 

@@ -6,6 +6,7 @@ import ast
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from skiplist.formats.comments import NO_NOTE, Note
 from skiplist.formats.python.read.source import Span
@@ -55,7 +56,8 @@ class Item(Struct, eq=False):
         literal, note = self.literal, self.note
         keys, guard, lost = literal.keys, literal.guard, self.lost or literal.lost
         text, reason, keep = self.text or "", note.reason, note.keep
-        return Entry(file, self.line, keys, text, reason, variable, guard, keep, lost)
+        entry = Entry(file, self.line, keys, text, reason, variable, guard, keep, lost)
+        return replace(entry, _has_computed_reason=True) if note.is_computed else entry
 
     def as_section(self, kind: str, entries: tuple[Entry, ...]) -> Section:
         guard, last = self.literal.guard, self.end_line

@@ -21,6 +21,8 @@ from skiplist.model.entries import Contents, Guard, Joined, Keys, Role, Unread
 WRAPPERS = {"frozenset": "set", "sorted": "list", "OrderedDict": "dict"}
 WRAPPERS |= {kind: kind for kind in KINDS.values()}
 
+_COMPUTED = ast.Name, ast.Attribute, ast.Subscript, ast.JoinedStr, ast.BinOp, ast.Call
+
 
 class _Place(Struct):
     """What a value takes from the code around it."""
@@ -261,8 +263,11 @@ class Reader:
 
     def _pair(self, item: Item, key: str, value: ast.expr) -> None:
         if self.levels.is_entry(len(item.literal.keys), key, value):
-            reason = self.strings.value(next(iter(getattr(value, "elts", ())), value))
-            self._entry(item, key, text_note(reason or "") + item.group)
+            given = next(iter(getattr(value, "elts", ())), value)
+            note = text_note(self.strings.value(given) or "")
+            if not note.reason and isinstance(given, _COMPUTED):
+                note = Note(is_computed=True)
+            self._entry(item, key, note + item.group)
             may_be_text = isinstance(
                 value, ast.Name | ast.Attribute | ast.JoinedStr | ast.BinOp
             )

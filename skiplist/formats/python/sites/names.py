@@ -34,8 +34,8 @@ class Names:
     def __init__(self, tree: ast.Module, configured: Collection[str]) -> None:
         self._configured = configured
         self._aliases: dict[str, str] = {}
-        self._strings: dict[str, ast.expr] = {}
-        """The module's constants that may be reasons."""
+        self._strings: dict[str, ast.expr | None] = {}
+        """The module's constants that may be reasons. None for one that is set again."""
         self._learn(tree.body)
         known = _telltales(configured)
         known += [
@@ -58,7 +58,9 @@ class Names:
                     }
                 case ast.Assign(targets=[ast.Name(id=name)]):
                     if isinstance(node.value, ast.Constant | ast.JoinedStr):
-                        self._strings[name] = node.value
+                        self._strings[name] = (
+                            None if name in self._strings else node.value
+                        )
                     elif full := self.full(node.value):
                         self._aliases[name] = full
                 case ast.If() | ast.Try() | ast.With() | ast.ExceptHandler():
@@ -74,6 +76,12 @@ class Names:
     def text(self, node: ast.expr | None) -> str:
         """A string, be it written out or one of the module's constants."""
         return text_of(self._strings.get(getattr(node, "id", ""), node))
+
+    def is_computed(self, node: ast.expr) -> bool:
+        """Whether some of a text is known only by running the module."""
+        value = self._strings.get(getattr(node, "id", ""), node)
+        plain = ast.Constant | ast.BinOp | ast.operator | ast.JoinedStr
+        return not (value and all(isinstance(x, plain) for x in ast.walk(value)))
 
     def called(self, node: ast.expr) -> str:
         return self.full(_callee(node))
@@ -131,6 +139,8 @@ def text_of(node: ast.AST | None) -> str:
             return "".join(text_of(part) or "..." for part in node.values)
         case ast.BinOp(op=ast.Add() | ast.Mod()):
             return text_of(node.left) + text_of(node.right)
+        case ast.Call(func=ast.Attribute(value=template, attr="format")):
+            return text_of(template)
     return ""
 
 

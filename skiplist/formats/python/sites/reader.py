@@ -2,16 +2,19 @@
 
 import ast
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from skiplist.formats.comments import NO_NOTE, Note, read_note, text_note
-from skiplist.formats.python.read.items import above
+from skiplist.formats.document import Variable
+from skiplist.formats.python.read.items import above, comment_lines
 from skiplist.formats.python.read.source import Source
-from skiplist.formats.python.sites import meaning, parameters
+from skiplist.formats.python.sites import parameters, requirements
+from skiplist.formats.python.sites.arguments import arguments_of
 from skiplist.formats.python.sites.names import (
     PYTEST,
     TABLE_ROW,
@@ -23,11 +26,15 @@ from skiplist.formats.python.sites.names import (
 )
 from skiplist.model.entries import Entry
 from skiplist.model.sites import CODE, Form, Site
+from skiplist.reasons import reader as reasons
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
+Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _MARKING = (*PYTEST, *UNITTEST, "XFAIL", "SKIP")
 _BRANCHES = (ast.If, ast.IfExp, ast.ExceptHandler, ast.match_case, ast.BoolOp)
+# The modules of a suite share their reader, as they share most of their reasons.
+_reader_of_reasons = lru_cache(maxsize=1)(reasons.Reader)
 
 
 class Place(Struct, eq=False):
@@ -39,26 +46,24 @@ class Place(Struct, eq=False):
     """The nodes that hold it, outermost first."""
     param: int = 0
     """For a mark: the position of its ``pytest.param`` among those."""
+    has_own_reason: bool = False
+    """It has one among its arguments, so a comment above it may be about its test."""
 
 
 class Reader:
-    """``decorators`` are the configured names, each with its platforms."""
-
     def __init__(
-        self,
-        source: Source,
-        tree: ast.Module,
-        path: Path,
-        key: str,
-        decorators: Mapping[str, tuple[str, ...]],
+        self, source: Source, tree: ast.Module, path: Path, variable: Variable
     ) -> None:
-        self.source, self._path, self._key = source, path, key
-        self._decorators = decorators
-        self.names = Names(tree, decorators)
+        self.source, self._path, self._key = source, path, variable.key
+        self._decorators = dict(variable.decorators)
+        self.names = Names(tree, self._decorators)
+        self.reasons = _reader_of_reasons(variable.phrases)
         self._around: list[ast.AST] = []
         self.places: list[Place] = []
         self._visit(tree)
         self.places.sort(key=lambda x: (x.node.lineno, x.node.col_offset))
+        if source.comments:
+            self._add_other_comments()
 
     def _visit(self, node: ast.AST) -> None:
         self._around.append(node)
@@ -192,27 +197,35 @@ class Reader:
         **facts: str,
     ) -> Place:
         source, around = self.source, self._around
-        found = meaning.meaning(self.names, node, kind, form)
+        found = arguments_of(self.names, node, kind, form)
         note = text_note(found.reason) + note
         if form != "decorator":
             note = note.within(Note(keep=above(source, holder_of(around).lineno).keep))
         configured = self.names.configured(node)
         platforms = self._decorators.get(configured, ())
-        is_under_if = any(isinstance(x, _BRANCHES) for x in around)
+        found.has_condition |= any(isinstance(x, _BRANCHES) for x in around)
+        condition = "it has a condition" if found.has_condition else ""
+        condition = f"it is for {found.device}" if found.device else condition
         start, end = source.span(node)
         on = next(x for x in reversed(around) if isinstance(x, ast.stmt))
-        is_defect = found.expects_failure or meaning.tells_of_a_defect(note.reason)
-        elsewhere = meaning.elsewhere(found, note.reason, is_under_if)
+        requirement = requirements.requirement(
+            self.reasons.read(note.reason), found, bool(configured)
+        )
+        if isinstance(on, _FUNCTIONS):
+            requirement = (
+                requirements.hides_inherited_test(self.names, around) or requirement
+            )
         site = Site(
             code=source.text[start:end],
             text=re.sub(r"\s+", "", source.code[start:end]).replace(",)", ")"),
             form=form,
             kind=f"{kind} row" if form == "row" else kind,
-            is_defect=is_defect or bool(configured),
+            requirement=requirement,
             expects_failure=found.expects_failure,
             is_loose=found.is_loose,
             is_opaque=form == "decorator" and kind not in _MARKING,
-            elsewhere="" if platforms else elsewhere,
+            is_configured=bool(configured),
+            condition="" if platforms else condition,
             device=found.device,
             top=next(filter(None, map(_defined, around)), ""),
             scope=_qualified(around) if isinstance(on, _DEFINITIONS) else (),
@@ -228,9 +241,57 @@ class Reader:
             keep=note.keep,
             platforms=platforms,
             _site=replace(site, **facts),
+            _has_computed_reason=found.has_computed_reason,
         )
-        self.places.append(Place(entry, node, around.copy()))
+        has_own_reason = bool(found.reason or found.has_computed_reason)
+        self.places.append(Place(entry, node, around.copy(), 0, has_own_reason))
         return self.places[-1]
+
+    def _add_other_comments(self) -> None:
+        """Give each site the comments around its test, and a ``keep`` on a class around it.
+
+        A comment on one parameter or row is about that alone.
+        """
+        source, taken = self.source, set[int]()
+        for place in self.places:
+            if place.node not in getattr(place.around[-1], "decorator_list", ()):
+                element = place.around[place.param] if place.param else place.node
+                assert isinstance(element, ast.expr)
+                if leads(source, element, element):
+                    taken.update(comment_lines(source, element.lineno))
+                taken.update(range(element.lineno, (element.end_lineno or 0) + 1))
+
+        @lru_cache(maxsize=64)
+        def note_on(definition: Definition) -> Note:
+            lines = filter(source.comments.__contains__, _head(source, definition))
+            return read_note(source.comments[n] for n in lines if n not in taken)
+
+        for place in self.places:
+            on = next(x for x in reversed(place.around) if isinstance(x, ast.stmt))
+            note = note_on(on) if isinstance(on, _DEFINITIONS) else NO_NOTE
+            classes = (x for x in place.around if isinstance(x, ast.ClassDef))
+            keep = (
+                place.entry.keep or note.keep or any(note_on(x).keep for x in classes)
+            )
+            assert place.entry._site
+            site = replace(place.entry._site, comments=note.reason)
+            place.entry = replace(place.entry, keep=keep, _site=site)
+
+
+def _head(source: Source, definition: Definition) -> range:
+    """Return the lines from the comments above its first decorator to the end of its ``def``."""
+    last = _first_line(source, definition.body[0])
+    if not source.before(source.span(definition.body[0])[0]).strip():
+        last -= 1  # the body starts on a line of its own
+        while source.is_comment(last) or source.is_blank(last):
+            last -= 1
+    first = _first_line(source, definition)
+    return range(min([first, *comment_lines(source, first)]), last + 1)
+
+
+def _first_line(source: Source, statement: ast.stmt) -> int:
+    decorators = getattr(statement, "decorator_list", ())
+    return decorator_lines(source, decorators[0])[0] if decorators else statement.lineno
 
 
 def decorator_lines(source: Source, node: ast.expr) -> tuple[int, int]:

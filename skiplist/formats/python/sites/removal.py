@@ -7,9 +7,9 @@ from pathlib import Path
 
 import libcst as cst
 
-from skiplist.formats.comments import is_for_tools
+from skiplist.formats.comments import is_for_tools, read_note
 from skiplist.formats.python.edit.draft import Draft
-from skiplist.formats.python.edit.rows import Rows, empty, indented, without_reason
+from skiplist.formats.python.edit.rows import Rows, empty, indented
 from skiplist.formats.python.edit.style import Frame, is_multiline
 from skiplist.formats.python.read.items import comment_lines
 from skiplist.formats.python.read.layout import KINDS
@@ -57,7 +57,7 @@ class _Removal:
             self.names |= _names_in(place.node)
             assert place.entry._site
             if place.entry._site.form == "decorator":
-                self._decorator(place.node)
+                self._decorator(place)
             else:
                 self._element(place)
                 lines, starts = _lines(holder_of(place.around)), self._source.starts
@@ -74,25 +74,45 @@ class _Removal:
             self._draft.respace(span, joining.joined(old, new, self._width))
         return self._draft.text((0, len(self._source.text)))
 
-    def _decorator(self, node: ast.expr) -> None:
+    def _decorator(self, place: Place) -> None:
         source = self._source
-        first, last = decorator_lines(source, node)
+        first, last = decorator_lines(source, place.node)
         while source.is_blank(last + 1):
             last += 1
-        indent, top = source.indent(first), min([first, *comment_lines(source, first)])
 
         def without(function: cst.FunctionDef) -> cst.FunctionDef:
-            above = without_reason(list(function.leading_lines))
-            return function.with_changes(
-                decorators=[], leading_lines=above, lines_after_decorators=[]
-            )
+            return function.with_changes(decorators=[], lines_after_decorators=[])
 
-        self._draft.decorators(top, last, indent, without)
+        for line in self._comments_above(place, first):
+            self._draft.delete_line(line)
+        self._draft.decorators(first, last, source.indent(first), without)
+
+    def _comments_above(self, place: Place, first: int) -> list[int]:
+        """Return the lines of the comments above a site that go with it.
+
+        Where it has a reason of its own, the others may well be about its test.
+        """
+        lines, comments = comment_lines(self._source, first), self._source.comments
+        if not place.has_own_reason:
+            return lines
+        # A line that starts in lower case goes on with the sentence above it.
+        sentences: list[list[int]] = []
+        for line in lines:
+            text = read_note([comments[line]]).reason
+            if not (sentences and text[:1].islower()) or text.startswith("http"):
+                sentences.append([])
+            sentences[-1].append(line)
+        doomed = []
+        for sentence in sentences:
+            note = read_note(comments[line] for line in sentence)
+            if note.keep or self._reader.reasons.read(note.reason).tells_of_a_failure:
+                doomed += sentence
+        return doomed
 
     def _element(self, place: Place) -> None:
         node, around = place.node, place.around
         if place.param:
-            self._comments_of_mark(node, around[place.param])
+            self._comments_of_mark(place)
         is_only = place.param == len(around) - 1
         self._lose(around, _keyword(around[-1], node) if is_only else node)
 
@@ -102,12 +122,13 @@ class _Removal:
         self._losses[holder].add(child)
         self._around[holder] = around
 
-    def _comments_of_mark(self, mark: ast.expr, param: ast.AST) -> None:
+    def _comments_of_mark(self, place: Place) -> None:
         """Those over and after its lines, where nothing but its ``param`` is there."""
+        mark, param = place.node, place.around[place.param]
         assert isinstance(param, ast.expr)
         source, first, last = self._source, mark.lineno, mark.end_lineno or 0
         if first not in self._held and leads(source, param, mark):
-            for line in comment_lines(source, first):
+            for line in self._comments_above(place, first):
                 self._draft.delete_line(line)
         is_alone = last < (param.end_lineno or 0) or source.after(
             source.span(param)[1]

@@ -15,6 +15,7 @@ import shutil
 import sys
 import tempfile
 import time
+import warnings
 from collections.abc import Generator, Iterable
 from pathlib import Path
 from typing import Any, Protocol
@@ -27,6 +28,15 @@ MAX_OUTPUT = 100 << 20
 TOO_LOUD = f"it printed over {MAX_OUTPUT >> 20} MiB"
 _PLAN_WAIT = 600
 _APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND
+NOT_RUN = "its body never ran"
+# What Python, unittest, pytest 8 and pytest 7 warn of when a test only hands its body back.
+_HANDED_BACK = re.compile(
+    r"coroutine '(.*\.)?test\w*' was never awaited"
+    r"|It is deprecated to return a value .*from a test case"
+    r"|(Test functions should return|Expected) None, but .* returned "
+    r"(<class ')?(<?function|<?(bound )?method|functools\.partial|<?coroutine|<?generator)",
+    re.IGNORECASE,
+)
 
 # Options of the suite that would end the run early, hide tests, wait for a person, or
 # print all output once more.
@@ -124,6 +134,7 @@ class Reporter:
         self._indexes: dict[int, int] = {}
         self._reports: list[pytest.TestReport] = []
         self._attempts = 0
+        self._not_run = ""
         self._server: Any = None
         if sources := settings["sources"]:
             self._server = importlib.import_module("skiplist_serving").Server(sources)
@@ -250,7 +261,7 @@ class Reporter:
     def pytest_runtest_protocol(
         self, item: pytest.Item, nextitem: pytest.Item | None
     ) -> Generator[None, Any, None]:
-        self._reports, self._attempts = [], 0
+        self._reports, self._attempts, self._not_run = [], 0, ""
         self._send("start", index=self._indexes[id(item)])
         start = self._clock()
         error = _raised((yield))
@@ -262,6 +273,7 @@ class Reporter:
                 if r.when == "call" or not r.passed
             ],
             attempts=self._attempts,
+            not_run=self._not_run,
             is_last=nextitem is None or nextitem.parent is not item.parent,
             error=_describe(error) if error else "",
             seconds=round(self._clock() - start, 4),
@@ -273,6 +285,24 @@ class Reporter:
         self._attempts += 1
         _cap(sys.stdout)
         _cap(sys.stderr)
+
+    @pytest.hookimpl(hookwrapper=True, trylast=True)
+    def pytest_runtest_call(self) -> Generator[None, Any, None]:
+        """Listen for the warnings of a body that never ran, even if the suite silences them."""
+        show = warnings.showwarning
+
+        def listen(message: Warning | str, *more: Any) -> None:
+            if _HANDED_BACK.match(str(message)):
+                self._not_run = self._not_run or _first_line(f"{NOT_RUN}: {message}")
+            show(message, *more)
+
+        warnings.filterwarnings("always", _HANDED_BACK.pattern)
+        own, warnings.showwarning = warnings.filters[0], listen  # type: ignore[assignment]
+        yield
+        if warnings.showwarning is listen:
+            warnings.showwarning = show
+        if own in warnings.filters:
+            warnings.filters.remove(own)  # type: ignore[attr-defined]
 
     @pytest.hookimpl(hookwrapper=True, tryfirst=True)
     def pytest_runtest_logreport(

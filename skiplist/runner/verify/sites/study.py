@@ -4,7 +4,7 @@ import io
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from skiplist.judging.verdicts import Ruling
+from skiplist.judging.ruling import Ruling
 from skiplist.model.results import Cover
 from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList

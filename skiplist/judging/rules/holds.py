@@ -1,0 +1,95 @@
+"""Rules about whether an entry's passes answer why it is there."""
+
+from collections.abc import Callable, Collection
+
+from msgspec import Struct
+
+from skiplist.judging.evidence import Evidence
+from skiplist.judging.policy import Policy
+from skiplist.model.machines import words_of
+from skiplist.model.motives import Quote
+from skiplist.wording import some
+
+
+class Support(Struct):
+    """Where the tests of an entry are proven."""
+
+    evidence: Evidence
+    policy: Policy
+    platforms: Collection[str]
+    systems: Collection[str]
+
+    @property
+    def is_placed(self) -> bool:
+        """Whether the user has said where the suite runs."""
+        return self.evidence.setting.has_platforms or bool(self.policy.require)
+
+    @property
+    def named_platforms(self) -> list[str]:
+        """Those of its platforms that its reason names."""
+        named = (quote.name for quote in self.evidence.motive.platforms)
+        return [platform for platform in named if platform in self.platforms]
+
+
+Rule = Callable[[Support], str]
+
+
+def names_a_system(support: Support) -> str:
+    for quote in support.evidence.motive.systems:
+        if quote.name not in support.systems:
+            return f"{quote}, and no result is known to be from {quote.name}"
+    return ""
+
+
+def names_a_platform(support: Support) -> str:
+    evidence = support.evidence
+    for quote in evidence.motive.platforms:
+        if quote.name in evidence.platforms and quote.name not in support.platforms:
+            return f"{quote}, and it has no pass there"
+    return ""
+
+
+def has_a_condition(support: Support) -> str:
+    site = support.evidence.entry._site
+    if not (site and site.condition) or support.is_placed:
+        return ""
+    return f"{site.condition}, and may be needed elsewhere"
+
+
+def is_common_to_other_platforms(support: Support) -> str:
+    if not support.evidence.siblings or support.is_placed or support.named_platforms:
+        return ""
+    proven = list(map(words_of, support.platforms))
+    lacking = [x for x in support.evidence.siblings if words_of(x) not in proven]
+    if not lacking:
+        return ""
+    return f"the lists beside it show that it is also for {some(lacking, 12)}, with no results"
+
+
+def names_a_place(support: Support) -> str:
+    places = support.evidence.motive.places
+    if not places or support.is_placed or support.named_platforms:
+        return ""
+    return f"{places[0]}, and no pass is known to be from there"
+
+
+def is_unread(support: Support) -> str:
+    """A strict xfail failed wherever the suite was green, so it is for no one place."""
+    evidence = support.evidence
+    if not evidence.motive.unread or support.is_placed or evidence.is_strict_xfail:
+        return ""
+    if not evidence.setting.labels.isdisjoint(support.platforms):
+        return ""
+    return f"{evidence.motive.unread}, and may be about another machine"
+
+
+def taken_on_trust(support: Support) -> Quote | None:
+    """Return the place that an entry names, if no pass is known to be from any such place."""
+    evidence = support.evidence
+    site, places = evidence.entry._site, evidence.motive.places
+    labels = [set(words_of(platform)) for platform in support.named_platforms]
+    if any(label <= set(words_of(place.name)) for place in places for label in labels):
+        return None
+    if site and site.condition and not places:
+        return Quote("its code", " ".join(site.code.split())[:120])
+    return places[0] if places else None

@@ -1,0 +1,1 @@
+"""Reading what people say about a skip. Lists, sites and issues have no other vocabulary."""

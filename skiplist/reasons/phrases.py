@@ -1,0 +1,115 @@
+"""Finding phrases among words.
+
+A phrase is written as slots with spaces between them, as in ``take* ... minutes|hours``:
+
+    a|b       either word
+    take*     the word with any usual ending: take, takes, taking
+    <number>  a kind of word; ``words.keys_of`` knows the kinds
+    $NAME     any word of a named set
+    a?        a slot that may be left out
+    ...       up to four words of the same sentence
+    !a|b      the next word, if there is one, is none of these
+    ^         the start of a clause
+
+Words are looked up in a table. Regular expressions of this size would take longer to
+compile than a small command takes to run.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
+from typing import NamedTuple
+
+from skiplist.reasons.words import CLAUSE_ENDS, SENTENCE_ENDS, Words
+
+_MOST_SKIPPED = 4
+
+
+class Found(NamedTuple):
+    """A phrase in a text, by the positions of its words."""
+
+    topic: str
+    start: int
+    end: int
+
+
+class Slot(NamedTuple):
+    keys: frozenset[str]
+    sign: str = ""
+    """``?``, ``!`` or ``...``, if it is no plain slot."""
+
+
+class _Phrase(NamedTuple):
+    topic: str
+    starts_clause: bool
+    rest: tuple[Slot, ...]
+
+
+class Phrases:
+    """Some phrases, each under a topic. ``sets`` are the named sets of words that they use."""
+
+    def __init__(self, sets: Mapping[str, str]) -> None:
+        self._sets = {f"${name}": _forms(text.split()) for name, text in sets.items()}
+        self._by_first_word: dict[str, list[_Phrase]] = defaultdict(list)
+
+    def add(self, topic: str, phrase: str) -> None:
+        first, *rest = map(self._slot, phrase.removeprefix("^ ").split())
+        own = _Phrase(topic, phrase.startswith("^ "), tuple(rest))
+        for key in first.keys:
+            self._by_first_word[key].append(own)
+
+    def add_literal(self, topic: str, text: str) -> None:
+        """Add a user's phrase, in which no character has a meaning of its own."""
+        if words := [word.lower() for word in Words(text).texts]:
+            rest = tuple(Slot(frozenset([word])) for word in words[1:])
+            self._by_first_word[words[0]].append(_Phrase(topic, False, rest))
+
+    def _slot(self, text: str) -> Slot:
+        if text == "...":
+            return Slot(SENTENCE_ENDS, text)
+        choices = text.removeprefix("!").removesuffix("?").split("|")
+        keys = _forms(x for x in choices if x not in self._sets)
+        keys = keys.union(*(self._sets[x] for x in choices if x.startswith("$")))
+        return Slot(keys, "!" if text[0] == "!" else "?" if text[-1] == "?" else "")
+
+    def find(self, words: Words) -> Iterator[Found]:
+        """Yield every phrase in a text, from left to right. They may overlap."""
+        index = self._by_first_word
+        for start, keys in enumerate(words.keys):
+            for key in sorted(index.keys() & keys):
+                for topic, starts_clause, rest in index[key]:
+                    if starts_clause and not _starts_clause(words, start):
+                        continue
+                    if end := _end(words.keys, start + 1, rest):
+                        yield Found(topic, start, end)
+
+
+def _forms(choices: Iterable[str]) -> frozenset[str]:
+    found = []
+    for choice in choices:
+        if not choice.endswith("*"):
+            found.append(choice)
+            continue
+        word, stem = choice[:-1], choice[:-1].removesuffix("e")
+        found += word, f"{word}s", f"{word}ly", f"{stem}es", f"{stem}ed", f"{stem}ing"
+    return frozenset(found)
+
+
+def _starts_clause(words: Words, at: int) -> bool:
+    return words.starts_sentence(at) or words.texts[at - 1] in CLAUSE_ENDS
+
+
+def _end(keys: list[frozenset[str]], at: int, slots: tuple[Slot, ...]) -> int:
+    """Return where the slots end if they fit the words from ``at`` on, or else 0."""
+    for number, (wanted, sign) in enumerate(slots):
+        fits = at < len(keys) and not wanted.isdisjoint(keys[at])
+        if sign == "...":
+            for start in range(at, min(at + _MOST_SKIPPED + 1, len(keys))):
+                if end := _end(keys, start, slots[number + 1 :]):
+                    return end
+                if not wanted.isdisjoint(keys[start]):
+                    break
+            return 0
+        if (sign == "" and not fits) or (sign == "!" and fits):
+            return 0
+        at += fits
+    return at
