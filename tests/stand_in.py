@@ -13,6 +13,8 @@ class GitHub(socketserver.UnixStreamServer):
     def __init__(self, path):
         super().__init__(path, _Handler)
         self.issues, self.pulls, self.requests = {}, [], []
+        self.described = []
+        """The number of each issue that was asked for by GraphQL."""
         self.before = lambda method, path: None
         """Called with each request. It may change the issues, or give (status, answer)."""
 
@@ -26,6 +28,7 @@ class GitHub(socketserver.UnixStreamServer):
             "url": f"https://api.github.com/repos/{REPOSITORY}/issues/{number}",
             "html_url": f"https://github.com/{REPOSITORY}/issues/{number}",
             "created_at": "2024-01-01T00:00:00Z",
+            "updated_at": "2024-01-01T00:00:00Z",
             **more,
         }
 
@@ -58,6 +61,8 @@ class _Handler(BaseHTTPRequestHandler):
     do_PATCH = do_POST = do_GET
 
     def answer(self, url, sent):
+        if url.path == "/graphql" and "issueOrPullRequest" in sent["query"]:
+            return 200, self.describe(sent["query"])
         if url.path == "/graphql":
             return 200, {"data": self.graphql(sent["query"], sent["variables"])}
         if url.path == f"/repos/{REPOSITORY}/issues":
@@ -88,6 +93,37 @@ class _Handler(BaseHTTPRequestHandler):
             following = urlencode(query | {"page": page + 1})
             self.link = f'<https://api.github.com{url.path}?{following}>; rel="next"'
         return fitting[(page - 1) * size : page * size]
+
+    def describe(self, query):
+        """Give issues by number. GitHub answers for the others though one is not found."""
+        owner, name = REPOSITORY.split("/")
+        if f'repository(owner: "{owner}", name: "{name}")' not in query:
+            error = {
+                "type": "NOT_FOUND",
+                "message": "Could not resolve to a Repository",
+            }
+            return {"data": {"repository": None}, "errors": [error]}
+        found, errors = {}, []
+        for alias, number in re.findall(
+            r"(\w+): issueOrPullRequest\(number: (\d+)", query
+        ):
+            self.server.described.append(int(number))
+            issue = self.server.issues.get(int(number))
+            found[alias] = issue and {
+                "number": issue["number"],
+                "title": issue["title"],
+                "url": issue["html_url"],
+                "pullState" if "pull_request" in issue else "state": issue[
+                    "state"
+                ].upper(),
+                "lastEditedAt": issue.get("lastEditedAt"),
+                "labels": {"nodes": [{"name": x["name"]} for x in issue["labels"]]},
+            }
+            if not issue:
+                errors.append(
+                    {"type": "NOT_FOUND", "message": f"Could not resolve {number}"}
+                )
+        return {"data": {"repository": found}} | ({"errors": errors} if errors else {})
 
     def graphql(self, query, variables):
         """Just what `gh pr list`, `create` and `close` ask."""

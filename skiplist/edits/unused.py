@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection, Iterator
 from functools import cache
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from skiplist.edits.changes import Changes
 from skiplist.edits.fixing import spare_copies
 from skiplist.judging.twins import ends_with, files_under
@@ -194,11 +196,13 @@ class _Search:
     def _asks_more(self, finding: Finding) -> str:
         """The wider entry could go on a pass that does not answer this one's reason."""
         assert finding._cover
-        own = self._motives.of(self._skips, *finding.entries)
-        if (
-            finding._cover[1].keep
-            or own.demands <= self._motives.of(*finding._cover).demands
-        ):
+        skips, motives = self._skips, self._motives
+        motive = motives.of(skips, *finding.entries)
+        if skips.project.platforms:  # they say where the suite runs
+            motive = replace(motive, places=(), unread="")
+        # That an overlay is called `win` adds nothing: the list below is for Windows too.
+        own = motive.demands - motives.of_names(skips).demands
+        if finding._cover[1].keep or own <= motives.of(*finding._cover).demands:
             return ""
         return "its reason asks for more than that one's; `skiplist remove` takes it"
 

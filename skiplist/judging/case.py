@@ -52,7 +52,9 @@ class Case:
             for quote in self.evidence.motive.systems
             if any(self._is_from(quote.name, platform) for platform in platforms)
         ]
-        return holds.Support(self.evidence, self.policy, platforms, systems)
+        return holds.Support(
+            self.evidence, self.policy, platforms, systems, self.tests.values()
+        )
 
     def _is_from(self, system: str, platform: str) -> bool:
         """Return whether it stands as it does on a platform by the runs of one system alone."""

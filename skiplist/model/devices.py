@@ -87,6 +87,14 @@ def has_device_and_type(name: str) -> bool:
     return bool(ending and ending[2])
 
 
+def made_for(test: str) -> set[str]:
+    """Return the device that a test's id shows it to be generated for, as PyTorch names them."""
+    scope, name = split(test)
+    ending = _NAME_ENDING.search(name)
+    classes = named_in_classes(Scope.parse(scope).classes[-1:], KNOWN)
+    return {ending[1]} if ending and (ending[2] or ending[1] in classes) else set()
+
+
 @cache
 def named_in_file(key: str) -> set[str]:
     """``xpu`` for ``test_ops_xpu.py``."""

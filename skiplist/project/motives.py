@@ -27,7 +27,7 @@ class Motives:
         self._reader = Reader(project._config.reasons.by_meaning, platforms)
         self._issues = issues
         self._known: dict[object, Motive] = {}
-        self._of_names = cache(self._read_names)
+        self.of_names = cache(self._read_names)
 
     def fetch_issues(self, entries: Iterable[Entry]) -> None:
         """Get the issues that some entries cite in few requests, and not one by one."""
@@ -52,7 +52,7 @@ class Motives:
             source = "its issue" if skips._contents.prefaces else "its reason"
             motive = self._reader.read(entry.reason).motive(source, is_defect)
             motive += self._reader.read(comments).circumstances("a comment on its test")
-            motive += self._of_own_issue(skips, entry.issue) + self._of_names(skips)
+            motive += self._of_own_issue(skips, entry.issue) + self.of_names(skips)
             motive += self._of_cited_issues(entry, is_defect)
             self._known[skips, said] = motive
         return motive

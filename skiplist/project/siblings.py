@@ -20,7 +20,7 @@ from skiplist.project.lists import SkipList
 EVERY = "common"
 _GENERAL = re.compile(
     r"common|all|shared|base|known|expected|tests?|(skip|xfail|block|black|deny)?(s|ped|lists?)?"
-    r"|dict|fail(ing|ures?|s)?|disabled|excluded?|ignored?"
+    r"|dict|fail(ing|ures?|s)?|disabled|excluded?|ignored?|slow|flaky"
 )
 """The words of a name that tie a list to no platform."""
 _HOME = re.compile(r"(?i)skip|xfail")

@@ -18,7 +18,7 @@ SETS = {
         return* produce* preserve* respect* render* propagate* detect* update* set trigger*
     """,
     "WORK": """
-        fix* investigate* investigation debug debugging debugged update* rewrite* rewritten
+        fix* investigate* investigation debugging debugged update* rewrite* rewritten
         rework* refactor* revisit* implement* implementation support* change* adjust* adapt*
         port* migrate* handle* figure work patch pr upstream
     """,
@@ -105,7 +105,8 @@ TOPICS = {
         <negation> an? issue|bug
         expected to be|differ
 
-        dummy|stub|demo|demonstration|template !<word>
+        ^ dummy|stub|demo|demonstration|template !<word>
+        a|an|just|only|for dummy|stub|demo|demonstration|template !<word>
         dummy|stub|demo test*
         ^ example|abstract|base|helper test*|class|only
         ^ example|plot|benchmark* !<word>
@@ -125,7 +126,10 @@ TOPICS = {
         no longer $RELEVANT|applies|used|exists|support*|valid|maintained|available
         no need|point
         out of scope
-        covered|tested|replaced by|in|via|elsewhere|separately
+        covered|tested|replaced by|via|elsewhere|separately
+        covered|replaced in
+        ^ tested in
+        is|are|now|being tested in
         already covered|tested
         test* ... elsewhere
         same|duplicate test|of
@@ -324,7 +328,7 @@ TOPICS = {
         need*|require* ... $WORK
         need* to
     """,
-    "work": "$WORK",
+    "work": "$WORK|accurate|accuracy|precision|tolerance*",
     "wrong": "wrong*|incorrect*|mismatch*|inaccurate|lost|instead",
     # Words that add nothing to the issue that a reason cites.
     "filler": """

@@ -32,7 +32,7 @@ _CAUSES: dict[Step, str] = {
 _MOST_REMOVALS = 10
 _OPTIONS = {"keys": "key", "issues": "issue"}
 _JUDGE = (
-    "To have a kept entry judged, make its reason say only what was wrong, or add its words to "
+    "To have a kept entry judged, say in its reason what was wrong, or add its words to "
     "`reasons: {defect: [...]}` in skiplist.yaml."
 )
 

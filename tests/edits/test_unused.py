@@ -4,7 +4,7 @@ import random
 from pathlib import Path
 
 import pytest
-from project_files import cli, cli_json, copy_tree, junit, write
+from project_files import cli, cli_json, copy_tree, git, junit, write
 
 import skiplist
 
@@ -191,3 +191,22 @@ def test_the_corpus(corpus, here):
             own for own, _ in before.values()
         )
     assert sizes == [230, 9]
+
+
+def test_an_entry_stays_if_its_reason_asks_for_more_than_the_wider_ones(here):
+    changes = pruned('{"test_a.py": (\n"test_x",\n\n# Fails on macOS\n"test_x2",\n)}')
+    assert not changes.removed and "its reason asks for more" in changes.notes[0]
+
+
+def test_a_key_stays_if_its_file_moved_or_is_in_an_absent_submodule(here):
+    write("test_a.py"), write("test_old.py", "def test_x(): pass\n")
+    write(".gitmodules", '[submodule "v"]\n\tpath = vendor\n\turl = ../v\n')
+    git("init"), git("add", "."), git("commit", "-m", "Start")
+    for old, new in ("test_old.py", "test_mid.py"), ("test_mid.py", "test_new.py"):
+        git("mv", old, new), git("commit", "-m", "Move")
+    keys = "test_a.py", "test_old.py", "vendor/test_v.py", "test_gone.py"
+    changes = pruned(repr(dict.fromkeys(keys, ("test_x",))))
+    assert [entry.key for entry in changes.removed] == ["test_gone.py"]
+    rename = "skiplist rename test_old.py test_new.py"
+    assert rename in changes.notes[0]
+    assert rename in cli("lint", status=1).stdout

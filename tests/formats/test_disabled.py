@@ -106,8 +106,9 @@ def test_bad_json_names_its_line(here):
         (["win"], "win", "stale"),
         (["linux"], "linux", "stale"),
         (["mac"], "", "unverified"),
-        (["win", "A2"], "win", "unverified"),
-        (["A2"], "linux rocm win", "unverified"),
+        (["win", "A2"], "win", "stale"),
+        (["A2"], "linux rocm win", "stale"),
+        (["Win"], "linux rocm win", "stale"),
     ],
 )
 def test_platforms(here, named, platforms, verdict):

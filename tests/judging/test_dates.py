@@ -64,10 +64,16 @@ def test_a_shallow_clone_dates_from_its_boundary(here):
     assert judged("2026-04-01T00:00:00+00:00", "clone/s.py")[0].verdict == "stale"
 
 
-def test_a_blame_that_fails_is_an_error(monkeypatch):
+def test_an_absent_file_of_commits_to_ignore_is_no_obstacle():
     git("config", "blame.ignoreRevsFile", "absent-revs")
+    verdicts = [j.verdict for j in judged("2026-05-01T00:00:00+00:00")]
+    assert verdicts == ["stale", "unverified"]
+
+
+def test_a_blame_that_fails_is_an_error(monkeypatch):
+    git("config", "blame.date", "no-such-format")
     with pytest.raises(
-        skiplist.ReadError, match="s.py: `git blame` failed.*absent-revs"
+        skiplist.ReadError, match="s.py: `git blame` failed.*no-such-format"
     ):
         judged("2026-01-01T00:00:00+00:00")
     monkeypatch.setenv("PATH", "")

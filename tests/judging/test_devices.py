@@ -38,11 +38,20 @@ def judged(path, name="s.py"):
         ("test_ops.TestOpsCUDA::test_add_cuda", "unverified"),
         ("test_ops.TestOpsXPU::test_add", "stale"),
         ("test_nn.TestNN::test_add_xpu_float32", "stale"),
-        ("test_nn::test_add[xpu-float32]", "stale"),
+        ("test_nn::test_add[xpu-float32]", "unverified"),
+        ("test_nn::test_copy_xpu", "unverified"),
     ],
 )
-def test_the_run_has_to_name_the_device(other, verdict):
+def test_a_skipped_test_shows_the_device_only_if_it_was_made_for_it(other, verdict):
     assert judged(junit("r.xml", CPU | {other: "skipped"}))[0].verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "other", ["test_nn::test_copy_xpu", "test_nn::test_add[xpu-float32]"]
+)
+@pytest.mark.parametrize("outcome", ["passed", "failed"])
+def test_a_test_that_ran_shows_its_device(other, outcome):
+    assert judged(junit("r.xml", CPU | {other: outcome}))[0].verdict == "stale"
 
 
 def test_the_device_may_be_set():

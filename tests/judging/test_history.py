@@ -238,7 +238,31 @@ def test_the_window(here):
     assert judged()["test_x"].verdict == "unverified"
     record(night(11, test_x="passed"))
     files()[0].write_bytes(b"not opened")
+    assert (
+        "2 passes of the 10 needed as failures may have dropped out"
+        in judged()["test_x"].why
+    )
+    for day in range(12, 20):
+        record(night(day, test_x="passed"))
     assert judged()["test_x"].verdict == "stale"
+
+
+def test_a_recorded_pass_is_too_old_once_work_has_gone_on_for_a_window(here):
+    project("test_x", config="window: 10\n")
+    git("init")
+    git("add", ".")
+    git("commit", "-m", "Skip", date=(START - timedelta(1)).isoformat())
+    record(night(0, test_x="passed"))
+    for day, verdict in (9, "stale"), (11, "unverified"):
+        git(
+            "commit",
+            "--allow-empty",
+            "-m",
+            "Work",
+            date=(START + timedelta(day)).isoformat(),
+        )
+        assert judged()["test_x"].verdict == verdict
+    assert "over a window older than the last commit" in judged()["test_x"].why
 
 
 def test_a_clock_that_is_ahead_pushes_no_failure_out(here):

@@ -5,9 +5,10 @@ from pathlib import Path
 import pytest
 
 from skiplist.judging.evidence import Evidence, Sighting, meaning
-from skiplist.judging.proof import Policy
+from skiplist.judging.policy import Policy
 from skiplist.judging.verdicts import judge
 from skiplist.model.entries import Date, Entry
+from skiplist.model.motives import Motive, Quote
 from skiplist.model.results import Record, Run
 
 DAY = 86_400
@@ -88,12 +89,12 @@ DOWN = run()
     called_flaky=(
         "unverified verify",
         nights("P" * 9),
-        {"entry": entry(reason="Flaky")},
+        {"motive": Motive(flaky=Quote("its reason", "Flaky"))},
     ),
     called_flaky_ten_times=(
         "stale",
         nights("P" * 10),
-        {"entry": entry(reason="Flaky")},
+        {"motive": Motive(flaky=Quote("its reason", "Flaky"))},
     ),
     min_passes=("unverified verify", nights("PP"), {"min_passes": 3}),
     half_the_limit=("stale", nights("P", seconds=300), {}),

@@ -383,10 +383,12 @@ def test_nothing_is_pruned_on_a_guess(here):
     why = judged(good, name="rock.py").why
     assert "keys: [platform, label], match: keyword" in why
     line = why.partition("skiplist.yaml: ")[2].removesuffix(".")
-    write("skiplist.yaml", line + "\nplatforms: {gfx950: [skip], gfx90a: [skip]}")
-    report = skiplist.check(
-        skiplist.Project.load(), skiplist.read_results(good, "gfx950"), complete=True
-    )
+    pasted = line[:-1] + ", platforms: {gfx950: [skip], gfx90a: [skip]}}"
+    results = skiplist.read_results(good, "gfx950")
+    write("skiplist.yaml", pasted)
+    assert not skiplist.check(skiplist.Project.load(), results, complete=True).stale
+    write("skiplist.yaml", pasted.replace("draft: true, ", ""))
+    report = skiplist.check(skiplist.Project.load(), results, complete=True)
     assert [e.key for e in report.stale] == ["gfx950:a"]
 
 

@@ -91,7 +91,9 @@ def test_an_emptied_key_of_a_second_base_still_runs(suites):
 @pytest.mark.parametrize("value", ['("test_y",)', '["test_y"]', "None"])
 def test_fix_lets_a_runner_join_the_layers(suites, named, value):
     write("skips_win.py", f'skip_dict = {{"test_b.py": {value}}}\n')
-    cli("lint", "--fix", *named, status=1)
+    cli("lint", "--fix", status=1)
+    assert runpy.run_path("skips.py")["skip_dict"]["test_b.py"] is None
+    cli("lint", "--fix", "--select", "none-extended", *named, status=1)
     base, overlay = (
         runpy.run_path(name)["skip_dict"] for name in ("skips.py", "skips_win.py")
     )

@@ -96,7 +96,7 @@ def pruned_body(files, size, **options):
         for x in names
     }
     report = skiplist.check(
-        skips, skiplist.read_results(junit("r.xml", outcomes)), complete=True
+        skips, skiplist.read_results(junit("r.xml", outcomes), "gpu"), complete=True
     )
     return skiplist.render(
         report, "markdown", changes=skiplist.prune(report), **options

@@ -39,7 +39,9 @@ class GitHubIssues(IssueListing):
     @cached_property
     def _last_edits(self) -> dict[str, float]:
         """An update may be just a comment. It stands in where GitHub does not tell the edit."""
-        updated = {_number(x): x for x in self.issues if x.updated != x.created}
+        updated = {
+            _number(x): x for x in self.issues if x.updated not in (None, x.created)
+        }
         edits = {x.link: x.updated or 0 for x in updated.values()}
         with suppress(SkipListError):
             for found in gh.describe(_repository(self.path), updated):

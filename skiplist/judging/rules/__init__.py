@@ -18,11 +18,11 @@ PASS_RULES: dict[passes.Rule, Step] = {
 
 # Do this run's passes, or its inventory, count?
 RUN_RULES: dict[runs.Rule, Step] = {
-    runs.lack_a_version: "version",
+    runs.lack_the_device: "device",
     runs.older_than_shallow_clone: "fetch",
     runs.older_than_entry: "verify",
     runs.recorded_long_before_last_commit: "verify",
-    runs.lack_the_device: "device",
+    runs.lack_a_version: "version",
 }
 
 # Does a test that has never failed need a streak all the same? The step is always to verify.

@@ -6,9 +6,14 @@ from msgspec import Struct
 
 from skiplist.judging.evidence import Evidence
 from skiplist.judging.policy import Policy
+from skiplist.model import devices
 from skiplist.model.machines import words_of
 from skiplist.model.motives import Quote
 from skiplist.wording import some
+
+_DEVICE_WORDS = frozenset(
+    {*devices.KNOWN, "gpu", "on", "for", "with", "only", "the", "a", "an"}
+)
 
 
 class Support(Struct):
@@ -18,6 +23,7 @@ class Support(Struct):
     policy: Policy
     platforms: Collection[str]
     systems: Collection[str]
+    tests: Collection[str]
 
     @property
     def is_placed(self) -> bool:
@@ -29,6 +35,22 @@ class Support(Struct):
         """Those of its platforms that its reason names."""
         named = (quote.name for quote in self.evidence.motive.platforms)
         return [platform for platform in named if platform in self.platforms]
+
+    @property
+    def places(self) -> list[Quote]:
+        """The places that it names, but for a kind of device where its tests' ids settle that.
+
+        ``test_add_xpu_float32`` runs on an XPU wherever it runs. Its reason may compare
+        that with "the CPU" or "CUDA", and does not wait for either.
+        """
+        places = list(self.evidence.motive.places)
+        others = [x for x in places if not _DEVICE_WORDS.issuperset(words_of(x.name))]
+        if others == places:
+            return places
+        made_for = map(devices.made_for, self.tests)
+        return (
+            others if all(x.intersection(devices.USUAL) for x in made_for) else places
+        )
 
 
 Rule = Callable[[Support], str]
@@ -67,8 +89,7 @@ def is_common_to_other_platforms(support: Support) -> str:
 
 
 def names_a_place(support: Support) -> str:
-    places = support.evidence.motive.places
-    if not places or support.is_placed or support.named_platforms:
+    if support.is_placed or support.named_platforms or not (places := support.places):
         return ""
     return f"{places[0]}, and no pass is known to be from there"
 
@@ -85,8 +106,7 @@ def is_unread(support: Support) -> str:
 
 def taken_on_trust(support: Support) -> Quote | None:
     """Return the place that an entry names, if no pass is known to be from any such place."""
-    evidence = support.evidence
-    site, places = evidence.entry._site, evidence.motive.places
+    site, places = support.evidence.entry._site, support.places
     labels = [set(words_of(platform)) for platform in support.named_platforms]
     if any(label <= set(words_of(place.name)) for place in places for label in labels):
         return None

@@ -96,7 +96,11 @@ def test_bytes_that_are_not_utf8_stay(here):
 @pytest.mark.parametrize("name", ["issues.json", "issues.log"])
 def test_a_row_in_two_issues_is_two_entries(here, name):
     row = "ut,m.T,test_a"
-    saved(name, issue(1, row, title="See #2"), issue(2, row, title="Fails randomly"))
+    saved(
+        name,
+        issue(1, row, title="Wrong, as #2 is"),
+        issue(2, row, title="Fails randomly"),
+    )
     assert verdicts(name, junit("run.xml", {"m.T::test_a": "passed"})) == [
         "stale",
         "unverified",

@@ -86,8 +86,7 @@ def test_defect_or_requirement(here, decorator, is_requirement):
 @pytest.mark.parametrize(
     ("decorator", "cause"),
     [
-        ("pytest.mark.xfail(reason='the window is off by one')", ""),
-        ("pytest.mark.xfail(reason='https://example.com/linux/issues/1')", ""),
+        ("pytest.mark.xfail(reason='on macOS')", ""),
         ("pytest.mark.skipif(True, reason='bug')", ""),
         ("pytest.mark.xfail(X)", "it has a condition"),
         ("pytest.mark.xfail(condition='X')", "it has a condition"),
@@ -95,18 +94,15 @@ def test_defect_or_requirement(here, decorator, is_requirement):
         ("skipIfTorchDynamo('bug')", "it has a condition"),
         ("expectedFailureCPU", "it is for cpu"),
         ("skipIfXpu", "it is for xpu"),
-        ("pytest.mark.xfail(reason='on 32 bit')", "its reason names 32-bit"),
-        ("pytest.mark.xfail  # on macOS", "its reason names macos"),
-        ("pytest.mark.xfail(reason='with OpenBLAS')", "its reason names openblas"),
     ],
 )
-def test_active_elsewhere(here, decorator, cause):
-    assert on_a_test(decorator)._site.elsewhere == cause
+def test_conditions(here, decorator, cause):
+    assert on_a_test(decorator)._site.condition == cause
 
 
 def test_a_site_under_an_if_has_a_condition(here):
     (entry,) = sites("if WINDOWS:\n    fails |= {xfail('sin')}\n")
-    assert entry._site.elsewhere == "it has a condition"
+    assert entry._site.condition == "it has a condition"
 
 
 def test_patterns_and_reasons(here):

@@ -330,7 +330,9 @@ def test_a_site_that_breaks_another_file_stays(here):
     )
     module("test_b", "from base import Base\ndef test_calls(): Base().test_x()")
     assert "breaks tests/test_b.py::test_calls" in verified()["Base::test_x"]
-    assert verdicts(verified("--no-confirm")) == {"Base::test_x": "stale"}
+    assert verdicts(verified("--no-confirm", "--save", "apart.jsonl")) == {
+        "Base::test_x": "stale"
+    }
 
 
 def test_a_site_that_cannot_be_removed_holds_no_other(here):
@@ -400,7 +402,10 @@ def test_a_history_outlives_other_edits_and_counts_passes(here):
 def test_a_machine_with_its_device_down_proves_nothing(here):
     module("test_a", "@BROKEN\nclass TestOps: \n    def test_x_cpu(self): pass")
     write("skiplist.yaml", "code: [tests]\nplatforms: {bmg: {device: xpu}}\n")
-    assert "is for xpu, which may have been down" in judged("verify")["TestOps"]
+    assert (
+        "ran on xpu or was made for it, so it may have been down"
+        in judged("verify")["TestOps"]
+    )
 
 
 def test_a_kill_leaves_the_files_and_what_was_finished(here):

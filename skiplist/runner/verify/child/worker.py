@@ -30,8 +30,9 @@ _PLAN_WAIT = 600
 _APPEND = os.O_WRONLY | os.O_CREAT | os.O_APPEND
 NOT_RUN = "its body never ran"
 # What Python, unittest, pytest 8 and pytest 7 warn of when a test only hands its body back.
+# The call of a mock is no body.
 _HANDED_BACK = re.compile(
-    r"coroutine '(.*\.)?test\w*' was never awaited"
+    r"coroutine '(?!AsyncMock).*' was never awaited"
     r"|It is deprecated to return a value .*from a test case"
     r"|(Test functions should return|Expected) None, but .* returned "
     r"(<class ')?(<?function|<?(bound )?method|functools\.partial|<?coroutine|<?generator)",

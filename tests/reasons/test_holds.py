@@ -1,0 +1,163 @@
+"""What a reason does to a verdict, and that the command offered for a held entry frees it."""
+
+import json
+import shlex
+from pathlib import Path
+
+import pytest
+from project_files import cli, inventory, junit, write
+
+import skiplist
+
+pytestmark = pytest.mark.usefixtures("here")
+PLATFORMS = "lists: {s: skips.txt}\nplatforms: {pvc: [s], bmg: [s], win-arc: [s]}\n"
+
+
+def listed(reason, path="skips.txt", config=""):
+    write(path, f"# {reason}\ntest_a.py::test_x\n\ntest_a.py::test_other\n")
+    write("skiplist.yaml", config or f"lists: {{s: {path}}}\n")
+
+
+def judged(*labels, **options):
+    runs = [
+        skiplist.read_results(
+            junit(f"{x or 'run'}.xml", {"test_a::test_x": "passed"}), x
+        )
+        for x in labels or [""]
+    ]
+    return skiplist.check(
+        skiplist.Project.load(), runs, complete=True, **options
+    ).judgements[0]
+
+
+@pytest.mark.parametrize(
+    ("reason", "labels", "require", "verdict"),
+    [
+        ("Wrong sign", [""], [], "stale"),
+        ("Too slow for CI", ["ci"], ["ci"], "kept"),
+        ("Fails sometimes", [""], [], "unverified"),
+        ("Fails on Windows", [""], [], "unverified"),
+        ("Fails on Windows", ["pvc"], ["pvc"], "unverified"),
+        ("Fails on Windows", ["win-arc"], [], "stale"),
+        ("Fails on Windows and macOS", ["windows"], [], "unverified"),
+        ("Fails on Windows and macOS", ["windows", "mac"], [], "stale"),
+        ("Hangs on BMG", [""], [], "unverified"),
+        ("Hangs on BMG", ["pvc"], [], "unverified"),
+        ("Hangs on BMG", ["pvc"], ["pvc"], "stale"),
+        ("BMG hang taking down the xdist worker", ["bmg"], [], "stale"),
+        ("#13485", [""], [], "unverified"),
+        ("See gh-710", ["pvc"], [], "stale"),
+    ],
+)
+def test_with_no_platforms(reason, labels, require, verdict):
+    listed(reason)
+    assert judged(*labels, require=require).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("reason", "labels", "verdict"),
+    [
+        ("Wrong sign", ["pvc"], "stale"),
+        ("Fails on CI", ["pvc"], "stale"),
+        ("Hangs on BMG", ["pvc"], "unverified"),
+        ("Hangs on BMG", ["pvc", "bmg"], "stale"),
+        ("Fails on Windows", ["pvc", "bmg"], "unverified"),
+        ("Fails on Windows", ["pvc", "win-arc"], "stale"),
+        ("Fails on macOS", ["pvc", "bmg", "win-arc"], "unverified"),
+    ],
+)
+def test_what_is_named_is_needed_whatever_require_says(reason, labels, verdict):
+    listed(reason, config=PLATFORMS + "require: [pvc]\n")
+    assert judged(*labels).verdict == verdict
+
+
+@pytest.mark.parametrize("path", ["skips/windows/a.txt", "skips_win32.txt"])
+def test_the_names_around_a_list_are_read(path):
+    listed("Wrong sign", path)
+    assert "no result is known to be from Windows" in judged().why
+    assert judged("windows").verdict == "stale"
+
+
+def test_a_deliberate_entry_can_be_dead_but_one_for_another_system_cannot():
+    listing = skiplist.read_results(inventory("i.txt", "test_a.py::test_other"))
+    for reason, verdict in ("Too slow", "dead"), ("Fails on Windows", "unverified"):
+        listed(reason)
+        report = skiplist.check(skiplist.Project.load(), listing)
+        assert report.judgements[0].verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("title", "labels", "verdict"),
+    [
+        ("Wrong sign", ["bug"], "stale"),
+        ("Fails intermittently", [], "unverified"),
+        ("Wrong sign", ["os: Windows"], "unverified"),
+        ("Wrong sign", ["wontfix"], "kept"),
+    ],
+)
+def test_a_cited_issue_is_read_where_it_is_given(title, labels, verdict):
+    listed("#7")
+    issue = {
+        "number": 7,
+        "state": "OPEN",
+        "title": title,
+        "labels": [{"name": x} for x in labels],
+    }
+    issues = skiplist.IssueStates(write("issues.json", json.dumps([issue])))
+    assert judged(issues=issues).verdict == verdict
+
+
+def test_a_teams_phrase_is_taken_from_the_configuration():
+    listed(
+        "Too slow, by OUR rule",
+        config="lists: {s: skips.txt}\nreasons: {defect: [our rule]}",
+    )
+    assert judged().verdict == "stale"
+
+
+@pytest.mark.parametrize("path", ["skips.txt", "my lists/skips.txt"])
+@pytest.mark.parametrize(
+    "reason",
+    ["Too slow", "Fails on Windows", "Fails on CI", "Fails sometimes", "#13485"],
+)
+def test_a_held_entry_quotes_its_words_and_one_command_frees_it(reason, path):
+    write(path, f"# {reason}\ntest_a.py::test_x\n\ntest_a.py::test_other\n")
+    junit("run.xml", {"test_a::test_x": "passed"})
+    output = cli("prune", path, "-r", "run.xml", "--complete").stdout
+    assert reason in output and "test_x" in Path(path).read_text()
+    commands = [
+        shlex.split(x)
+        for x in output.splitlines()
+        if x.lstrip().startswith("skiplist ")
+    ]
+    (command,) = (words for words in commands if words[1] != "verify")
+    cli(*command[1:])
+    assert Path(path).read_text().split() == ["test_a.py::test_other"]
+
+
+@pytest.mark.parametrize("form", ["text", "markdown"])
+def test_an_entry_that_goes_on_the_users_word_is_listed_apart(form):
+    listed("Fails in Docker")
+    junit("run.xml", {"test_a::test_x": "passed"})
+    options = "-r", "pvc=run.xml", "--require", "pvc", "--complete", "--format", form
+    _, heading, rest = cli("prune", *options).stdout.lower().partition("on your word")
+    assert heading and "fails in docker" in rest
+
+
+@pytest.mark.parametrize(
+    ("reason", "test", "verdict"),
+    [
+        ("Differs from the CPU; same on CUDA", "TestOps::test_x_xpu_float32", "stale"),
+        ("Not implemented for XPU", "TestOpsXPU::test_x_xpu", "stale"),
+        ("Wrong on CUDA", "TestOps::test_to_cuda", "unverified"),
+        ("Wrong on CUDA", "TestOpsCPU::test_x_cpu_float32", "unverified"),
+        ("Wrong on ROCm", "TestOpsCUDA::test_x_cuda_float32", "unverified"),
+        ("Wrong on some GPUs", "TestOpsCUDA::test_x_cuda_float32", "unverified"),
+    ],
+)
+def test_a_generated_test_settles_its_kind_of_device(reason, test, verdict):
+    skips = skiplist.load(write("skips.txt", f"# {reason}\ntest_a.py::{test}\n"))
+    results = skiplist.read_results(junit("run.xml", {f"test_a.{test}": "passed"}))
+    assert (
+        skiplist.check(skips, results, complete=True).judgements[0].verdict == verdict
+    )
