@@ -10,7 +10,7 @@ SETS = {
         leak* raise* throw* exception* overflow* corrupt* corruption problem* fixme xxx
     """,
     "HANG": """
-        hang* hung stuck freeze* deadlock* forever crash* segfault* segv sigsegv sigabrt
+        hang* hung stuck freeze* deadlock* crash* segfault* segv sigsegv sigabrt
         segmentation seg coredump* abort* panic panics panicked
     """,
     "SUCCEED": "work* pass* succeed* match* converge* compile* equal close correct* behave*",
@@ -40,7 +40,7 @@ SETS = {
     "SOME": "some certain most many other older newer different specific several slow",
     "MACHINE": """
         <system> <hardware> <distribution> cpu cpus gpus platform* architecture* machine* hardware
-        runner* worker* host* system* os distro* environment* env envs version* build* device
+        runner* worker* host* system* os* distro* environment* env envs version* build* device
         devices backend* ci
     """,
     # What a test may fail on, or since, and is no machine.
@@ -48,6 +48,9 @@ SETS = {
         none nan nans nat inf null true false unicode utf ascii json xml html yaml csv sql http
         url api io eof dataframe dataframes series index multiindex tensor tensors array i
         todo fixme xxx note bug test known
+        import* exit startup shutdown teardown setup init close load* save* read* write* insert*
+        update* delete* input* output* assert* assertion* string* float* int* integer* scalar*
+        arrays list* empty error* timeout* purpose
         jan feb mar apr may jun jul aug sep oct nov dec january february march april june july
         august september october november december
         monday tuesday wednesday thursday friday saturday sunday
@@ -96,7 +99,9 @@ TOPICS = {
         manual*|interactive* only|test*|run*|check*|verification|execution|inspection|step*
         run*|execute*|test*|check*|only ... manually|interactively
         by hand
-        deliberate*|intentional*|purposely|wontfix|notabug|unskip
+        deliberate*|intentional*|purposely|wontfix|notabug
+        unskip|uncomment $THIS? to|for|on|if
+        on demand
         on purpose
         by design|definition|intention
         decided|decide <negation>
@@ -109,10 +114,12 @@ TOPICS = {
         a|an|just|only|for dummy|stub|demo|demonstration|template !<word>
         dummy|stub|demo test*
         ^ example|abstract|base|helper test*|class|only
-        ^ example|plot|benchmark* !<word>
+        ^ example|plot|benchmark*|integration|e2e !<word>
         as an example
         is ... abstract|gated
         $THIS is|are? invalid|outdated|incomplete|unfinished
+        incomplete|unfinished test
+        $THIS is|are supposed|meant|designed|intended
         test* ... <negation> ... written|implemented|completed|complete|finished|ready
         <negation> a|an? real|actual|valid? test !<word>
         <negation> actually|really? test|check|assert* anything
@@ -132,8 +139,10 @@ TOPICS = {
         is|are|now|being tested in
         already covered|tested
         test* ... elsewhere
-        same|duplicate test|of
-        ^ duplicate
+        we cover|test $THIS
+        same|duplicate test|of !<word>
+        duplicate test|of
+        ^ duplicate !<word>
 
         <negation> run|execute this|it|these|them|automatically|by|in
         <negation> be? tested !<word>
@@ -142,6 +151,8 @@ TOPICS = {
         for|as local? debugging|development|reference|documentation|benchmarking|profiling
         local* only|use|testing|execution|runs
         run* local* only? !<word>
+        only be run|executed
+        be run|executed locally|individually|separately|alone
         benchmark* only|test*
         perf|performance|stress|load|integration|e2e|local|tuning test !<word>
         perf|performance|stress|local test for
@@ -159,10 +170,13 @@ TOPICS = {
         side effect*
 
         need*|require* !to ... $RESOURCE
-        need* to set|install|configure|start|download
+        need* to be? set|install*|configure*|start*|download*|have|run|mocked
         $RESOURCE is|are? required|needed|unavailable
+        $RESOURCE|<setting> is|are|was|were? <negation> provided|set|present|running|given
+        no ... $RESOURCE ... available
         depend*|rely|relies|relying on ... external|network|internet|third
-        no|missing|without ... credential*|internet|network|gpu|gpus|license|licence|<setting>
+        no|missing|without ... credential*|internet|network|gpu|gpus|license|licence
+        no|missing|without <setting>
         no|missing|without api key*
         no access
         <negation> installed|configured
@@ -182,6 +196,8 @@ TOPICS = {
     "out of scope": """
         deprecate*|legacy|retired|discontinued|outdated|unmaintained|anymore
         is|are|was|were|been|be|now|feature removed|dropped|gone
+        <word> removed !<word>
+        now done|handled|served by|in
         no longer !$SUCCEED
         <negation> need|require|care|available
         <negation> really? used|designed|compatible
@@ -193,6 +209,7 @@ TOPICS = {
         demonstrate*|illustrate*|useful
         by default
         too big|large|heavy|huge
+        <negation> fit
         <word>|$MACHINE only !<word>
         <hardware>|<system> only
         $MACHINE|<name> specific
@@ -209,7 +226,7 @@ TOPICS = {
     """,
     "flaky": """
         flaky|flakey|flakily|flakiness|flakyness|flakeyness|flake|flakes|flaking|flaked|flacky
-        sporadic*|sporadically|intermittent*|occasional*|random*|stochastic*|stochastically
+        sporadic*|sporadically|intermittent*|intermitted|occasional*|random*|stochastic*|stochastically
         sometime|sometimes|often|frequently|infrequently|rare|rarely|seldom|periodically|usually
         spurious*|erratic*|erratically|transient|inconsistently|retried|unlucky
         probabilistic*|probabilistically|probability|fluctuate*|fluctuation*|jitter*|glitch*
@@ -231,7 +248,7 @@ TOPICS = {
         brittle|fragile|stabilize*|stabilise*|deflake*
         nondeterministic*|nondeterministically|nondeterminism|indeterministic|undeterministic
         non deterministic|deterministically|determinism
-        <negation> always
+        <negation> ... always
         <negation> ... deterministic|deterministically|reliable|reliably|consistently
         <negation> ... stable|robust|reproducible
         $SUCCEED consistently|reliably
@@ -242,12 +259,13 @@ TOPICS = {
         on|under a|an|the? <name>
         fail*|broken|breaks|work*|$HANG with|in <name>
         skip*|skipped|skipping|disable* for <name>
+        $FAIL|$HANG|skip*|skipped|work* on <word> !<word>
         only on|under <word>
         on|under <word> only
         <capitals> $HANG
         with|under|when|if <setting>
         on|in|with|under|across|between|for $SOME ... $MACHINE
-        on ... runner*|device|hardware|systems|filesystem*
+        on ... runner*|device|hardware|systems|filesystem*|env|envs|cluster*
         depend* on ... $MACHINE
 
         <hardware>|<distribution>|<versioned>
@@ -259,8 +277,9 @@ TOPICS = {
         32bit|64bit|oom|locale|locales|locally|laptop
         out of memory
         as root
+        driver|drivers|firmware|installed
 
-        ci|cicd|travis|jenkins|circleci|appveyor|buildkite|buildbot*|gitlab|gha|nightly|nightlies
+        ci|cicd|travis|jenkins|circleci|appveyor|buildkite|buildbot*|gitlab|teamcity|gha|nightly|nightlies
         github|gh action*|runner*|workflow*
         on github
         continuous integration
@@ -279,7 +298,7 @@ TOPICS = {
         in parallel|isolation
         whole|full|entire test? suite
         with|after|alongside other tests
-        when run|ran|running|executed
+        when|if run|ran|running|executed
         $SUCCEED ... alone|individually|standalone
 
         version|versions|upgrade*|downgrade*|bump*
@@ -298,6 +317,8 @@ TOPICS = {
         <name> <comparison> <number>
         with|on|in|since|after|before|under|until <word> version*? <version>
         since|after|before|until|in|version* <version>
+        since|after|before|until <word> <word> <version>
+        <name> <version> <negation>|does|has|is|$FAIL
         <word> <version> broke|breaks|changed|removed|dropped|introduced|update|release
     """,
     "system": """
@@ -306,7 +327,10 @@ TOPICS = {
     """,
     # These four make a skip in test code worth running.
     "fault": "$FAIL|yet|currently",
-    "hang": "$HANG",
+    "hang": """
+        $HANG
+        wait*|block*|loop*|run*|spin* ... forever
+    """,
     "failure": """
         time* out
         timeout*
@@ -315,7 +339,10 @@ TOPICS = {
         infinite loop|recursion
         <negation> ... $SUCCEED|handle*|raise*|implemented
         notimplemented|unimplemented|todo|wip|issue|issues|fix*|investigate*|investigation
-        should|instead|unexpected*|improper*|differ*|differences|inconsistent|lose*|lost|ignore*
+        should ... $SUCCEED|$PRODUCE|raise*|give*
+        assertion*|traceback|stacktrace
+        no attribute
+        instead|unexpected*|improper*|differ*|differences|inconsistent|lose*|lost|ignore*
         precision|tolerance|accuracy
         until|waiting|awaiting|pending|blocked
     """,
@@ -326,7 +353,6 @@ TOPICS = {
         no implementation
         <negation> ... $PRODUCE
         need*|require* ... $WORK
-        need* to
     """,
     "work": "$WORK|accurate|accuracy|precision|tolerance*",
     "wrong": "wrong*|incorrect*|mismatch*|inaccurate|lost|instead",
