@@ -15,7 +15,10 @@ from skiplist.judging.steps import STEPS, Objection, Step
 
 def judge(evidence: Evidence, policy: Policy) -> Ruling:
     case = Case(evidence, policy)
-    return next(filter(None, (verdict(case) for verdict in _VERDICTS)))
+    for verdict in _VERDICTS:
+        if ruling := verdict(case):
+            return ruling
+    return _lacks_proof(case)
 
 
 def hold_on(
@@ -153,6 +156,5 @@ _VERDICTS: tuple[Callable[[Case], Ruling | None], ...] = (
     _is_active_nowhere,
     _matches_no_test,
     _passes,
-    _lacks_proof,
 )
 """An entry gets the first that fits."""

@@ -17,6 +17,8 @@ compile than a small command takes to run.
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from skiplist.reasons.words import CLAUSE_ENDS, SENTENCE_ENDS, Words
@@ -42,6 +44,8 @@ class _Phrase(NamedTuple):
     topic: str
     starts_clause: bool
     rest: tuple[Slot, ...]
+    second: frozenset[str]
+    """What its second word has to be, which rules out most places. Empty if it may be any."""
 
 
 class Phrases:
@@ -50,18 +54,25 @@ class Phrases:
     def __init__(self, sets: Mapping[str, str]) -> None:
         self._sets = {f"${name}": _forms(text.split()) for name, text in sets.items()}
         self._by_first_word: dict[str, list[_Phrase]] = defaultdict(list)
+        self._starting_with = lru_cache(maxsize=8192)(self._look_up)
 
     def add(self, topic: str, phrase: str) -> None:
-        first, *rest = map(self._slot, phrase.removeprefix("^ ").split())
-        own = _Phrase(topic, phrase.startswith("^ "), tuple(rest))
-        for key in first.keys:
-            self._by_first_word[key].append(own)
+        slots = map(self._slot, phrase.removeprefix("^ ").split())
+        self._add(topic, phrase.startswith("^ "), *slots)
 
     def add_literal(self, topic: str, text: str) -> None:
         """Add a user's phrase, in which no character has a meaning of its own."""
-        if words := [word.lower() for word in Words(text).texts]:
-            rest = tuple(Slot(frozenset([word])) for word in words[1:])
-            self._by_first_word[words[0]].append(_Phrase(topic, False, rest))
+        if slots := [Slot(frozenset([word.lower()])) for word in Words(text).texts]:
+            self._add(topic, False, *slots)
+
+    def _add(self, topic: str, starts_clause: bool, first: Slot, *rest: Slot) -> None:
+        second = rest[0].keys if rest and not rest[0].sign else frozenset()
+        phrase = _Phrase(topic, starts_clause, rest, second)
+        for key in first.keys:
+            self._by_first_word[key].append(phrase)
+
+    def _look_up(self, keys: frozenset[str]) -> list[_Phrase]:
+        return [x for key in sorted(keys) for x in self._by_first_word.get(key, ())]
 
     def _slot(self, text: str) -> Slot:
         if text == "...":
@@ -73,14 +84,15 @@ class Phrases:
 
     def find(self, words: Words) -> Iterator[Found]:
         """Yield every phrase in a text, from left to right. They may overlap."""
-        index = self._by_first_word
-        for start, keys in enumerate(words.keys):
-            for key in sorted(index.keys() & keys):
-                for topic, starts_clause, rest in index[key]:
-                    if starts_clause and not _starts_clause(words, start):
-                        continue
-                    if end := _end(words.keys, start + 1, rest):
-                        yield Found(topic, start, end)
+        keys = words.keys if self._by_first_word else []
+        for start, (own, following) in enumerate(pairwise([*keys, frozenset()])):
+            for topic, starts_clause, rest, second in self._starting_with(own):
+                if second and second.isdisjoint(following):
+                    continue
+                if starts_clause and not _starts_clause(words, start):
+                    continue
+                if end := _end(keys, start + 1, rest):
+                    yield Found(topic, start, end)
 
 
 def _forms(choices: Iterable[str]) -> frozenset[str]:

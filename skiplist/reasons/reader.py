@@ -17,27 +17,20 @@ TeamPhrases = tuple[tuple[str, tuple[str, ...]], ...]
 
 _MASKS = ("idle", "other systems", "team defect", "team flaky", "team deliberate")
 """Topics whose words have no other meaning."""
-_DEFECTS = (
-    "failure",
-    "fault",
-    "lack",
-    "hang",
-    "work",
-    "wrong",
-    "filler",
-    "about the test",
-)
-"""Topics that hold no skip, and so are read everywhere."""
+_WHERE = ("system", "platform", "place", "version", "other systems")
 _LONGEST_QUOTE = 120
 
 
-@cache
-def _vocabulary() -> Phrases:
+def _phrases(topics: Mapping[str, str]) -> Phrases:
     phrases = Phrases(vocabulary.SETS)
-    for topic, lines in vocabulary.TOPICS.items():
+    for topic, lines in topics.items():
         for line in filter(None, map(str.strip, lines.splitlines())):
             phrases.add(topic, line)
     return phrases
+
+
+_holding_phrases = cache(lambda: _phrases(vocabulary.HOLDING))
+_defect_phrases = cache(lambda: _phrases(vocabulary.DEFECTS))
 
 
 class Reader:
@@ -80,19 +73,26 @@ class Reading:
     def __init__(
         self, text: str, own: Phrases, platforms: Mapping[tuple[str, ...], list[str]]
     ) -> None:
-        self._words = words = Words(text)
-        self._platforms = platforms
-        self._found: dict[str, list[Found]] = defaultdict(list)
-        found = [*_vocabulary().find(words), *own.find(words)]
+        self._words, self._own, self._platforms = Words(text), own, platforms
+
+    @cached_property
+    def _found(self) -> dict[str, list[Found]]:
+        """The phrases that may hold a skip, and the team's own, by topic."""
+        words = self._words
+        found = [*_holding_phrases().find(words), *self._own.find(words)]
         masked = {n for x in found if x.topic in _MASKS for n in range(x.start, x.end)}
-        errors = _pasted_errors(words)
-        for phrase in found:
-            if phrase.topic not in (*_MASKS, *_DEFECTS):
-                if not masked.isdisjoint(range(phrase.start, phrase.end)):
-                    continue
-                if phrase.start in errors and not self._counts_in_an_error(phrase):
-                    continue
-            self._found[phrase.topic].append(phrase)
+        errors = _pasted_errors(words) if found else set()
+        return _by_topic(
+            x
+            for x in found
+            if x.topic in _MASKS or masked.isdisjoint(range(x.start, x.end))
+            if x.topic in _MASKS or x.start not in errors or self._counts_in_an_error(x)
+        )
+
+    @cached_property
+    def _defects(self) -> dict[str, list[Found]]:
+        """The phrases that hold no skip, by topic. They count in a pasted error too."""
+        return _by_topic(_defect_phrases().find(self._words))
 
     def _counts_in_an_error(self, phrase: Found) -> bool:
         """An error may say "not supported on Windows". Its paths and figures name no place."""
@@ -113,6 +113,9 @@ class Reading:
     def circumstances(self, source: str) -> Motive:
         """Return only when and where it says that the test fails."""
         found, words = self._found, self._words
+        if not any(found[topic] for topic in _WHERE):
+            flaky = self.flaky(source)
+            return Motive(flaky=flaky) if flaky else PLAIN
 
         def quotes(phrases: Iterable[tuple[Found, str]]) -> tuple[Quote, ...]:
             first = {name: x for x, name in reversed(list(phrases))}
@@ -158,9 +161,13 @@ class Reading:
             return next(iter(found["team deliberate"]), None)
         candidates: list[Found] = []
         for topic, others in vocabulary.DELIBERATE_UNLESS.items():
-            if found[topic] and not (topic in vocabulary.SLOWNESS and found["hang"]):
+            if found[topic] and not (
+                topic in vocabulary.SLOWNESS and self._defects["hang"]
+            ):
                 sentence = self._sentences
-                undone = {sentence[x.start] for other in others for x in found[other]}
+                undone = {
+                    sentence[x.start] for other in others for x in self._defects[other]
+                }
                 candidates += (
                     x for x in found[topic] if sentence[x.start] not in undone
                 )
@@ -182,7 +189,7 @@ class Reading:
     def has_team_word_for_flaky(self) -> bool:
         return bool(self._found["team flaky"])
 
-    @property
+    @cached_property
     def links(self) -> list[str]:
         """The issues and pages that it refers to, as they are written."""
         pairs = zip(self._words.texts, self._words.keys, strict=True)
@@ -191,7 +198,7 @@ class Reading:
     @property
     def is_only_filler(self) -> bool:
         """Whether it has no words but those that go with a link, as in "see #12 for details"."""
-        filler = {phrase.start for phrase in self._found["filler"]}
+        filler = {phrase.start for phrase in self._defects["filler"]}
         every = enumerate(self._words.texts)
         return all(n in filler or not text[0].isalnum() for n, text in every)
 
@@ -200,18 +207,27 @@ class Reading:
 
         Under a condition, what is lacking is a requirement: "fork is not supported".
         """
-        topics = "team defect", "team flaky", "flaky", "fault", "hang", "failure"
         return (
-            any(self._found[topic] for topic in topics)
-            or bool(self._found["lack"] and not has_condition)
+            any(self._defects[topic] for topic in ("fault", "hang", "failure"))
+            or any(
+                self._found[topic] for topic in ("team defect", "team flaky", "flaky")
+            )
+            or bool(self._defects["lack"] and not has_condition)
             or any(map(_is_issue, self.links))
         )
 
     @property
     def tells_of_a_failure(self) -> bool:
         """Whether, as a comment, it is about what went wrong and not about its test."""
-        is_about_test = any(x.start == 0 for x in self._found["about the test"])
+        is_about_test = any(x.start == 0 for x in self._defects["about the test"])
         return not is_about_test and self.tells_of_a_defect(has_condition=True)
+
+
+def _by_topic(phrases: Iterable[Found]) -> dict[str, list[Found]]:
+    found = defaultdict(list)
+    for phrase in phrases:
+        found[phrase.topic].append(phrase)
+    return found
 
 
 def _is_issue(link: str) -> bool:
@@ -235,13 +251,15 @@ def _pasted_errors(words: Words) -> set[int]:
     assert 0.5 == 1.5
     """
     inside: set[int] = set()
-    is_open = False
     for at, text in enumerate(words.texts):
-        is_message = at > 1 and words.texts[at - 1] == ":" and _is_error(words, at - 2)
-        if is_message or words.starts_line(at):
-            is_open = is_message or text == "assert"
-        if is_open:
-            inside.add(at)
+        is_message = text == ":" and at > 0 and _is_error(words, at - 1)
+        if is_message or (text == "assert" and words.starts_line(at)):
+            start = at + is_message
+            while at < len(words.texts) and at not in inside:
+                if at > start and words.starts_line(at):
+                    break
+                inside.add(at)
+                at += 1
     return inside
 
 

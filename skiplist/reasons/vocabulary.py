@@ -71,7 +71,7 @@ SETS = {
     """,
 }
 
-TOPICS = {
+HOLDING = {
     # Words that look like one of the topics below, and are not. Nothing else is read in them.
     "idle": """
         rolling|sliding|expanding|moving|overlapping|tumbling|time|multiple|two|empty windows
@@ -325,6 +325,10 @@ TOPICS = {
         <system>
         os x
     """,
+}
+"""The topics that may hold a skip."""
+
+DEFECTS = {
     # These four make a skip in test code worth running.
     "fault": "$FAIL|yet|currently",
     "hang": """
@@ -370,6 +374,7 @@ TOPICS = {
         make* sure
     """,
 }
+"""The topics that hold no skip. They are read only where a question turns on them."""
 
 DELIBERATE_UNLESS = {
     "deliberate": (),

@@ -11,7 +11,8 @@ CLAUSE_ENDS = SENTENCE_ENDS | frozenset(",:()[]\n")
 # A reference to an issue is one word, so that none of its parts is read as English.
 _LINK = r"[a-z]{2,8}://[^\s<>\"'`]*[^\s<>\"'`.,;:!?)\]]"
 _NUMBERED = (
-    r"(?:[\w.-]{1,100}/)?(?:\w[\w.-]{0,99})?\#\d+\b|(?i:gh|issue|pr|bpo)[- ]?\d+\b"
+    r"(?: (?<![\w.-]) (?:[\w.-]{1,100}/)? \w[\w.-]{0,99} )? \#\d+\b"
+    r"| (?i:gh|issue|pr|bpo) [- ]? \d+\b"
 )
 _TICKET = (
     r"(?!UTF|UCS|SHA|ISO|AVX|CP|IEEE|RFC|PEP|NEP|GPT)[A-Z]{2,20}-\d{2,}\b|b/\d{5,}"

@@ -168,9 +168,9 @@ class Review:
             )
         lines = []
         stale = (j for j in report._rulings if j.verdict == "stale")
-        if undated := {shown(j.entry.file): None for j in stale if j.date is None}:
+        if undated := {j.entry.file: None for j in stale if j.date is None}:
             lines.append(
-                f"Git has no dates for {some(undated)}, so a pass counts even if it is older "
+                f"Git has no dates for {some(list(map(shown, undated)))}, so a pass counts even if it is older "
                 "than its entry."
             )
         if any(run.confirmed is False for run in report._results._runs):

@@ -12,6 +12,7 @@ from pathlib import Path
 from of_features import features, page
 from of_lists import code, edit, formats, lint, shapes
 from of_pytest import experiment, overhead, plugin, verify
+from of_reasons import long_reason, reasons
 from of_results import (
     check,
     history,
@@ -27,7 +28,7 @@ import skiplist
 
 BENCHMARKS = [
     check, one_file, short_patterns, regex, lines, nights, history, lint, edit, shapes, formats,
-    plugin, overhead, verify, code, experiment, others, features, page,
+    plugin, overhead, verify, code, experiment, others, features, page, reasons, long_reason,
 ]  # fmt: skip
 
 

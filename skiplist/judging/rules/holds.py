@@ -43,7 +43,8 @@ class Support(Struct):
         ``test_add_xpu_float32`` runs on an XPU wherever it runs. Its reason may compare
         that with "the CPU" or "CUDA", and does not wait for either.
         """
-        places = list(self.evidence.motive.places)
+        if not (places := list(self.evidence.motive.places)):
+            return places
         others = [x for x in places if not _DEVICE_WORDS.issuperset(words_of(x.name))]
         if others == places:
             return places
