@@ -169,8 +169,9 @@ class Review:
         lines = []
         stale = (j for j in report._rulings if j.verdict == "stale")
         if undated := {j.entry.file: None for j in stale if j.date is None}:
+            files = some([shown(file) for file in undated])
             lines.append(
-                f"Git has no dates for {some(list(map(shown, undated)))}, so a pass counts even if it is older "
+                f"Git has no dates for {files}, so a pass counts even if it is older "
                 "than its entry."
             )
         if any(run.confirmed is False for run in report._results._runs):

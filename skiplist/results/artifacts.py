@@ -6,8 +6,8 @@ import io
 import os
 import re
 import zlib
-from collections.abc import Callable, Iterable
-from contextlib import closing
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
 from functools import cache
 from itertools import chain, dropwhile
 from typing import IO, Any, NoReturn
@@ -101,7 +101,7 @@ def _read_all(
 
     def job(file: File) -> tuple[_Content, int]:
         """Also gives the bytes that it has not reported; a worker can report none."""
-        with disk.open(file) as stream:
+        with disk.open(file) as stream, within_memory(file.source):
             meter = _Meter(stream, advance if workers < 2 else None)
             content = _content(file, meter, wanted)
         if not (content.runs or content.is_known):
@@ -116,6 +116,18 @@ def _read_all(
         contents.append(content)
         advance(size)
     return contents
+
+
+@contextmanager
+def within_memory(source: str) -> Iterator[None]:
+    """Turn a lack of memory while reading a file into an error that names it."""
+    try:
+        yield
+    except MemoryError:
+        cause = (
+            "it holds more than fits in memory; if it is damaged, restore or delete it"
+        )
+        raise ResultsError(cause, source) from None
 
 
 def _content(file: File, meter: _Meter, wanted: Wanted | None) -> _Content:

@@ -89,7 +89,8 @@ class History:
         runs = [run for run in others._given if day_of(run) >= start]
         reader = recorded.Reader(wanted)
         for file in sorted(file for file in self._files if file.day >= start):
-            runs += reader.runs(_open(file), shown(file.path))
+            with artifacts.within_memory(file.path):
+                runs += reader.runs(_open(file), shown(file.path))
         results = Results._of(runs, others.ignored)
         days = (*map(day_of, others._given), *(file.day for file in self._files))
         results._outgrew_window = any(day < start for day in days)
@@ -141,12 +142,11 @@ class History:
 def _open(file: _File) -> list[recorded.Sheet]:
     packed = storage.read(Path(file.path), 256 * storage.MIB, ResultsError)
     unpacker = zlib.decompressobj(_GZIP)
-    try:
-        data = unpacker.decompress(packed, recorded.MAX_SIZE)
-        if not unpacker.eof or unpacker.unused_data:
-            raise zlib.error("it does not end where it should")
-    except zlib.error as error:
-        raise ResultsError(recorded.DAMAGED.format(error), file.path) from None
-    except MemoryError:
-        raise ResultsError(recorded.TOO_LARGE, file.path) from None
-    return recorded.decode(data, file.path)
+    with artifacts.within_memory(file.path):
+        try:
+            data = unpacker.decompress(packed, recorded.MAX_SIZE)
+            if not unpacker.eof or unpacker.unused_data:
+                raise zlib.error("it does not end where it should")
+        except zlib.error as error:
+            raise ResultsError(recorded.DAMAGED.format(error), file.path) from None
+        return recorded.decode(data, file.path)

@@ -430,3 +430,26 @@ def test_a_full_disk(here):
     assert b"cannot save it" in process.communicate()[1] and process.returncode == 2
     assert os.listdir("history") == [before[0].name]
     assert judged()["test_x"].verdict == "stale"
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="limits the address space")
+def test_a_file_that_unpacks_past_the_memory_is_an_error_that_names_it(here):
+    import resource
+
+    project("test_x")
+    (path,) = record(night(0, test_x="passed"))
+    start = gzip.decompress(path.read_bytes())
+    with gzip.open(path, "wb", compresslevel=1) as file:
+        file.writelines([start, *[b" " * (1 << 20)] * 600])
+    write("plain.yaml", "lists: {skips: skips.py}\n")
+    for command in (
+        ("check",),
+        ("record", "-r", night(1, test_x="passed")),
+        ("check", "plain.yaml", "-r", path),
+    ):
+        done = cli(
+            *command,
+            status=2,
+            preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_AS, (500 << 20,) * 2),
+        )
+        assert path.name in done.stderr and "fits in memory" in done.stderr

@@ -27,7 +27,6 @@ START = b'{"skiplist_results":2,'
 MAX_SIZE = 1 << 30
 MAX_MESSAGE = 300
 DAMAGED = "recorded results are damaged ({}); restore the file, or delete it"
-TOO_LARGE = "it unpacks to more than fits in memory; restore the file, or delete it"
 
 
 class _Table(Struct, omit_defaults=True):
@@ -144,8 +143,6 @@ def decode(data: bytes, source: str) -> list[Sheet]:
         sheets = msgspec.json.Decoder(Sheet).decode_lines(opening(data))
     except (msgspec.DecodeError, UnicodeError, RecursionError) as error:
         raise ResultsError(DAMAGED.format(error), source) from None
-    except MemoryError:
-        raise ResultsError(TOO_LARGE, source) from None
     if not sheets:
         raise ResultsError(DAMAGED.format("it is empty"), source)
     return sheets
