@@ -40,6 +40,8 @@ _JUDGE = (
 class Advice(Struct, frozen=True):
     text: str
     command: str = ""
+    is_override: bool = False
+    """It removes a skip that may be needed, so no report opens with it."""
 
 
 def bare(name: str, **options: object) -> str:
@@ -152,11 +154,8 @@ class Adviser:
             entry = own[0].entry
             what = entry.pattern if len(own) == 1 else count(len(own), "entry")
             text = f"To remove {what} at {shown(entry.file)}:{entry.line} all the same"
-            yield [
-                Advice(
-                    f"{text}:" if command else f"{text}, delete it by hand.", command
-                )
-            ]
+            text += ":" if command else ", delete it by hand."
+            yield [Advice(text, command, is_override=True)]
         if most and removals[most:]:
             yield [Advice("-v gives such a command for the others too.")]
 

@@ -129,7 +129,8 @@ def report(review: Review) -> str:
     from skiplist.reports.review import HELD, TRUSTED, apart
 
     lines = [review.headline, f"Read {review.sources}.", ""]
-    lines += [*_steps(review.steps[:1]), ""]
+    first = [step for step in review.steps[:1] if not step[0].is_override]
+    lines += [*_steps(first), ""]
     leading = {j.entry for j in review.unproven}
     lines += _section(
         review,
@@ -167,7 +168,7 @@ def report(review: Review) -> str:
     if made:
         lines += _edit(made, review.applied, listed=False)
         lines += [f"{uncited(link, review.applied)}." for link in review.closable]
-    lines = [*lines, *_steps(review.steps[1:]), *review.remarks()]
+    lines = [*lines, *_steps(review.steps[len(first) :]), *review.remarks()]
     return joined(line for before, line in pairwise(["", *lines]) if line or before)
 
 
