@@ -82,6 +82,7 @@ HOLDING = {
         on|under|in|with a|an|the? $DATA|$HANG
         $DATA $HANG
         based|depend*|rely|relies|relying|waiting|blocked on <name>
+        most recent call
         slow path
         copy on write
         mac address|addresses

@@ -51,6 +51,35 @@ def test_the_seven_sparse_entries(corpus, xpu, configured):
     assert (xpu / COMMON).read_bytes() == (sparse / "after.py").read_bytes()
 
 
+def test_the_seven_sparse_entries_in_a_list_that_stands_alone(corpus, here):
+    sparse = corpus / "bmg-sparse"
+    write(COMMON).write_bytes((corpus / "torch-xpu-ops" / COMMON).read_bytes())
+    cli("prune", COMMON, "-r", f"bmg={sparse}/passed.xml", "--complete")
+    assert (here / COMMON).read_bytes() == (sparse / "after.py").read_bytes()
+
+
+def test_only_what_is_not_for_the_xpu_or_is_slow_is_kept(xpu):
+    lists = skiplist.load_all([xpu, xpu / "extended"])
+    results = skiplist.read_results(junit("r.xml", {"other::test_x": "passed"}), "pvc")
+    kept = [
+        judgement.entry.reason
+        for skips in (lists[0].project, lists[-1].project)
+        for judgement in skiplist.check(skips, results).judgements
+        if judgement.verdict == "kept"
+    ]
+    words = (
+        "deprecated",
+        "not applicable",
+        "CUDA-only",
+        "CUDA-specific",
+        "CUDA specific",
+        "CPU-only",
+    )
+    others = [x for x in kept if not any(word in x for word in words)]
+    assert len(kept) - len(others) == 35
+    assert len(others) == 7 and all(x.startswith("Slow test") for x in others)
+
+
 def test_lint_finds_the_known_defects(xpu):
     for name in (xpu / "test-files.txt").read_text().split():
         write(name)

@@ -34,6 +34,7 @@ MEANINGS = {
         "Hangs, and is too slow to debug",
         "Needs a fix in the parser",
         "Wrong shipping cost",
+        "Raises: Traceback (most recent call last):",
         "Needs a higher tolerance",
         "Describe the bug with skip template",
         "https://example.com/linux/issues/1",
