@@ -4,6 +4,7 @@ A phrase is written as slots with spaces between them, as in ``take* ... minutes
 
     a|b       either word
     take*     the word with any usual ending: take, takes, taking
+    intermi~  any word that starts with these seven letters, however it is spelled after them
     <number>  a kind of word; ``words.keys_of`` knows the kinds
     $NAME     any word of a named set
     a?        a slot that may be left out

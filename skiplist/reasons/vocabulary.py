@@ -107,7 +107,7 @@ HOLDING = {
         by design|definition|intention
         decided|decide <negation>
         will|would <negation> be fixed|added|implemented|supported
-        <negation> fix
+        <negation> fix|planned
         <negation> an? issue|bug
         expected to be|differ
 
@@ -142,7 +142,7 @@ HOLDING = {
         test* ... elsewhere
         we cover|test $THIS
         same|duplicate test|of !<word>
-        duplicate test|of
+        duplicate of
         ^ duplicate !<word>
 
         <negation> run|execute this|it|these|them|automatically|by|in
@@ -227,7 +227,7 @@ HOLDING = {
     """,
     "flaky": """
         flaky|flakey|flakily|flakiness|flakyness|flakeyness|flake|flakes|flaking|flaked|flacky
-        sporadic*|sporadically|intermittent*|intermitted|occasional*|random*|stochastic*|stochastically
+        sporadi~|intermi~|occasio~|occassi~|ocassio~|stochas~|random*
         sometime|sometimes|often|frequently|infrequently|rare|rarely|seldom|periodically|usually
         spurious*|erratic*|erratically|transient|inconsistently|retried|unlucky
         probabilistic*|probabilistically|probability|fluctuate*|fluctuation*|jitter*|glitch*
@@ -241,32 +241,36 @@ HOLDING = {
         of the time|runs
         $FAIL|$HANG <number> times
         high ... $FAIL rate
-        may|might|can|could|possibly|likely be? $FAIL|$HANG|timeout|time
+        may|might|can|could|possibly|likely be|cause? $FAIL|$HANG|timeout*|time
+        may|might return|produce|give|take
 
         race|races|racy|racey|racing|raciness|timing|timings
         order dependent
-        unstable|instable|instability|unreliable|unreliably|unpredictable|unpredictably
+        unstable|instable|instability|unrelia~|reliability|unpredi~|temperamental
         brittle|fragile|stabilize*|stabilise*|deflake*
-        nondeterministic*|nondeterministically|nondeterminism|indeterministic|undeterministic
-        non deterministic|deterministically|determinism
+        nondete~|indeterministic*|undeterministic*
+        non determi~|determe~
         <negation> ... always
         <negation> ... deterministic|deterministically|reliable|reliably|consistently
         <negation> ... stable|robust|reproducible
         $SUCCEED consistently|reliably
+        $THIS is|are inconsi~|incosis~|inconss~
         too inconsistent|noisy|sensitive|variable
-        inconsistent test*|result*|behavior|behaviour|failure*|output*
+        inconsi~|incosis~|inconss~ test*|result*|behavior|behaviour|failure*|output*
     """,
     "place": """
         on|under a|an|the? <name>
         fail*|broken|breaks|work*|$HANG with|in <name>
         skip*|skipped|skipping|disable* for <name>
         $FAIL|$HANG|skip*|skipped|work* on <word> !<word>
+        $FAIL|$HANG|work* under
+        on|in|for|with <word> builds|backend|backends
         only on|under <word>
         on|under <word> only
         <capitals> $HANG
         with|under|when|if <setting>
         on|in|with|under|across|between|for $SOME ... $MACHINE
-        on ... runner*|device|hardware|systems|filesystem*|env|envs|cluster*
+        on ... runner*|device|hardware|systems|devices|filesystem*|env|envs|cluster*
         depend* on ... $MACHINE
 
         <hardware>|<distribution>|<versioned>
@@ -276,20 +280,23 @@ HOLDING = {
         hardware|os dependent|specific|differences
         32|64 bit|bits
         32bit|64bit|oom|locale|locales|locally|laptop
-        out of memory
+        out of memory|disk|space
+        high|insufficient memory
         as root
         driver|drivers|firmware|installed
 
         ci|cicd|travis|jenkins|circleci|appveyor|buildkite|buildbot*|gitlab|teamcity|gha|nightly|nightlies
-        github|gh action*|runner*|workflow*
+        github|gh action*|runner*|workflow*|test*
         on github
         continuous integration
         docker|container|containers|kubernetes|k8s|qemu|wsl|vm|sandbox|conda|tox|xdist
         base|docker|container image*
         aws|azure|gcp|staging|cloud
+        on|in prod|production|dev
+        firefox|chrome|chromium|safari|webkit
         postgres|postgresql|mysql|mariadb|sqlite|oracle|mssql
 
-        pypy|graalpy|jython|pyodide|emscripten|musl|glibc|gcc|clang|msvc|mingw|llvm
+        pypy|graalpy|jython|pyodide|emscripten|wasi|musl|glibc|gcc|clang|msvc|mingw|llvm
         openblas|blas|lapack|mkl|accelerate|atlas
         asan|tsan|ubsan|msan|valgrind|sanitizer*
         free threaded|threading
@@ -297,14 +304,16 @@ HOLDING = {
         with|under code? coverage
 
         in parallel|isolation
+        parallel|threaded|concurrent test*|run*|execution
+        previous|earlier|another|other|cross test*
+        interfere*|interference|pollute*|pollution
         whole|full|entire test? suite
-        with|after|alongside other tests
         when|if run|ran|running|executed
         $SUCCEED ... alone|individually|standalone
 
         version|versions|upgrade*|downgrade*|bump*
         new|next|old|earlier|later|previous|current ... release*
-        newer|newest|latest|recent|older|modern <word>
+        newer|newest|latest|recent|older|oldest|modern <word>
         new|old|current $PACKAGE
         too old|new
         <word> main|master|dev branch
@@ -315,6 +324,8 @@ HOLDING = {
         <version> $PACKAGE
         <word> version*? <comparison> <version>
         <word> <release>
+        ^ <release>
+        with|since|in <capitals>|$PACKAGE <number>
         <name> <comparison> <number>
         with|on|in|since|after|before|under|until <word> version*? <version>
         since|after|before|until|in|version* <version>

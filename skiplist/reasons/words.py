@@ -44,14 +44,15 @@ _KINDS = re.compile(
     """,
     re.VERBOSE,
 )
+_COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _TYPE = re.compile(r"(?:u?int|b?float|complex|fp|bf|utf|[fic])\d+\w*")
 
 
 @lru_cache(maxsize=8192)
 def keys_of(word: str) -> frozenset[str]:
-    """Return what a phrase may call a word: itself in lower case, and kinds like ``<number>``."""
+    """Return what a phrase may call a word: itself in lower case, its start, and its kinds."""
     lower = word.lower()
-    keys = {lower, "<any>"}
+    keys = {lower, f"{lower[:7]}~"}
     if found := _KINDS.fullmatch(word):
         keys.add(f"<{found.lastgroup}>")
         if found.lastgroup == "version" and not re.fullmatch(r"\d+\.\d+", word):
@@ -81,7 +82,7 @@ class Words:
     """
 
     def __init__(self, text: str) -> None:
-        self._pieces = _WORD.split(text)
+        self._pieces = _WORD.split(_COLOUR.sub("", text))
         """Words at the odd places, and what is between them at the even ones."""
         self._places = [
             n for n in range(1, len(self._pieces), 2) if self._pieces[n] != "\n"

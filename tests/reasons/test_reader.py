@@ -56,6 +56,8 @@ MEANINGS = {
         "Non-deterministic",
         "Fails 1 in 20 runs",
         "FLAKY",
+        "Fails intermitently",
+        "\x1b[31mflaky\x1b[0m",
         "https://example.com/wiki/flaky-tests",
     ],
     "Windows": [
@@ -74,6 +76,7 @@ MEANINGS = {
         "Fails on 32 bit",
         "Hangs on an A100",
         "Fails in Docker",
+        "Fails after another test has run",
         "Deadlock with PostgreSQL",
         "Fails under xdist",
         "Fails on Zorblax",
@@ -160,9 +163,9 @@ def test_no_other_sentence_takes_away_flaky_or_a_system():
 
 def test_any_text_is_read_and_each_quote_is_from_it():
     chance = random.Random(5)
-    pieces = [x for text, _ in EXAMPLES for x in text.split()] + list(
-        "\n\t.:#<>([\0\u0130\u00df"
-    )
+    pieces = [
+        x for text, _ in EXAMPLES for x in text.split() if x.isprintable()
+    ] + list("\n\t.:#<>([\0\u0130\u00df")
     reader, quoted = Reader(platforms=["bmg", "win-bmg", "a.b", "x86_64", "+"]), 0
     for _ in range(2000):
         text = chance.choice([" ", "", "-"]).join(
