@@ -153,6 +153,9 @@ class _Search:
             return cause, f"git shows its file as moved; {step}"
         if submodule := absent_submodule(self._skips, key):
             return cause, f"the submodule {shown(submodule)} is not checked out"
+        path = Path(layers.path_of(self._skips._folder, key))
+        if finding.rule == "missing-file" and git.is_ignored(path):
+            return cause, "git ignores that file, so a build may make it"
         if meant := likely_key(self._skips, key):
             cause += f" (did you mean {meant!r}?)"
         return cause, obstacle

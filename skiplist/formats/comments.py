@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import lru_cache
 
 from msgspec import Struct
 
-from skiplist.model.entries import Addition
+from skiplist.model.entries import Addition, Heading
 
 _TOOLS = (
     r"(?:noqa|NOQA|nosec)\b|(?:type|fmt|ruff|isort|pylint|pyright|flake8|mypy|pragma):"
@@ -56,6 +56,18 @@ def read_note(comments: Iterable[str]) -> Note:
         if text:
             lines.append(text)
     return Note("\n".join(lines), keep)
+
+
+def headings(notes: Sequence[tuple[int, Note]], end: int) -> list[Heading]:
+    """Return the headings of some comments that a blank line follows, given with their lines.
+
+    Each reaches to the next one, and the last to the line ``end``.
+    """
+    ends = [*(line for line, _ in notes[1:]), end]
+    return [
+        Heading(note.reason, line, last, note.keep and not note.reason)
+        for (line, note), last in zip(notes, ends, strict=False)
+    ]
 
 
 def text_note(reason: str) -> Note:

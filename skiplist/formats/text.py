@@ -11,6 +11,7 @@ from skiplist.errors import EditError, ReadError
 from skiplist.formats.comments import (
     NO_NOTE,
     Note,
+    headings,
     is_for_tools,
     note_of,
     read_note,
@@ -69,10 +70,13 @@ class TextList(Document):
 
     def _read(self) -> Contents:
         rows, unread, group = self._rows, [], _Group()
+        apart: list[tuple[int, Note]] = []
         has_unseen = b"\x1b" in self.data or _BOM.encode() in self.data
         for index, line in enumerate(self._lines):
             text = (_UNSEEN.sub("", line) if has_unseen else line).strip()
             if not text:
+                if group.lines and not (rows and rows[-1].group is group):
+                    apart.append((index + 1, group.note))
                 group = _Group()
             elif text[0] != "#":
                 pattern, comment = _split(text) if "#" in text else (text, "")
@@ -91,7 +95,11 @@ class TextList(Document):
                         group = _Group()
                     group.lines.append(index)
                     group.note += read_note([text])
-        return Contents(tuple(map(self._entry, rows)), unread=tuple(unread))
+        return Contents(
+            tuple(map(self._entry, rows)),
+            unread=tuple(unread),
+            headings=tuple(headings(apart, len(self._lines))),
+        )
 
     def _is_under(self, index: int, row: _Row) -> bool:
         return row.last == index - 1 and len(self._indent(index)) > len(

@@ -55,6 +55,8 @@ class Evidence(Struct):
     motive: Motive = PLAIN
     siblings: tuple[str, ...] = ()
     """For a common list with no configuration: the platforms that the lists beside it name."""
+    own_machine: str = ""
+    """With no platforms or labels: the machine that its list is named for, among its siblings."""
     versions: str = ""
     """The range that its list is for."""
     is_anywhere: bool = False

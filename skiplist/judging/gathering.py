@@ -146,11 +146,16 @@ def _add_motives(
         skips: () if project.platforms else Siblings(skips).platforms_in_common
         for skips in matcher.lists
     }
+    is_named = project.platforms or setting.labels
+    machine = {x: "" if is_named else Siblings(x).machine for x in matcher.lists}
     motives.fetch_issues(rule.entry for rule in found)
     for rule, evidence in found.items():
         skips = matcher.list_of[rule]
         evidence.setting, evidence.siblings = setting, siblings[skips]
-        evidence.motive = motives.of(skips, rule.entry)
+        evidence.motive, evidence.own_machine = (
+            motives.of(skips, rule.entry),
+            machine[skips],
+        )
     every = {p for evidence in found.values() for p in evidence.platforms}
     for system in {
         x.name for evidence in found.values() for x in evidence.motive.systems

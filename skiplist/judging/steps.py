@@ -5,7 +5,7 @@ from typing import Literal
 Step = Literal[
     "", "draft", "coverage", "listing", "twin", "device", "fetch", "order", "version",
     "timeout", "confirm-timeout", "verify", "collect", "remove", "elsewhere", "siblings",
-    "place", "unread",
+    "label", "place", "unread",
 ]  # fmt: skip
 
 STEPS: dict[Step, str] = {
@@ -38,6 +38,7 @@ STEPS: dict[Step, str] = {
     ),
     "elsewhere": "say where the suite runs, with `platforms` in skiplist.yaml",
     "siblings": "add their results, or pass --require if these platforms are enough",
+    "label": "name their platform, as in -r NAME=PATH or verify's --platform",
     "place": "say where the suite runs, with `platforms` in skiplist.yaml or with --require",
     "unread": (
         "give what it cites with --issues, or name the platform, as in -r NAME=PATH or "

@@ -141,6 +141,16 @@ class Joined(Struct, frozen=True):
     parts: tuple[str, ...]
 
 
+class Heading(Struct, frozen=True):
+    """A comment over a part of a list, which may not be the reason of the entries there."""
+
+    text: str
+    first: int
+    last: int
+    """The lines of that part."""
+    keep: bool = False
+
+
 class Contents(Struct, frozen=True):
     """All that was read from one variable."""
 
@@ -157,8 +167,10 @@ class Contents(Struct, frozen=True):
     """Entries that are the title of an issue, and go only by closing it."""
     labels: dict[str, tuple[str, ...]] = {}
     """Those of each skip issue."""
+    titles: dict[str, str] = {}
     prefaces: dict[str, str] = {}
     """What each skip issue says above its rows."""
+    headings: tuple[Heading, ...] = ()
     parts: frozenset[int] = frozenset()
     """The sizes of the entries that are tuples, with 0 for those that are strings."""
 

@@ -34,8 +34,8 @@ class Motive(Struct, frozen=True):
     """Why its real reason is out of sight."""
 
     def __add__(self, other: Motive) -> Motive:
-        if self == PLAIN or other == PLAIN:
-            return other if self == PLAIN else self
+        if other == PLAIN or self == PLAIN:
+            return self if other == PLAIN else other
         return Motive(
             self.deliberate or other.deliberate,
             self.flaky or other.flaky,

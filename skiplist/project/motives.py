@@ -1,16 +1,25 @@
 """Gathering all that is said about each entry: its reason, the names around it, and its issues."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import cache
+from itertools import pairwise
 
-from skiplist.model.entries import Entry
-from skiplist.model.motives import PLAIN, Motive
+from skiplist.model.entries import Entry, Heading
+from skiplist.model.motives import PLAIN, Motive, Quote
 from skiplist.project.lists import SkipList
 from skiplist.project.selection import project_of
 from skiplist.reasons.reader import Reader
 from skiplist.system.issue_states import IssueStates
 from skiplist.wording import clipped, some
+
+_KEPT = Motive(Quote("a comment above it", "skiplist: keep"))
+_LONGEST_HEADING = 3
+"""In lines."""
+_COMMENTED_OUT = re.compile(
+    r"""(?m)["']\S+["'],?\s*(#|$)|\S*(::|test_)\S*(\[.*)?\s*(#|$)"""
+)
 
 
 class Motives:
@@ -28,6 +37,7 @@ class Motives:
         self._issues = issues
         self._known: dict[object, Motive] = {}
         self.of_names = cache(self._read_names)
+        self._from_above = cache(self._read_above)
 
     def fetch_issues(self, entries: Iterable[Entry]) -> None:
         """Get the issues that some entries cite in few requests, and not one by one."""
@@ -37,6 +47,9 @@ class Motives:
             self._issues._fetch(map(_as_reference, links))
 
     def of(self, skips: SkipList, entry: Entry) -> Motive:
+        return self._own(skips, entry) + self._from_above(skips).get(entry.line, PLAIN)
+
+    def _own(self, skips: SkipList, entry: Entry) -> Motive:
         site = entry._site
         comments, is_defect = (
             (site.comments, site.is_configured) if site else ("", False)
@@ -49,13 +62,50 @@ class Motives:
             is_defect,
         )
         if (motive := self._known.get((skips, said))) is None:
-            source = "its issue" if skips._contents.prefaces else "its reason"
-            motive = self._reader.read(entry.reason).motive(source, is_defect)
+            title = skips._contents.titles.get(entry.issue)
+            text, source = (
+                (entry.reason, "its reason") if title is None else (title, "its issue")
+            )
+            motive = self._reader.read(text).motive(source, is_defect)
             motive += self._reader.read(comments).circumstances("a comment on its test")
             motive += self._of_own_issue(skips, entry.issue) + self.of_names(skips)
             motive += self._of_cited_issues(entry, is_defect)
             self._known[skips, said] = motive
         return motive
+
+    def _read_above(self, skips: SkipList) -> dict[int, Motive]:
+        """Return what the comments above its own reason say of the entry at each line."""
+        found: dict[int, Motive] = defaultdict(lambda: PLAIN)
+        for heading in skips._contents.headings:
+            if (motive := self._of_heading(heading)) != PLAIN:
+                for line in range(heading.first, heading.last + 1):
+                    found[line] += motive
+        passed_on = PLAIN
+        for before, entry in pairwise(() if skips._contents.titles else skips.entries):
+            if (entry.reason, entry.keys) != (before.reason, before.keys):
+                earlier = (
+                    passed_on
+                    + self._own(skips, before)
+                    + (_KEPT if before.keep else PLAIN)
+                )
+                passed_on = earlier if self._goes_on_from(before, entry) else PLAIN
+            if passed_on is not PLAIN:
+                found[entry.line] += passed_on
+        return found
+
+    def _of_heading(self, heading: Heading) -> Motive:
+        """Like a name, it can only say a system or flaky. A long one describes the list."""
+        if heading.keep or heading.text.count("\n") >= _LONGEST_HEADING:
+            return _KEPT if heading.keep else PLAIN
+        said = self._reader.read(heading.text).circumstances("a comment above it")
+        return Motive(flaky=said.flaky, systems=said.systems)
+
+    def _goes_on_from(self, before: Entry, entry: Entry) -> bool:
+        """Whether its reason is "same as above", or only an entry that was commented out."""
+        is_next = entry.line - before.line <= entry.reason.count("\n") + 2
+        return self._reader.read(entry.reason).says_ditto or (
+            is_next and bool(_COMMENTED_OUT.match(entry.reason))
+        )
 
     def _read_names(self, skips: SkipList) -> Motive:
         name = self._reader.name
@@ -80,7 +130,7 @@ class Motives:
         motive = PLAIN
         for label in labels:
             reading = self._reader.read(label.replace("_", " "))
-            motive += reading.motive(f"a label of {issue}", is_defect)
+            motive += reading.motive(f"a label of {issue}", is_defect, is_label=True)
         return motive
 
     def _of_cited_issues(self, entry: Entry, is_defect: bool) -> Motive:

@@ -10,11 +10,12 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import filterfalse
 from pathlib import Path
 from typing import NamedTuple
 
 from skiplist.errors import SkipListError
-from skiplist.model.machines import words_of
+from skiplist.model.machines import machines_in, words_of
 from skiplist.project.lists import SkipList
 
 EVERY = "common"
@@ -23,6 +24,8 @@ _GENERAL = re.compile(
     r"|dict|fail(ing|ures?|s)?|disabled|excluded?|ignored?|slow|flaky"
 )
 """The words of a name that tie a list to no platform."""
+_MODEL = re.compile(r"\bcpu\b|\b[a-z]{1,6}\d")
+"""As in ``a770``, ``g2`` or ``py313``."""
 _HOME = re.compile(r"(?i)skip|xfail")
 """In the name of a folder that holds nothing but lists."""
 
@@ -65,6 +68,12 @@ def _is_general(words: list[str]) -> bool:
     return all(map(_GENERAL.fullmatch, words))
 
 
+def _is_common(skips: SkipList) -> bool:
+    """Whether its file is called like ``skip_list_common``, or just ``skip_list``."""
+    stem = skips.path.stem
+    return EVERY in stem.lower() or _is_general(words_of(stem))
+
+
 class Siblings:
     """What the names around a list suggest of its platforms, where none are configured."""
 
@@ -75,9 +84,15 @@ class Siblings:
     def only_platform(self) -> str | None:
         """The platform that a module is named for, if others beside it set the same variable."""
         skips = self._skips
-        if EVERY in skips.path.stem.lower() or not skips.project._siblings(skips):
+        if _is_common(skips) or not skips.project._siblings(skips):
             return None
         return platform_in(skips.path.stem)
+
+    @property
+    def machine(self) -> str:
+        """The part of its name that differs from a sibling's, if that looks like a machine."""
+        own = (x for x, _ in self.differences if x)
+        return next((x for x in own if machines_in(x) or _MODEL.search(x)), "")
 
     def own_part_beside(self, label: str) -> str | None:
         """If a label stands for a sibling, return the part of this list's name that differs."""
@@ -91,8 +106,9 @@ class Siblings:
     def platforms_in_common(self) -> tuple[str, ...]:
         """For a list that is called common: the platforms that its siblings name."""
         skips, names = self._skips, []
-        if EVERY in skips.path.stem.lower():
-            names = [platform_in(x.path.stem) for x in skips.project._siblings(skips)]
+        if _is_common(skips):
+            others = filterfalse(_is_common, skips.project._siblings(skips))
+            names = [platform_in(x.path.stem) for x in others]
         names += (other for own, other in self._differences(only=EVERY))
         return tuple(
             {tuple(words_of(name)): name for name in reversed(names)}.values()

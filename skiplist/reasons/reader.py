@@ -1,5 +1,6 @@
 """From what is said about a skip to a ``Motive``."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from functools import cache, cached_property
@@ -54,12 +55,13 @@ class Reader:
 
     def name(self, name: str, source: str) -> Motive:
         """Read the name of a file, a folder or a variable, which can only say a system or flaky."""
-        spaced = " ".join(machines.words_of(name))
-        is_flaky = _has_flaky_name(name) or self.read(spaced).has_team_word_for_flaky
-        is_flaky = is_flaky and not machines.is_negated(name)
+        # `WindowsSkips` has two words, and `macOS` one.
+        spaced = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|[\W_]", " ", name)
+        is_flaky = _has_flaky_name(spaced) or self.read(spaced).has_team_word_for_flaky
+        is_flaky = is_flaky and not machines.is_negated(spaced)
         return Motive(
             flaky=Quote(source, name) if is_flaky else None,
-            systems=tuple(Quote(source, name, x) for x in machines.systems_in(name)),
+            systems=tuple(Quote(source, name, x) for x in machines.systems_in(spaced)),
         )
 
 
@@ -101,12 +103,15 @@ class Reading:
             return phrase.end - phrase.start > 1 or not before.isdisjoint(("on", "in"))
         return phrase.topic == "flaky"
 
-    def motive(self, source: str, is_known_defect: bool = False) -> Motive:
-        """Return all that it says, as a reason or the title of an issue.
+    def motive(
+        self, source: str, is_known_defect: bool = False, is_label: bool = False
+    ) -> Motive:
+        """Return all that it says, as a reason, or the title or a label of an issue.
 
         Only the project's own phrases can make a known defect deliberate.
         """
-        found = self._deliberate(is_known_defect)
+        topics = vocabulary.IN_LABELS if is_label else vocabulary.DELIBERATE_UNLESS
+        found = self._deliberate(() if is_known_defect else topics)
         deliberate = Motive(deliberate=self._quote(found, source)) if found else PLAIN
         return deliberate + self.circumstances(source)
 
@@ -155,12 +160,13 @@ class Reading:
         links = filter(_has_flaky_name, self.links)
         return next((Quote(source, clipped(x, _LONGEST_QUOTE)) for x in links), None)
 
-    def _deliberate(self, is_known_defect: bool) -> Found | None:
+    def _deliberate(self, topics: Iterable[str]) -> Found | None:
         found = self._found
-        if found["team deliberate"] or found["team defect"] or is_known_defect:
+        if found["team deliberate"] or found["team defect"]:
             return next(iter(found["team deliberate"]), None)
         candidates: list[Found] = []
-        for topic, others in vocabulary.DELIBERATE_UNLESS.items():
+        for topic in topics:
+            others = "about the test", *vocabulary.DELIBERATE_UNLESS[topic]
             if found[topic] and not (
                 topic in vocabulary.SLOWNESS and self._defects["hang"]
             ):
@@ -184,6 +190,11 @@ class Reading:
     def _quote(self, phrase: Found, source: str, name: str = "") -> Quote:
         words = self._words.around(phrase.start, phrase.end)
         return Quote(source, clipped(words, _LONGEST_QUOTE), name)
+
+    @property
+    def says_ditto(self) -> bool:
+        """Whether it refers to the reason above it."""
+        return bool(self._found["ditto"])
 
     @property
     def has_team_word_for_flaky(self) -> bool:

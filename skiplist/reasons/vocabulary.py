@@ -21,6 +21,7 @@ SETS = {
         fix* investigate* investigation debugging debugged update* rewrite* rewritten
         rework* refactor* revisit* implement* implementation support* change* adjust* adapt*
         port* migrate* handle* figure work patch pr upstream
+        triage* reproduction repro review* design redesign info information discussion decision
     """,
     "RESOURCE": """
         server* service* network internet connection connectivity credential* creds key keys
@@ -83,6 +84,9 @@ HOLDING = {
         $DATA $HANG
         based|depend*|rely|relies|relying|waiting|blocked on <name>
         most recent call
+        linux foundation
+        how often
+        module|topic|area : random
         slow path
         copy on write
         mac address|addresses
@@ -100,6 +104,9 @@ HOLDING = {
         manual*|interactive* only|test*|run*|check*|verification|execution|inspection|step*
         run*|execute*|test*|check*|only ... manually|interactively
         by hand
+        do <negation> remove|delete|enable|unskip|reenable
+        don't remove|delete|enable|unskip|reenable
+        never run|enable|remove
         deliberate*|intentional*|purposely|wontfix|notabug
         unskip|uncomment $THIS? to|for|on|if
         on demand
@@ -167,6 +174,8 @@ HOLDING = {
         send*|charge*|hit*|talk*|submit*|delete*|modifies|touch*|place* ... $REAL
         call*|use*|make*|create*|connect* ... $REAL ... $RESOURCE|api*|request*|call*
         use*|access*|hit* the? network|internet
+        ^ network|internet access
+        ^ downloads
         destructive|dangerous
         side effect*
 
@@ -328,7 +337,7 @@ HOLDING = {
         with|since|in <capitals>|$PACKAGE <number>
         <name> <comparison> <number>
         with|on|in|since|after|before|under|until <word> version*? <version>
-        since|after|before|until|in|version* <version>
+        since|after|before|until|in|on|under|version* <version>
         since|after|before|until <word> <word> <version>
         <name> <version> <negation>|does|has|is|$FAIL
         <word> <version> broke|breaks|changed|removed|dropped|introduced|update|release
@@ -336,6 +345,14 @@ HOLDING = {
     "system": """
         <system>
         os x
+    """,
+    # The reason is that of the entry above.
+    "ditto": """
+        ditto|likewise
+        as|see|the|like above
+        <word> above !<word>|<number>|<version>
+        ^ same !<word>
+        same here|reason|issue|problem|error|thing
     """,
 }
 """The topics that may hold a skip."""
@@ -382,8 +399,8 @@ DEFECTS = {
     """,
     # How a comment starts that describes its test, even if it mentions a bug.
     "about the test": """
-        regression|test|tests|check|checks|ensure|ensures|verify|verifies test*|that|for|whether|if
-        make* sure
+        ^ regression|test|tests|check|checks|ensure|ensures|verify|verifies test*|that|for|whether|if
+        ^ make* sure
     """,
 }
 """The topics that hold no skip. They are read only where a question turns on them."""
@@ -397,6 +414,9 @@ DELIBERATE_UNLESS = {
     "need": ("fault", "hang", "work"),
 }
 """The topics that make a skip deliberate, unless one of these others is in the same sentence."""
+
+IN_LABELS = ("deliberate", "too slow", "slow")
+"""In a label, the others name an area or a stage of work, as in ``needs owner``."""
 
 SLOWNESS = ("slow", "too slow")
 """A hang or a crash anywhere in the text outweighs these."""

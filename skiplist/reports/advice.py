@@ -210,7 +210,8 @@ class Adviser:
 
     def _where(self, found: list[Ruling], step: Step) -> str:
         platforms = _platforms(found, step)
-        return f" on {some(platforms, 4)}" if platforms else ""
+        each = ", with each one's own --platform" if platforms[1:] else ""
+        return f" on {some(platforms, 4)}{each}" if platforms else ""
 
 
 def _suggested_requires(rulings: Iterable[Ruling]) -> Counter[tuple[str, ...]]:

@@ -14,7 +14,7 @@ Retype = Callable[..., str]
 
 HERE = "here"
 """The label to suggest for results that have none."""
-_FREED_BY_REQUIRE = ("siblings", "place", "unread")
+_FREED_BY_REQUIRE = ("siblings", "label", "place", "unread")
 
 
 class Releases:

@@ -137,6 +137,14 @@ def absent_submodule(path: Path) -> Path | None:
     return next((folder for folder in folders if path.is_relative_to(folder)), None)
 
 
+def is_ignored(path: Path) -> bool:
+    """Return whether git ignores a file, which may then be one that a build makes."""
+    top = root(path.parent)
+    return bool(
+        top and not _git(top / ".git", "check-ignore -q --", str(path)).returncode
+    )
+
+
 def last_commit_time(folder: Path) -> float | None:
     """Return when the commit that is checked out was made, if there is one."""
     if not (top := root(folder)):

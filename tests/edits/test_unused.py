@@ -210,3 +210,11 @@ def test_a_key_stays_if_its_file_moved_or_is_in_an_absent_submodule(here):
     rename = "skiplist rename test_old.py test_new.py"
     assert rename in changes.notes[0]
     assert rename in cli("lint", status=1).stdout
+
+
+def test_a_key_stays_if_git_ignores_its_file(here):
+    git("init"), write(".gitignore", "test_made_*.py\n")
+    changes = pruned(
+        repr(dict.fromkeys(["test_a.py", "test_made_ops.py"], ("test_x",)))
+    )
+    assert not changes.removed and "a build may make it" in changes.notes[0]

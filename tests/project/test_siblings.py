@@ -62,3 +62,24 @@ def test_a_common_module_needs_each_siblings_platform(
     for name in "common", "bmg", "arc":
         write(f"skip_list_{name}.py", MODULE.format(reason))
     assert verdict("skip_list_common.py", *labels, require=require) == expected
+
+
+@pytest.mark.parametrize(
+    ("own", "other", "expected"),
+    [
+        ("skiplist/a770/ops.txt", "skiplist/xe2/ops.txt", "unverified"),
+        ("skips_cuda.txt", "skips_cpu.txt", "unverified"),
+        ("skips-py313.txt", "skips-py311.txt", "unverified"),
+        ("skips_unit.txt", "skips_integration.txt", "stale"),
+    ],
+)
+def test_a_list_for_one_of_several_machines_needs_a_label(own, other, expected):
+    write(own, ID), write(other, ID)
+    assert verdict(own, "") == expected
+
+
+def test_a_module_with_a_plain_name_is_the_common_one():
+    for name in "skip_list.py", "skip_list_windows.py":
+        write(name, MODULE.format("Wrong sign"))
+    assert verdict("skip_list.py", "linux") == "unverified"
+    assert verdict("skip_list.py", "linux", "windows") == "stale"

@@ -161,3 +161,74 @@ def test_a_generated_test_settles_its_kind_of_device(reason, test, verdict):
     assert (
         skiplist.check(skips, results, complete=True).judgements[0].verdict == verdict
     )
+
+
+ID = "test_a.py::test_x"
+OTHER = "test_a.py::test_other"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "verdict"),
+    [
+        ("s.txt", f"# These fail on Windows\n\n# Wrong sign\n{ID}", "unverified"),
+        ("s.txt", f"# Flaky\n\n{OTHER}\n\n# Others\n\n{ID}", "stale"),
+        ("s.txt", f"# Slow tests for CI\n\n{ID}", "stale"),
+        ("s.txt", f"# Copyright The Linux Foundation\n\n{ID}", "stale"),
+        ("s.txt", f"# skiplist: keep\n\n{ID}", "kept"),
+        ("s.txt", f"# Hold an entry with `# skiplist: keep` above it\n\n{ID}", "stale"),
+        ("s.py", f"# Only on Windows\nSKIPS = [\n{ID!r},\n]", "unverified"),
+        ("s.py", f"SKIPS = [\n# Flaky\n\n{ID!r},\n]", "unverified"),
+        (
+            "s.py",
+            "S = {\n# Flaky\n'test_a.py': (\n# Wrong sign\n'test_x',\n)}",
+            "unverified",
+        ),
+        (
+            "s.py",
+            "S = {\n# Flaky\n'test_b.py': None,\n'test_a.py': ('test_x',)}",
+            "stale",
+        ),
+        ("s.txt", f"# On Windows\n{OTHER}\n# {ID}y\n{ID}", "unverified"),
+        ("s.txt", f"# On Windows\n{OTHER}\n\n# {ID}y\n{ID}", "stale"),
+        ("s.txt", f"# skiplist: keep\n{OTHER}\n# {ID}y\n{ID}", "kept"),
+        ("s.py", f"SKIPS = [\n# Too slow\n{OTHER!r},\n# 'test_y',\n{ID!r},\n]", "kept"),
+        (
+            "s.txt",
+            f"# Too slow\n{OTHER}\n\n# Ditto\n{OTHER}2\n\n# Same as above\n{ID}",
+            "kept",
+        ),
+        ("s.txt", f"# Too slow\n{OTHER}\n# Wrong sign\n{ID}", "stale"),
+    ],
+)
+def test_what_is_said_above_an_entrys_own_reason(name, text, verdict):
+    results = skiplist.read_results(junit("run.xml", {"test_a::test_x": "passed"}))
+    report = skiplist.check(skiplist.load(write(name, text)), results, complete=True)
+    assert report.judgements[-1].verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("label", "verdict"),
+    [
+        ("needs-triage", "stale"),
+        ("Needs Owner", "stale"),
+        ("module: deprecation", "stale"),
+        ("module: random", "stale"),
+        ("module: flaky-tests", "unverified"),
+        ("skipped_windows", "unverified"),
+        ("wontfix", "kept"),
+    ],
+)
+def test_the_labels_of_a_skip_issue(label, verdict):
+    body = f"How often: always\nCases:\n{ID}"
+    issue = {
+        "number": 1,
+        "state": "OPEN",
+        "title": "Wrong",
+        "body": body,
+        "labels": [{"name": label}],
+    }
+    skips = skiplist.load(write("issues.json", json.dumps([issue])))
+    results = skiplist.read_results(junit("run.xml", {"test_a::test_x": "passed"}))
+    assert (
+        skiplist.check(skips, results, complete=True).judgements[0].verdict == verdict
+    )

@@ -49,14 +49,18 @@ class Issue(Struct, eq=False, dict=True):
         return body.read(self.body)
 
     @cached_property
+    def subject(self) -> str:
+        """Its title, or the first line where there is only its text."""
+        if self.link:
+            return self.title
+        first = next(filter(None, self.cases.above), "")
+        return clipped(first.lstrip("#\ufeff "), 200)
+
+    @cached_property
     def reason(self) -> str:
         """Its title and labels."""
-        title = self.title
-        if not self.link:
-            first = next(filter(None, self.cases.above), "")
-            title = clipped(first.lstrip("#\ufeff "), 200)
         labels = f"labels: {', '.join(self.labels)}" if self.labels else ""
-        return _clean("\n".join(filter(None, (title, labels, self.link))))
+        return _clean("\n".join(filter(None, (self.subject, labels, self.link))))
 
     @property
     def is_kept(self) -> bool:
@@ -143,6 +147,7 @@ class Issues(Document):
             unread=tuple(unread),
             rowless=frozenset(titles),
             labels=labels,
+            titles={x.link: _clean(x.subject) for x in issues},
             prefaces={x.link: _clean("\n".join(x.cases.above)) for x in issues},
         )
         return contents, places

@@ -153,8 +153,11 @@ class Module(Document):
             return self.layout(variable).contents
         if variable not in self.sites:
             try:
-                places = self._site_reader(variable).places
-                self.sites[variable] = Contents(tuple(x.entry for x in places))
+                reader = self._site_reader(variable)
+                self.sites[variable] = Contents(
+                    tuple(x.entry for x in reader.places),
+                    headings=tuple(reader.headings),
+                )
             except ReadError as error:
                 unread = Unread(error.line or 1, error.cause, "cannot be read")
                 self.sites[variable] = Contents(unread=(unread,))

@@ -62,6 +62,7 @@ HOLDS: dict[holds.Rule, Step] = {
     holds.names_a_platform: "remove",
     holds.has_a_condition: "elsewhere",
     holds.is_common_to_other_platforms: "siblings",
+    holds.is_for_one_of_several_machines: "label",
     holds.names_a_place: "place",
     holds.is_unread: "unread",
 }

@@ -89,6 +89,13 @@ def is_common_to_other_platforms(support: Support) -> str:
     return f"the lists beside it show that it is also for {some(lacking, 12)}, with no results"
 
 
+def is_for_one_of_several_machines(support: Support) -> str:
+    machine = support.evidence.own_machine
+    if not machine or support.is_placed:
+        return ""
+    return f"the lists beside it show that it is for {machine}, and the results have no label"
+
+
 def names_a_place(support: Support) -> str:
     if support.is_placed or support.named_platforms or not (places := support.places):
         return ""

@@ -14,7 +14,7 @@ from skiplist.errors import ResultsError
 from skiplist.judging.checking import combined, evidence_of, policy_of, rulings_of
 from skiplist.judging.ruling import Ruling
 from skiplist.matching.kinds.base import Rule
-from skiplist.model import versions
+from skiplist.model import machines, versions
 from skiplist.model.entries import Entry, each
 from skiplist.model.ids import is_test_file
 from skiplist.model.results import Record, Result, Run, result_of
@@ -102,6 +102,9 @@ def verify(
     evidence = evidence_of(of_due, known, policy, [here, *policy.require], issues)
     # With other hosts, this machine's system says nothing of where the tests run.
     sys_platform = "" if options.has_hosts else environment.get("sys_platform", "")
+    system, claimed = machines.system_of(sys_platform), machines.systems_in(here)
+    if system and claimed and system not in claimed and not when:
+        on_note(f"these tests run on {system}, and their results will count for {here}")
 
     def plan_of(entries: Collection[Entry]) -> Plan:
         matcher = ListMatcher(every, entries, Path.cwd())
@@ -117,7 +120,7 @@ def verify(
     def weigh(writer: saved.Writer, lists: list[SkipList]) -> list[Ruling]:
         new = writer.so_far(shown(path))
         results = joined(
-            [earlier, remembered.recall(new), Results._of(new)]
+            [earlier, remembered.recall(new, root), Results._of(new)]
         )._recalled()
         return list(rulings_of(ListMatcher(lists, due), results, policy, issues))
 
@@ -174,7 +177,7 @@ def verify(
             Study(project, plan, settings, supervise, weigh).run(of_due, start)
     # Read as -r would, so that it is the same run as a copy that is recorded.
     new = artifacts.read(path.absolute().parent, among=[os.fspath(path)])
-    return new + remembered.recall(new._given)
+    return new + remembered.recall(new._given, root)
 
 
 def _deliberate(lists: list[SkipList], issues: IssueStates | None) -> set[Entry]:

@@ -108,7 +108,15 @@ def test_the_comments_on_a_site_are_read():
             @unittest.skip("bug")
             def test_inside(self): pass
 
-        # Checks the total of an order.
+        # Broken on Solaris
+        class TestFar:
+            @unittest.skip("bug")
+            def test_within(self): pass
+
+        # ----------
+        # Bugs that fail
+        # ----------
+        # Checks that deprecated totals still work.
         @unittest.skip("bug")
         def test_described(): pass
 
@@ -123,11 +131,15 @@ def test_the_comments_on_a_site_are_read():
         "stale",
         "unverified",
         "kept",
+        "unverified",
         "stale",
         "stale",
     ]
     text = Path("test_a.py").read_text()
-    assert "# Checks the total of an order.\ndef" in text and "#12" not in text
+    assert (
+        "# Bugs that fail\n# ----------\n# Checks that deprecated" in text
+        and "#12" not in text
+    )
 
 
 @pytest.mark.parametrize(

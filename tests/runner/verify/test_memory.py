@@ -61,3 +61,20 @@ def test_saved_results_know_their_system():
     cli("check", "skips.txt", "-r", "skiplist-results", status=1)
     write("skips.txt", "# Fails on Solaris\ntest_a.py::test_x\n")
     assert "no result is known to be from Solaris" in verified()["why"]
+
+
+@pytest.mark.parametrize("is_edited", [True, False])
+def test_the_failure_of_a_test_that_was_edited_away_is_forgotten(is_edited):
+    source = """
+        import os, pytest
+        @pytest.mark.parametrize("n", [1, 0] if os.path.exists("broken") else [1, 2])
+        def test_x(n): assert n
+    """
+    write("test_a.py", source), write("broken")
+    assert verified()["verdict"] == "partial"
+    Path("broken").unlink()
+    if is_edited:
+        write("test_a.py", source.replace("[1, 0]", "[1, 2]"))
+    assert verified(status=int(is_edited))["verdict"] == (
+        "stale" if is_edited else "partial"
+    )

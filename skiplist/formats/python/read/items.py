@@ -92,6 +92,17 @@ def above(source: Source, line: int, floor: int = 0, group: Note = NO_NOTE) -> N
     return read_note(reversed(run)) if run else group
 
 
+def apart(source: Source, literal: Literal) -> list[tuple[int, Note]]:
+    """Return the comments among some elements that a blank line follows, with that line."""
+    found, previous = [], source.line_of(literal.start)
+    for item in literal.items:
+        for line in range(previous + 2, item.line):
+            if source.is_comment(line - 1) and source.is_blank(line):
+                found.append((line, above(source, line, previous)))
+        previous = item.end_line + item.under
+    return found
+
+
 def comment_lines(source: Source, line: int) -> list[int]:
     """The lines of the comment run directly over a line, without those for tools."""
     top = line

@@ -8,7 +8,7 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from skiplist.errors import ReadError
-from skiplist.formats.comments import NO_NOTE, Note, text_note
+from skiplist.formats.comments import NO_NOTE, Note, headings, text_note
 from skiplist.formats.python.read import items
 from skiplist.formats.python.read.layout import KINDS, MAX_DEPTH, Item, Layout, Literal
 from skiplist.formats.python.read.levels import Levels, id_parts, is_none
@@ -16,7 +16,7 @@ from skiplist.formats.python.read.overwritten import Overwritten
 from skiplist.formats.python.read.source import Source, Span
 from skiplist.formats.python.read.statements import Piece, code_of, negated
 from skiplist.formats.python.read.strings import Strings
-from skiplist.model.entries import Contents, Guard, Joined, Keys, Role, Unread
+from skiplist.model.entries import Contents, Guard, Heading, Joined, Keys, Role, Unread
 
 WRAPPERS = {"frozenset": "set", "sorted": "list", "OrderedDict": "dict"}
 WRAPPERS |= {kind: kind for kind in KINDS.values()}
@@ -59,6 +59,7 @@ class Reader:
         self.joined: dict[int, tuple[str, ...]] = {}
         self.pinned: dict[str, int] = {}
         self.foreign: dict[Keys, int] = {}
+        self.headings: list[Heading] = []
         self.overwritten = Overwritten(self.entries)
 
     def read(self, pieces: list[Piece]) -> Layout:
@@ -68,21 +69,30 @@ class Reader:
             line = piece.statement.lineno
             if piece.action == "set" and not piece.subscripts:
                 # What stands above the variable describes the list, or is a licence.
-                keep = items.above(self.source, line).keep
-                self._piece(piece, Note(keep=True) if keep else NO_NOTE)
+                top = items.above(self.source, line)
+                self._heading(top, line, piece.statement.end_lineno or line)
+                self._piece(piece, Note(keep=True) if top.keep else NO_NOTE)
                 continue
             if line > previous + 1 or groups[-1][-1].block is not piece.block:
                 groups.append([])
                 note = items.above(self.source, line)
             groups[-1].append(piece)
             previous = piece.statement.end_lineno or 0
+            self._heading(note, line, previous)
             self._piece(piece, note)
         contents = self._contents()
         return Layout(
             contents, self.entries, self.sections, self.literals, groups, self.foreign
         )
 
+    def _heading(self, note: Note, first: int, last: int) -> None:
+        if note.reason:
+            self.headings.append(Heading(note.reason, first, last))
+
     def _contents(self) -> Contents:
+        for literal in self.literals:
+            if apart := items.apart(self.source, literal):
+                self.headings += headings(apart, literal.items[-1].end_line)
         entries = tuple(x.as_entry(self.file, self.variable) for x in self.entries)
         held = defaultdict(list)
         for item, entry in zip(self.entries, entries, strict=True):
@@ -100,6 +110,7 @@ class Reader:
             is_dict=bool(sections) or any(x.kind == "dict" for x in self.literals),
             entry_depth=self.levels.entry_depth,
             pinned=self.pinned,
+            headings=tuple(self.headings),
             parts=frozenset(item.parts for item in self.entries),
         )
 
@@ -292,6 +303,7 @@ class Reader:
                 self.overwritten.expose(keys, outer.guard, item.line)
         self.overwritten.watch(item, keys, {outer.guard})
         self.sections.append(item)
+        self._heading(note, item.line, item.end_line)
         note = note.within(outer.inherited)
         place = _Place(outer.piece, keys, outer.guard, note, item)
         if is_string:

@@ -24,7 +24,7 @@ from skiplist.formats.python.sites.names import (
     elements_of,
     text_of,
 )
-from skiplist.model.entries import Entry
+from skiplist.model.entries import Entry, Heading
 from skiplist.model.sites import CODE, Form, Site
 from skiplist.reasons import reader as reasons
 
@@ -60,6 +60,8 @@ class Reader:
         self.reasons = _reader_of_reasons(variable.phrases)
         self._around: list[ast.AST] = []
         self.places: list[Place] = []
+        self.headings: dict[Heading, None] = {}
+        """The comments on the classes that hold sites."""
         self._visit(tree)
         self.places.sort(key=lambda x: (x.node.lineno, x.node.col_offset))
         if source.comments:
@@ -269,7 +271,11 @@ class Reader:
         for place in self.places:
             on = next(x for x in reversed(place.around) if isinstance(x, ast.stmt))
             note = note_on(on) if isinstance(on, _DEFINITIONS) else NO_NOTE
-            classes = (x for x in place.around if isinstance(x, ast.ClassDef))
+            classes = [x for x in place.around if isinstance(x, ast.ClassDef)]
+            for x in classes:
+                self.headings[
+                    Heading(note_on(x).reason, x.lineno, x.end_lineno or 0)
+                ] = None
             keep = (
                 place.entry.keep or note.keep or any(note_on(x).keep for x in classes)
             )

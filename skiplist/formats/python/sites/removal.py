@@ -1,6 +1,7 @@
 """Removing sites, with their comments and whatever they leave empty."""
 
 import ast
+import re
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from pathlib import Path
@@ -34,6 +35,9 @@ def remove(reader: Reader, indexes: Collection[int], path: Path) -> str:
     text = removal.finish()
     names = removal.names.difference(*map(_names_in, removal.staying))
     return imports.without_unused(text, names, path) if names else text
+
+
+_RULER = re.compile(r"([-=#*~_])\1{3}")
 
 
 class _Removal:
@@ -93,6 +97,9 @@ class _Removal:
         Where it has a reason of its own, the others may well be about its test.
         """
         lines, comments = comment_lines(self._source, first), self._source.comments
+        # A banner is the title of a part of the file.
+        if rulers := [n for n in lines if _RULER.search(comments[n])]:
+            lines = [n for n in lines if n > rulers[-1]]
         if not place.has_own_reason:
             return lines
         # A line that starts in lower case goes on with the sentence above it.
