@@ -13,7 +13,7 @@ from skiplist.judging.evidence import Evidence, Sighting
 from skiplist.judging.policy import Policy
 from skiplist.judging.proof import Proof, Prover, trouble
 from skiplist.judging.rules.coverage import Sight
-from skiplist.judging.steps import Objection, Step
+from skiplist.judging.steps import Objection, Step, first_objection
 from skiplist.model import versions
 from skiplist.model.ids import split
 from skiplist.model.results import FAILURES, Run
@@ -184,13 +184,12 @@ class Weighing:
             tests <= self._listed("markers"),
             self._is_complete if self.policy.complete else None,
         )
-        for rule, step in rules.MISSING_TESTS.items():
-            if why := rule(sight):
-                return why, step
-        if any(proves(sight) for proves in rules.COVERAGE_PROOFS):
-            return None
-        gaps = ((rule(sight), step) for rule, step in rules.COVERAGE_GAPS.items())
-        return self.no_inventory or next(gap for gap in gaps if gap[0])
+        if objection := first_objection(rules.MISSING_TESTS, sight):
+            return objection
+        for proves in rules.COVERAGE_PROOFS:
+            if proves(sight):
+                return None
+        return self.no_inventory or first_objection(rules.COVERAGE_GAPS, sight)
 
     def _listed(self, *kinds: str) -> set[str]:
         """The tests that it covers in the inventories of these kinds."""

@@ -1,6 +1,7 @@
 """What lifts each kind of refusal. The first in the table is the first to take."""
 
-from typing import Literal
+from collections.abc import Callable, Mapping
+from typing import Literal, TypeVar
 
 Step = Literal[
     "", "draft", "coverage", "listing", "twin", "device", "fetch", "order", "version",
@@ -48,3 +49,15 @@ STEPS: dict[Step, str] = {
 
 Objection = tuple[str, Step]
 """Why something is no proof, and what lifts that."""
+
+_Facts = TypeVar("_Facts")
+
+
+def first_objection(
+    table: Mapping[Callable[[_Facts], str], Step], facts: _Facts
+) -> Objection | None:
+    """Return what the first rule of a table that objects says, with its step."""
+    for rule, step in table.items():
+        if why := rule(facts):
+            return why, step
+    return None

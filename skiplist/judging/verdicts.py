@@ -1,6 +1,6 @@
 """From evidence to a verdict. Nothing here touches the disk."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 
 from msgspec.structs import replace
 
@@ -10,7 +10,7 @@ from skiplist.judging.evidence import Evidence
 from skiplist.judging.policy import Policy
 from skiplist.judging.rules import holds
 from skiplist.judging.ruling import Ruling
-from skiplist.judging.steps import STEPS, Objection, Step
+from skiplist.judging.steps import STEPS, first_objection
 
 
 def judge(evidence: Evidence, policy: Policy) -> Ruling:
@@ -19,16 +19,6 @@ def judge(evidence: Evidence, policy: Policy) -> Ruling:
         if ruling := verdict(case):
             return ruling
     return _lacks_proof(case)
-
-
-def hold_on(
-    support: holds.Support, table: Mapping[holds.Rule, Step] = rules.HOLDS
-) -> Objection | None:
-    """Return why passes on some platforms do not answer why an entry is there."""
-    for rule, step in table.items():
-        if why := rule(support):
-            return why, step
-    return None
 
 
 def _marked_to_keep(case: Case) -> Ruling | None:
@@ -67,7 +57,7 @@ def _fails(case: Case) -> Ruling | None:
     if not any(standing.passed for standing in case.standings.values()):
         return case.ruling("failing", case.told("failing"))
     # Narrowing frees the tests that pass, and leaves the entry where there are no results.
-    hold = hold_on(case.support(*case.states))
+    hold = first_objection(rules.HOLDS, case.support(*case.states))
     ruling = case.ruling("partial", case.told("failing", "partial", "passed"))
     return (
         replace(ruling, doubt=f"{hold[0]}; {STEPS[hold[1]]}")
@@ -112,7 +102,7 @@ def _matches_no_test(case: Case) -> Ruling | None:
     if any(standing.outcomes for standing in case.standings.values()):
         return None
     cause = case.told("absent", among=case.needs)
-    if hold := hold_on(case.support("absent"), rules.HOLDS_OF_THE_DEAD):
+    if hold := first_objection(rules.HOLDS_OF_THE_DEAD, case.support("absent")):
         return case.ruling("unverified", f"{cause}, but {hold[0]}", hold[1])
     return case.ruling("dead", cause)
 
@@ -123,7 +113,7 @@ def _passes(case: Case) -> Ruling | None:
     if case.needed_states - spared != {"passed"} or not case.tests:
         return None
     support, cause = case.support("passed"), case.told("passed")
-    if hold := hold_on(support):
+    if hold := first_objection(rules.HOLDS, support):
         return replace(
             case.ruling("unverified", f"{cause}, but {hold[0]}", hold[1]), is_held=True
         )

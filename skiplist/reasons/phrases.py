@@ -67,8 +67,7 @@ class Phrases:
             self._add(topic, False, *slots)
 
     def _add(self, topic: str, starts_clause: bool, first: Slot, *rest: Slot) -> None:
-        second = rest[0].keys if rest and not rest[0].sign else frozenset()
-        phrase = _Phrase(topic, starts_clause, rest, second)
+        phrase = _Phrase(topic, starts_clause, rest, _openings(rest))
         for key in first.keys:
             self._by_first_word[key].append(phrase)
 
@@ -94,6 +93,16 @@ class Phrases:
                     continue
                 if end := _end(keys, start + 1, rest):
                     yield Found(topic, start, end)
+
+
+def _openings(slots: tuple[Slot, ...]) -> frozenset[str]:
+    """Return the words that some slots may start with, or none if that is any."""
+    if not slots or slots[0].sign in ("!", "..."):
+        return frozenset()
+    if not slots[0].sign:
+        return slots[0].keys
+    later = _openings(slots[1:])
+    return later and later | slots[0].keys
 
 
 def _forms(choices: Iterable[str]) -> frozenset[str]:

@@ -399,7 +399,8 @@ DEFECTS = {
     """,
     # How a comment starts that describes its test, even if it mentions a bug.
     "about the test": """
-        ^ regression|test|tests|check|checks|ensure|ensures|verify|verifies test*|that|for|whether|if
+        ^ regression test*|for
+        ^ test|tests|check|checks|ensure|ensures|verify|verifies that|whether|if
         ^ make* sure
     """,
 }

@@ -31,7 +31,7 @@ def reasons(scale):
     inputs.write_junit(Path("junit"), run)
     for name, *options in ["check", "-r", "junit", "--complete"], ["lint"]:
         sides = (process(COMMAND, name, x, *options) for x in ("said.py", "unsaid.py"))
-        compare(f"{name} with reasons, times {scale}", *sides, target=0.95, turns=15)
+        compare(f"{name} with reasons, times {scale}", *sides, target=0.95, turns=25)
 
 
 def long_reason(scale):

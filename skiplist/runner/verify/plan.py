@@ -11,7 +11,8 @@ from skiplist.judging.evidence import Evidence, Sighting, meaning
 from skiplist.judging.per_platform import Weighing
 from skiplist.judging.policy import Policy
 from skiplist.judging.proof import Prover
-from skiplist.judging.verdicts import hold_on
+from skiplist.judging.rules import HOLDS
+from skiplist.judging.steps import first_objection
 from skiplist.matching.kinds.base import Hit, Rule
 from skiplist.model.entries import Entry
 from skiplist.model.machines import system_of
@@ -102,7 +103,7 @@ class Plan:
         # Another platform of a system is not needed, if this one has it.
         spared = {p for p, quote in case.named.items() if quote.name in here}
         needs = {*case.needs} - (spared - {*case.required})
-        return not (evidence.doubt or hold_on(support)) and all(
+        return not (evidence.doubt or first_objection(HOLDS, support)) and all(
             standing.state == "passed"
             or (
                 p not in needs
