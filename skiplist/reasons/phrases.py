@@ -78,9 +78,15 @@ class Phrases:
         if text == "...":
             return Slot(SENTENCE_ENDS, text)
         choices = text.removeprefix("!").removesuffix("?").split("|")
+        return Slot(
+            self.any_of(choices),
+            "!" if text[0] == "!" else "?" if text[-1] == "?" else "",
+        )
+
+    def any_of(self, choices: list[str]) -> frozenset[str]:
+        """Return the keys of the words that fit one of some choices."""
         keys = _forms(x for x in choices if x not in self._sets)
-        keys = keys.union(*(self._sets[x] for x in choices if x.startswith("$")))
-        return Slot(keys, "!" if text[0] == "!" else "?" if text[-1] == "?" else "")
+        return keys.union(*(self._sets[x] for x in choices if x.startswith("$")))
 
     def find(self, words: Words) -> Iterator[Found]:
         """Yield every phrase in a text, from left to right. They may overlap."""

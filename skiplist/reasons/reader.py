@@ -32,6 +32,7 @@ def _phrases(topics: Mapping[str, str]) -> Phrases:
 
 _holding_phrases = cache(lambda: _phrases(vocabulary.HOLDING))
 _defect_phrases = cache(lambda: _phrases(vocabulary.DEFECTS))
+_filler = cache(lambda: _holding_phrases().any_of(vocabulary.FILLER.split()))
 
 
 class Reader:
@@ -209,9 +210,8 @@ class Reading:
     @property
     def is_only_filler(self) -> bool:
         """Whether it has no words but those that go with a link, as in "see #12 for details"."""
-        filler = {phrase.start for phrase in self._defects["filler"]}
-        every = enumerate(self._words.texts)
-        return all(n in filler or not text[0].isalnum() for n, text in every)
+        pairs = zip(self._words.texts, self._words.keys, strict=True)
+        return all(keys & _filler() or not text[0].isalnum() for text, keys in pairs)
 
     def tells_of_a_defect(self, has_condition: bool = False) -> bool:
         """Return whether it says that something is wrong, or cites an issue.

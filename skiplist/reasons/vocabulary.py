@@ -389,14 +389,6 @@ DEFECTS = {
     """,
     "work": "$WORK|accurate|accuracy|precision|tolerance*",
     "wrong": "wrong*|incorrect*|mismatch*|inaccurate|lost|instead",
-    # Words that add nothing to the issue that a reason cites.
-    "filler": """
-        $GRAMMAR|<link>|<number>|<date>
-        see|ref|refs|cf|per|re|issue*|ticket*|github|gh|pr|jira|link|details|more|info|context
-        related|relates|similar|same|known|upstream|track*|todo|fixme|xxx|reason|please
-        skip*|skipped|skipping|xfail*|disable*|enable*|reenable|remove|test*|should|will
-        fix*|resolve*|close*|merge*|address*|land*|await*|wait*|pending|blocked|need*|require*
-    """,
     # How a comment starts that describes its test, even if it mentions a bug.
     "about the test": """
         ^ regression test*|for
@@ -405,6 +397,15 @@ DEFECTS = {
     """,
 }
 """The topics that hold no skip. They are read only where a question turns on them."""
+
+FILLER = """
+    $GRAMMAR <link> <number> <date>
+    see ref refs cf per re issue* ticket* github gh pr jira link details more info context
+    related relates similar same known upstream track* todo fixme xxx reason please
+    skip* skipped skipping xfail* disable* enable* reenable remove test* should will
+    fix* resolve* close* merge* address* land* await* wait* pending blocked need* require*
+"""
+"""Words that add nothing to the issue that a reason cites."""
 
 DELIBERATE_UNLESS = {
     "deliberate": (),
