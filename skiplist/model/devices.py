@@ -90,9 +90,12 @@ def has_device_and_type(name: str) -> bool:
 def made_for(test: str) -> set[str]:
     """Return the device that a test's id shows it to be generated for, as PyTorch names them."""
     scope, name = split(test)
-    ending = _NAME_ENDING.search(name)
-    classes = named_in_classes(Scope.parse(scope).classes[-1:], KNOWN)
-    return {ending[1]} if ending and (ending[2] or ending[1] in classes) else set()
+    if not (ending := _NAME_ENDING.search(name)):
+        return set()
+    is_made = ending[2] or named_in_classes(
+        Scope.parse(scope).classes[-1:], [ending[1]]
+    )
+    return {ending[1]} if is_made else set()
 
 
 @cache

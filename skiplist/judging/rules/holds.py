@@ -1,6 +1,7 @@
 """Rules about whether an entry's passes answer why it is there."""
 
 from collections.abc import Callable, Collection
+from functools import lru_cache
 
 from msgspec import Struct
 
@@ -14,6 +15,11 @@ from skiplist.wording import some
 _DEVICE_WORDS = frozenset(
     {*devices.KNOWN, "gpu", "on", "for", "with", "only", "the", "a", "an"}
 )
+
+
+@lru_cache(maxsize=1024)
+def _is_kind_of_device(place: str) -> bool:
+    return _DEVICE_WORDS.issuperset(words_of(place))
 
 
 class Support(Struct):
@@ -45,7 +51,7 @@ class Support(Struct):
         """
         if not (places := list(self.evidence.motive.places)):
             return places
-        others = [x for x in places if not _DEVICE_WORDS.issuperset(words_of(x.name))]
+        others = [x for x in places if not _is_kind_of_device(x.name)]
         if others == places:
             return places
         made_for = map(devices.made_for, self.tests)
@@ -114,6 +120,8 @@ def is_unread(support: Support) -> str:
 
 def taken_on_trust(support: Support) -> Quote | None:
     """Return the place that an entry names, if no pass is known to be from any such place."""
+    if not (support.is_placed or support.named_platforms):
+        return None  # one with a place would have been held
     site, places = support.evidence.entry._site, support.places
     labels = [set(words_of(platform)) for platform in support.named_platforms]
     if any(label <= set(words_of(place.name)) for place in places for label in labels):
