@@ -7,6 +7,7 @@ import os
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
+from contextlib import suppress
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -61,6 +62,7 @@ class Project:
         self._loaded: dict[Path, Document] = {}
         self._edits: dict[Path, Document] = {}
         self._opened: dict[str, SkipList] = {}
+        self._listings: dict[Path, list[str]] = {}
         self._known_siblings: dict[tuple[Path, str], list[SkipList]] = {}
 
     @classmethod
@@ -266,6 +268,14 @@ class Project:
                 return ""
 
         return results._relabel(platform_of)
+
+    def _names_in(self, folder: Path) -> list[str]:
+        """Return the names in a folder, which may hold hundreds of lists that each ask."""
+        if folder not in self._listings:
+            self._listings[folder] = []
+            with suppress(OSError):
+                self._listings[folder] = sorted(os.listdir(folder))
+        return self._listings[folder]
 
     def _siblings(self, skips: SkipList) -> list[SkipList]:
         """The other ``*skip*.py`` modules in its folder that assign the same variable."""

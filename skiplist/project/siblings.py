@@ -24,7 +24,7 @@ _GENERAL = re.compile(
     r"|dict|fail(ing|ures?|s)?|disabled|excluded?|ignored?|slow|flaky"
 )
 """The words of a name that tie a list to no platform."""
-_MODEL = re.compile(r"\bcpu\b|\b[a-z]{1,6}\d")
+_MODEL = re.compile(r"cpu$|[a-z]{1,6}\d")
 """As in ``a770``, ``g2`` or ``py313``."""
 _HOME = re.compile(r"(?i)skip|xfail")
 """In the name of a folder that holds nothing but lists."""
@@ -68,6 +68,10 @@ def _is_general(words: list[str]) -> bool:
     return all(map(_GENERAL.fullmatch, words))
 
 
+def _looks_like_machine(name: str) -> bool:
+    return bool(machines_in(name) or any(map(_MODEL.match, words_of(name))))
+
+
 def _is_common(skips: SkipList) -> bool:
     """Whether its file is called like ``skip_list_common``, or just ``skip_list``."""
     stem = skips.path.stem
@@ -91,13 +95,20 @@ class Siblings:
     @property
     def machine(self) -> str:
         """The part of its name that differs from a sibling's, if that looks like a machine."""
-        own = (x for x, _ in self.differences if x)
-        return next((x for x in own if machines_in(x) or _MODEL.search(x)), "")
+        skips = self._skips
+        names = (
+            skips.path.stem,
+            skips.variable,
+            *(x.name for x in skips._folders_in_project),
+        )
+        if not any(map(_looks_like_machine, names)):
+            return ""
+        return next((x for x, _ in self._differences() if _looks_like_machine(x)), "")
 
     def own_part_beside(self, label: str) -> str | None:
         """If a label stands for a sibling, return the part of this list's name that differs."""
         if words := words_of(label):
-            for namesake in self._namesakes:
+            for namesake in self._namesakes(words[0]):
                 if namesake.is_called(words):
                     return "-".join(namesake.parts[0] or namesake.own)
         return None
@@ -122,7 +133,7 @@ class Siblings:
     def _differences(self, only: str = "") -> Iterator[tuple[str, str]]:
         if only and only not in words_of(f"{self._skips.path} {self._skips.variable}"):
             return
-        for namesake in self._namesakes:
+        for namesake in self._namesakes():
             own, other = namesake.parts
             is_alike = namesake.is_at_home or len(own) < len(namesake.own)
             if is_alike and only in ("", *own) and not _is_general(other):
@@ -138,41 +149,35 @@ class Siblings:
             )
         return False
 
-    @cached_property
-    def _namesakes(self) -> list[_Namesake]:
+    def _namesakes(self, word: str = "") -> Iterator[_Namesake]:
+        """Yield the variables, files and folders beside the list's; with a word, if it is given."""
         skips = self._skips
         if skips.is_code or not skips._document.is_layer:
-            return []
+            return
         path, is_module = skips.path, not skips._document.shape
         variable = f":{skips.variable}" if is_module else ""
-        found = [
-            _Namesake(words_of(skips.variable), words_of(x), f"{path}:{x}", False)
-            for x in skips._document.variables()
-            if x != skips.variable
-        ]
+        for x in skips._document.variables():
+            if x != skips.variable:
+                yield _Namesake(
+                    words_of(skips.variable), words_of(x), f"{path}:{x}", False
+                )
         is_at_home = bool(_HOME.search(path.parent.name))
-        found += (
-            _Namesake(
-                words_of(path.stem), words_of(x.stem), f"{x}{variable}", is_at_home
-            )
-            for x in _beside(path)
-            if x.suffix == path.suffix
-        )
+        for other in self._beside(path, word):
+            if other.suffix == path.suffix:
+                names = words_of(path.stem), words_of(other.stem)
+                yield _Namesake(*names, f"{other}{variable}", is_at_home)
         for folder in skips._folders_in_project:
-            for other in _beside(folder):
+            for other in self._beside(folder, word):
                 files = [other / path.relative_to(folder)]
                 if _HOME.search(folder.parent.name):  # its lists may have other names
                     files += sorted(other.glob(f"*{path.suffix}"))
                 if file := next(filter(os.path.isfile, files), None):
                     names = words_of(folder.name), words_of(other.name)
-                    found.append(_Namesake(*names, f"{file}{variable}", True))
-        return found
+                    yield _Namesake(*names, f"{file}{variable}", True)
 
-
-def _beside(path: Path) -> list[Path]:
-    with suppress(OSError):
-        return sorted(other for other in path.parent.iterdir() if other != path)
-    return []
+    def _beside(self, path: Path, word: str) -> Iterator[Path]:
+        own, names = path.name, self._skips.project._names_in(path.parent)
+        return (path.with_name(x) for x in names if word in x.lower() and x != own)
 
 
 def platform_in(stem: str) -> str:

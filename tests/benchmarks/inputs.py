@@ -23,7 +23,7 @@ def keyed_list(entries, files=20):
         for index, name in enumerate(names(entries // files, file)):
             if index % 8 == 0:
                 lines.append(
-                    f"        # https://github.com/org/repo/issues/{file * 1000 + index}"
+                    f"        # Wrong: https://github.com/org/repo/issues/{file * 1000 + index}"
                 )
             lines.append(f'        "{name}",')
         lines.append("    ),")
