@@ -18,7 +18,7 @@ _KEPT = Motive(Quote("a comment above it", "skiplist: keep"))
 _LONGEST_HEADING = 3
 """In lines."""
 _COMMENTED_OUT = re.compile(
-    r"""(?m)["']\S+["'],?\s*(#|$)|\S*(::|test_)\S*(\[.*)?\s*(#|$)"""
+    r"""(?m)["']\S+["'],?\s*(#|$)|(?=\S*(::|test_))\S+(\[.*)?\s*(#|$)"""
 )
 
 

@@ -167,7 +167,7 @@ class Reading:
             return next(iter(found["team deliberate"]), None)
         candidates: list[Found] = []
         for topic in topics:
-            others = "about the test", *vocabulary.DELIBERATE_UNLESS[topic]
+            others = vocabulary.DELIBERATE_UNLESS[topic]
             if found[topic] and not (
                 topic in vocabulary.SLOWNESS and self._defects["hang"]
             ):
@@ -230,7 +230,8 @@ class Reading:
     @property
     def tells_of_a_failure(self) -> bool:
         """Whether, as a comment, it is about what went wrong and not about its test."""
-        is_about_test = any(x.start == 0 for x in self._defects["about the test"])
+        openings = *self._defects["what it checks"], *self._defects["about the test"]
+        is_about_test = any(x.start == 0 for x in openings)
         return not is_about_test and self.tells_of_a_defect(has_condition=True)
 
 

@@ -390,10 +390,14 @@ DEFECTS = {
     "work": "$WORK|accurate|accuracy|precision|tolerance*",
     "wrong": "wrong*|incorrect*|mismatch*|inaccurate|lost|instead",
     # How a comment starts that describes its test, even if it mentions a bug.
+    "what it checks": """
+        ^ check|checks|ensure|ensures|verify|verifies that|whether|if
+        ^ make* sure
+    """,
+    # A reason may start so too: "Tests that are too slow".
     "about the test": """
         ^ regression test*|for
-        ^ test|tests|check|checks|ensure|ensures|verify|verifies that|whether|if
-        ^ make* sure
+        ^ test|tests that|whether|if
     """,
 }
 """The topics that hold no skip. They are read only where a question turns on them."""
@@ -411,8 +415,8 @@ DELIBERATE_UNLESS = {
     "deliberate": (),
     "too slow": (),
     "slow": ("wrong",),
-    "ambiguous": ("wrong",),
-    "out of scope": ("fault", "hang"),
+    "ambiguous": ("wrong", "what it checks"),
+    "out of scope": ("fault", "hang", "what it checks"),
     "need": ("fault", "hang", "work"),
 }
 """The topics that make a skip deliberate, unless one of these others is in the same sentence."""

@@ -47,7 +47,9 @@ def long_reason(scale):
 
     for unit in AWKWARD:
         for name, length in ("long.txt", size), ("short.txt", size // 10):
-            Path(name).write_text(f"# {unit * (length // len(unit))}x\nt.py::test_x\n")
+            Path(name).write_text(
+                f"t.py::test_w\n# {unit * (length // len(unit))}x y\nt.py::test_x\n"
+            )
         long, short = best(judge("long.txt"), judge("short.txt"), turns=1)
         print(
             f"| a reason of {size:,} bytes of {unit!r} | {long:.2f} s | | {long / short:.0f} | |"
