@@ -14,7 +14,7 @@ from skiplist.judging.twins import ends_with, files_under
 from skiplist.linting.finding import Finding
 from skiplist.linting.lint import lint_one
 from skiplist.linting.rules.keys import (
-    absent_submodule,
+    absent_submodules,
     following,
     key_fault,
     likely_key,
@@ -83,6 +83,7 @@ class _Search:
     ) -> None:
         self._skips, self._motives = skips, motives
         self._moved: dict[str, str] = {}
+        self._submodules: dict[str, Path] = {}
         self._stacks = layers.stacks(skips)
         self._family = list(
             dict.fromkeys([skips, *(x for s in self._stacks for x in s)])
@@ -104,16 +105,19 @@ class _Search:
                 under[entry.keys[: depth + 1]].add(n)
 
         dead = [f for rule in _DEAD_KEYS for f in findings[rule]]
-        named = (x for f in dead for x in f.keys[-1:] or [e.pattern for e in f.entries])
-        self._moved = new_names(
-            skips, {x for x in named if not layers.is_on_disk(skips, x)}
-        )
+        named: list[tuple[set[int], str, Finding]] = []
         for finding in {f.keys or f.entries: f for f in reversed(dead)}.values():
             if finding.keys[-1:] and finding.keys[-1] in skips._files:
-                yield under[finding.keys], *self._dead_key(finding.keys[-1], finding)
+                named.append((under[finding.keys], finding.keys[-1], finding))
             else:
-                for entry in finding.entries:
-                    yield at[entry], *self._dead_key(entry.pattern, finding)
+                named += ((at[x], x.pattern, finding) for x in finding.entries)
+        keys = {key for _, key, _ in named}
+        self._submodules = absent_submodules(skips, keys)
+        self._moved = new_names(
+            skips, {x for x in keys if not layers.is_on_disk(skips, x)}
+        )
+        for indexes, key, finding in named:
+            yield indexes, *self._dead_key(key, finding)
         for finding in findings["duplicate-key"]:
             lost = {n for n in under[finding.keys] if skips.entries[n].lost}
             yield (
@@ -151,7 +155,7 @@ class _Search:
         if new := self._moved.get(key):
             step = following(key, new, key in self._skips._files)
             return cause, f"git shows its file as moved; {step}"
-        if submodule := absent_submodule(self._skips, key):
+        if submodule := self._submodules.get(key):
             return cause, f"the submodule {shown(submodule)} is not checked out"
         path = Path(layers.path_of(self._skips._folder, key))
         if finding.rule == "missing-file" and git.is_ignored(path):

@@ -142,20 +142,14 @@ def _add_motives(
     setting: Setting,
 ) -> None:
     project = project_of(matcher.lists)
-    siblings = {
-        skips: () if project.platforms else Siblings(skips).platforms_in_common
-        for skips in matcher.lists
-    }
-    is_named = project.platforms or setting.labels
-    machine = {x: "" if is_named else Siblings(x).machine for x in matcher.lists}
+    siblings = {skips: Siblings(skips) for skips in matcher.lists}
     motives.fetch_issues(rule.entry for rule in found)
     for rule, evidence in found.items():
         skips = matcher.list_of[rule]
-        evidence.setting, evidence.siblings = setting, siblings[skips]
-        evidence.motive, evidence.own_machine = (
-            motives.of(skips, rule.entry),
-            machine[skips],
-        )
+        evidence.setting, evidence.motive = setting, motives.of(skips, rule.entry)
+        if not setting.has_platforms:
+            evidence.siblings = siblings[skips].platforms_in_common
+            evidence.own_machine = "" if setting.labels else siblings[skips].machine
     every = {p for evidence in found.values() for p in evidence.platforms}
     for system in {
         x.name for evidence in found.values() for x in evidence.motive.systems

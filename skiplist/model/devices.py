@@ -87,15 +87,15 @@ def has_device_and_type(name: str) -> bool:
     return bool(ending and ending[2])
 
 
-def made_for(test: str) -> set[str]:
-    """Return the device that a test's id shows it to be generated for, as PyTorch names them."""
+def is_made_for_accelerator(test: str) -> bool:
+    """Return whether a test's id shows it to be generated for one, as PyTorch names them."""
     scope, name = split(test)
-    if not (ending := _NAME_ENDING.search(name)):
-        return set()
-    is_made = ending[2] or named_in_classes(
-        Scope.parse(scope).classes[-1:], [ending[1]]
+    ending = _NAME_ENDING.search(name)
+    if not ending or ending[1] not in USUAL:
+        return False
+    return bool(
+        ending[2] or named_in_classes(Scope.parse(scope).classes[-1:], [ending[1]])
     )
-    return {ending[1]} if is_made else set()
 
 
 @cache

@@ -39,9 +39,9 @@ class Motive(Struct, frozen=True):
         return Motive(
             self.deliberate or other.deliberate,
             self.flaky or other.flaky,
-            each_name_once(self.systems + other.systems),
-            each_name_once(self.platforms + other.platforms),
-            each_name_once(self.places + other.places),
+            _each_name_once(self.systems + other.systems),
+            _each_name_once(self.platforms + other.platforms),
+            _each_name_once(self.places + other.places),
             self.unread or other.unread,
         )
 
@@ -56,7 +56,7 @@ class Motive(Struct, frozen=True):
 PLAIN = Motive()
 
 
-def each_name_once(quotes: tuple[Quote, ...]) -> tuple[Quote, ...]:
+def _each_name_once(quotes: tuple[Quote, ...]) -> tuple[Quote, ...]:
     """Return the first quote for each name."""
     first: dict[str, Quote] = {}
     for quote in quotes:

@@ -83,12 +83,11 @@ class Motives:
         passed_on = PLAIN
         for before, entry in pairwise(() if skips._contents.titles else skips.entries):
             if (entry.reason, entry.keys) != (before.reason, before.keys):
-                earlier = (
-                    passed_on
-                    + self._own(skips, before)
-                    + (_KEPT if before.keep else PLAIN)
-                )
-                passed_on = earlier if self._goes_on_from(before, entry) else PLAIN
+                if self._goes_on_from(before, entry):
+                    passed_on += self._own(skips, before)
+                    passed_on += _KEPT if before.keep else PLAIN
+                else:
+                    passed_on = PLAIN
             if passed_on is not PLAIN:
                 found[entry.line] += passed_on
         return found

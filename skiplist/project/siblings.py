@@ -92,7 +92,7 @@ class Siblings:
             return None
         return platform_in(skips.path.stem)
 
-    @property
+    @cached_property
     def machine(self) -> str:
         """The part of its name that differs from a sibling's, if that looks like a machine."""
         skips = self._skips

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 from itertools import accumulate
 
 from skiplist.model import machines
-from skiplist.model.motives import PLAIN, Motive, Quote, each_name_once
+from skiplist.model.motives import PLAIN, Motive, Quote
 from skiplist.reasons import vocabulary
 from skiplist.reasons.phrases import Found, Phrases
 from skiplist.reasons.words import Words
@@ -150,7 +150,7 @@ class Reading:
         return Motive(
             None,
             self.flaky(source),
-            each_name_once(quotes(systems)),
+            quotes(systems),
             quotes(platforms),
             quotes(others),
         )
@@ -184,9 +184,7 @@ class Reading:
     def _sentences(self) -> list[int]:
         """The number of the sentence that each word is in."""
         positions = range(len(self._words.texts))
-        return list(accumulate(map(self._words.starts_sentence, positions), initial=0))[
-            1:
-        ]
+        return list(accumulate(map(self._words.starts_sentence, positions)))
 
     def _quote(self, phrase: Found, source: str, name: str = "") -> Quote:
         words = self._words.around(phrase.start, phrase.end)

@@ -19,7 +19,7 @@ _FREED_BY_REQUIRE = ("siblings", "label", "place", "unread")
 
 class Releases:
     def __init__(self, report: Report, retype: Retype) -> None:
-        self._report, self._retype = report, retype
+        self._retype = retype
         self._lists = {skips._address: skips for skips in report._lists}
         self._namesakes: dict[SkipList, Counter[object]] = {}
         # --require would free a site with a condition too, and one pass says little of that.

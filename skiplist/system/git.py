@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import os
 import re
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -124,17 +125,26 @@ def _last_moves(top: Path, paths: set[Path]) -> dict[Path, Path | None]:
     return found
 
 
-def absent_submodule(path: Path) -> Path | None:
-    """Return the submodule that a path is in, if that is not checked out."""
-    top = root(path.parent)
-    if not (top and os.path.exists(top / ".gitmodules")):
-        return None
+def absent_submodules(paths: Iterable[Path]) -> dict[Path, Path]:
+    """Return the submodule of each of some paths that is in one which is not checked out."""
+    submodules = cache(_submodules)
+    return {
+        path: folder
+        for path in paths
+        if (top := root(path.parent))
+        for folder in submodules(top)
+        if path.is_relative_to(folder)
+    }
+
+
+def _submodules(top: Path) -> list[Path]:
+    if not os.path.exists(top / ".gitmodules"):
+        return []
     listing = _git(
         top / ".git", "config -z --file .gitmodules --get-regexp", r"\.path$"
     )
     settings = os.fsdecode(listing.stdout).split("\0")[:-1]
-    folders = (top / setting.partition("\n")[2] for setting in settings)
-    return next((folder for folder in folders if path.is_relative_to(folder)), None)
+    return [top / setting.partition("\n")[2] for setting in settings]
 
 
 def is_ignored(path: Path) -> bool:

@@ -22,7 +22,7 @@ PAUSE = 1.0
 class GitHubIssues(IssueListing):
     @classmethod
     def fetch(cls, path: Path, labels: Iterable[str]) -> GitHubIssues:
-        repository = gh.repository_in(path.as_posix())
+        repository = _repository(path)
         try:
             return cls(
                 path, gh.open_issues(repository, list(labels) or [DEFAULT_LABEL])
@@ -74,7 +74,7 @@ class GitHubIssues(IssueListing):
 
 
 def _repository(path: Path) -> str:
-    return path.as_posix().partition(":")[2]
+    return gh.repository_in(path.as_posix())
 
 
 def _number(issue: Issue) -> int:

@@ -11,21 +11,18 @@ from msgspec import Raw, Struct
 from skiplist.errors import ReadError
 from skiplist.formats.document import Insertions, OtherKind, inserted
 from skiplist.formats.issues.document import Issue, Issues
+from skiplist.system.gh import Label
 
 COMMAND = "gh issue list --json number,title,body,labels,state,url,createdAt"
 # One character of a JSON string. Two escapes make one that is past U+FFFF.
 _CHARACTER = re.compile(r"(?is)\\ud[89ab]..\\u....|\\u....|\\.|.")
 
 
-class _Label(Struct):
-    name: str
-
-
 class _Item(Struct):
     number: int
     title: str
     body: Raw
-    labels: list[_Label] | None = None
+    labels: list[Label] | None = None
     state: str = "open"
     url: str = ""
     createdAt: datetime | None = None

@@ -65,7 +65,7 @@ def a_marker_is_not_shown(sight: Sight) -> str:
 
 
 def by_inventory(sight: Sight) -> bool:
-    return sight.is_listed or sight.is_listed_with_markers
+    return sight.is_listed
 
 
 def by_complete(sight: Sight) -> bool:

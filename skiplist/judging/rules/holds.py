@@ -43,21 +43,17 @@ class Support(Struct):
         return [platform for platform in named if platform in self.platforms]
 
     @property
-    def places(self) -> list[Quote]:
+    def places(self) -> tuple[Quote, ...]:
         """The places that it names, but for a kind of device where its tests' ids settle that.
 
         ``test_add_xpu_float32`` runs on an XPU wherever it runs. Its reason may compare
         that with "the CPU" or "CUDA", and does not wait for either.
         """
-        if not (places := list(self.evidence.motive.places)):
-            return places
-        others = [x for x in places if not _is_kind_of_device(x.name)]
-        if others == places:
-            return places
-        made_for = map(devices.made_for, self.tests)
-        return (
-            others if all(x.intersection(devices.USUAL) for x in made_for) else places
-        )
+        places = self.evidence.motive.places
+        others = tuple(x for x in places if not _is_kind_of_device(x.name))
+        if others != places and all(map(devices.is_made_for_accelerator, self.tests)):
+            return others
+        return places
 
 
 Rule = Callable[[Support], str]

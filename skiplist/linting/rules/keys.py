@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from skiplist.linting.finding import Finding, found, never_applied
@@ -95,7 +95,8 @@ def _missing(
             layers.is_on_disk(base, key) for base in bases for key in base._files
         ):
             return
-    absent = [(at, file) for at, file in absent if not absent_submodule(skips, file)]
+    unknown = absent_submodules(skips, [file for _, file in absent])
+    absent = [(at, file) for at, file in absent if file not in unknown]
     moved = new_names(skips, [file for _, file in absent])
     for at, file in absent:
         has_folder = layers.is_on_disk(
@@ -114,20 +115,24 @@ def _missing(
             yield found(skips, at, "missing-file", message)
 
 
-def absent_submodule(skips: SkipList, key: str) -> Path | None:
-    """Return the git submodule that would hold a key's file, if that is not checked out."""
-    return git.absent_submodule(Path(layers.path_of(skips._folder, key)))
+def absent_submodules(skips: SkipList, keys: Collection[str]) -> dict[str, Path]:
+    """Return the git submodule of each of some keys that is in one which is not checked out."""
+    return _by_key(skips, keys, git.absent_submodules)
 
 
 def new_names(skips: SkipList, keys: Collection[str]) -> dict[str, str]:
     """Return the new key for each of some absent files that git shows as moved."""
+    moves = _by_key(skips, keys, git.moves)
+    return {key: storage.relative(new, skips._folder) for key, new in moves.items()}
+
+
+def _by_key(
+    skips: SkipList, keys: Collection[str], ask: Callable[[set[Path]], dict[Path, Path]]
+) -> dict[str, Path]:
+    """Ask git about the files of some keys, all at once."""
     paths = {key: Path(layers.path_of(skips._folder, key)) for key in keys}
-    moves = git.moves(set(paths.values()))
-    return {
-        key: storage.relative(moves[path], skips._folder)
-        for key, path in paths.items()
-        if path in moves
-    }
+    answers = ask(set(paths.values()))
+    return {key: answers[path] for key, path in paths.items() if path in answers}
 
 
 def following(old: str, new: str, is_key: bool) -> str:

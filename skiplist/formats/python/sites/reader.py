@@ -29,7 +29,6 @@ from skiplist.model.sites import CODE, Form, Site
 from skiplist.reasons import reader as reasons
 
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
-_DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
 Definition = ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef
 _MARKING = (*PYTEST, *UNITTEST, "XFAIL", "SKIP")
 _BRANCHES = (ast.If, ast.IfExp, ast.ExceptHandler, ast.match_case, ast.BoolOp)
@@ -79,7 +78,7 @@ class Reader:
             return bool(node._fields)
         if isinstance(node, ast.Constant | ast.Name | ast.Import | ast.ImportFrom):
             return False
-        if isinstance(node, _DEFINITIONS):
+        if isinstance(node, Definition):
             return True
         # On one line, the search would read that line again for each of its nodes.
         is_inside = node.lineno == node.end_lineno and isinstance(node, ast.expr)
@@ -87,7 +86,7 @@ class Reader:
 
     def _children(self, node: ast.AST) -> Iterator[ast.AST]:
         """Note the sites among a node's children, and give the others."""
-        if isinstance(node, _DEFINITIONS):
+        if isinstance(node, Definition):
             for decorator in node.decorator_list:
                 if self._has_hint(decorator):
                     if kind := self.names.decorator(decorator):
@@ -182,7 +181,7 @@ class Reader:
         return read_note(own) if own else NO_NOTE
 
     def _scope(self) -> tuple[str, ...]:
-        return tuple(x.name for x in self._around if isinstance(x, _DEFINITIONS))
+        return tuple(x.name for x in self._around if isinstance(x, Definition))
 
     def _owner(self) -> str:
         """The class, function or variable that the current node is in."""
@@ -230,7 +229,7 @@ class Reader:
             condition="" if platforms else condition,
             device=found.device,
             top=next(filter(None, map(_defined, around)), ""),
-            scope=_qualified(around) if isinstance(on, _DEFINITIONS) else (),
+            scope=_qualified(around) if isinstance(on, Definition) else (),
             on_class=isinstance(on, ast.ClassDef),
         )
         entry = Entry(
@@ -270,7 +269,7 @@ class Reader:
 
         for place in self.places:
             on = next(x for x in reversed(place.around) if isinstance(x, ast.stmt))
-            note = note_on(on) if isinstance(on, _DEFINITIONS) else NO_NOTE
+            note = note_on(on) if isinstance(on, Definition) else NO_NOTE
             classes = [x for x in place.around if isinstance(x, ast.ClassDef)]
             for x in classes:
                 self.headings[
@@ -310,7 +309,7 @@ def decorator_lines(source: Source, node: ast.expr) -> tuple[int, int]:
 def holder_of(around: Sequence[ast.AST]) -> ast.stmt | ast.expr:
     """The simple statement, or the decorator, that a mark or a row is in."""
     at = max(n for n, node in enumerate(around) if isinstance(node, ast.stmt))
-    holder = around[at + isinstance(around[at], _DEFINITIONS)]
+    holder = around[at + isinstance(around[at], Definition)]
     assert isinstance(holder, ast.stmt | ast.expr)
     return holder
 
@@ -333,14 +332,14 @@ def _assigned(node: ast.AST) -> str:
 
 
 def _defined(node: ast.AST) -> str:
-    return node.name if isinstance(node, _DEFINITIONS) else _assigned(node)
+    return node.name if isinstance(node, Definition) else _assigned(node)
 
 
 def _qualified(around: Sequence[ast.AST]) -> tuple[str, ...]:
     """The parts of a ``__qualname__``."""
     parts: list[str] = []
     for node in around:
-        if isinstance(node, _DEFINITIONS):
+        if isinstance(node, Definition):
             parts += [node.name, "<locals>"][: 1 + isinstance(node, _FUNCTIONS)]
     return tuple(parts[:-1] if parts[-1:] == ["<locals>"] else parts)
 
