@@ -65,7 +65,9 @@ def rulings_of(
     ages: bool = False,
 ) -> tuple[Ruling, ...]:
     evidence = evidence_of(matcher, results, policy, policy.require, issues, ages)
-    return _hold_copies([judge(e, policy) for e in evidence], matcher.lists, issues)
+    rulings = [judge(e, policy) for e in evidence]
+    _hold_lenders(rulings, evidence)
+    return _hold_copies(rulings, matcher.lists, issues)
 
 
 def policy_of(
@@ -97,6 +99,20 @@ def evidence_of(
     matcher.refuse_lacking(results._runs)
     motives = Motives(matcher.lists, labels, issues)
     return gather(matcher, results, labels, motives, policy.slow, ages)
+
+
+def _hold_lenders(rulings: list[Ruling], evidence: list[Evidence]) -> None:
+    """A comment goes with its entry, so that stays while another takes its reason from there."""
+    lenders = [n for n, own in enumerate(evidence) if own.borrowers]
+    going = {j.entry for j in rulings if j.verdict == "stale"} if lenders else set()
+    for n in reversed(lenders):
+        staying = [x for x in evidence[n].borrowers if x not in going]
+        if staying and rulings[n].verdict in ("stale", "dead"):
+            why = f"line {staying[0].line} takes its reason from it; give that entry its own"
+            rulings[n] = replace(
+                rulings[n], verdict="unverified", cause=why, doubt=why, on_trust=None
+            )
+            going.discard(rulings[n].entry)
 
 
 def _hold_copies(

@@ -53,6 +53,8 @@ class Evidence(Struct):
     is_draft: bool = False
     setting: Setting = Setting()
     motive: Motive = PLAIN
+    borrowers: Sequence[Entry] = ()
+    """The entries that take their reason from its comment."""
     siblings: tuple[str, ...] = ()
     """For a common list with no configuration: the platforms that the lists beside it name."""
     own_machine: str = ""

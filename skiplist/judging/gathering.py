@@ -147,6 +147,7 @@ def _add_motives(
     for rule, evidence in found.items():
         skips = matcher.list_of[rule]
         evidence.setting, evidence.motive = setting, motives.of(skips, rule.entry)
+        evidence.borrowers = motives.borrowers(skips, rule.entry)
         if not setting.has_platforms:
             evidence.siblings = siblings[skips].platforms_in_common
             evidence.own_machine = "" if setting.labels else siblings[skips].machine

@@ -37,6 +37,7 @@ class Motives:
         self._issues = issues
         self._known: dict[object, Motive] = {}
         self.of_names = cache(self._read_names)
+        self._borrowers: dict[Entry, list[Entry]] = defaultdict(list)
         self._from_above = cache(self._read_above)
 
     def fetch_issues(self, entries: Iterable[Entry]) -> None:
@@ -48,6 +49,11 @@ class Motives:
 
     def of(self, skips: SkipList, entry: Entry) -> Motive:
         return self._own(skips, entry) + self._from_above(skips).get(entry.line, PLAIN)
+
+    def borrowers(self, skips: SkipList, entry: Entry) -> Sequence[Entry]:
+        """Return the entries that its reason holds too, as with "same as above"."""
+        self._from_above(skips)
+        return self._borrowers.get(entry, ()) if self._borrowers else ()
 
     def _own(self, skips: SkipList, entry: Entry) -> Motive:
         site = entry._site
@@ -83,13 +89,15 @@ class Motives:
         passed_on = PLAIN
         for before, entry in pairwise(() if skips._contents.titles else skips.entries):
             if (entry.reason, entry.keys) != (before.reason, before.keys):
+                lender = before
                 if self._goes_on_from(before, entry):
                     passed_on += self._own(skips, before)
                     passed_on += _KEPT if before.keep else PLAIN
                 else:
                     passed_on = PLAIN
-            if passed_on is not PLAIN:
+            if passed_on != PLAIN:
                 found[entry.line] += passed_on
+                self._borrowers[lender].append(entry)
         return found
 
     def _of_heading(self, heading: Heading) -> Motive:

@@ -103,7 +103,10 @@ HOLDING = {
     "deliberate": """
         manual*|interactive* only|test*|run*|check*|verification|execution|inspection|step*
         run*|execute*|test*|check*|only ... manually|interactively
+        ^ manual !<word>
         by hand
+        ^ expected behavior|behaviour !<word>
+        ^ works|working as intended|designed
         do <negation> remove|delete|enable|unskip|reenable
         don't remove|delete|enable|unskip|reenable
         never run|enable|remove
@@ -176,6 +179,7 @@ HOLDING = {
         use*|access*|hit* the? network|internet
         ^ network|internet access
         ^ downloads
+        that|which download*
         destructive|dangerous
         side effect*
 
@@ -330,6 +334,7 @@ HOLDING = {
     # A place too. Not every figure with a dot is a version: "returns 0.5".
     "version": """
         $PACKAGE|<system> version*? <comparison>? <version>|<number>|<date>
+        <hardware> version*? <comparison>? <version>|<number>
         <version> $PACKAGE
         <word> version*? <comparison> <version>
         <word> <release>

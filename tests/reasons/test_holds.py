@@ -151,6 +151,8 @@ def test_an_entry_that_goes_on_the_users_word_is_listed_apart(form):
         ("Not implemented for XPU", "TestOpsXPU::test_x_xpu", "stale"),
         ("Wrong on CUDA", "TestOps::test_to_cuda", "unverified"),
         ("Wrong on CUDA", "TestOpsCPU::test_x_cpu_float32", "unverified"),
+        ("Fails on CUDA 11.8", "TestOpsCUDA::test_x_cuda_float32", "unverified"),
+        ("Fails with CUDA < 12", "TestOpsCUDA::test_x_cuda_float32", "unverified"),
         ("Wrong on ROCm", "TestOpsCUDA::test_x_cuda_float32", "unverified"),
         ("Wrong on some GPUs", "TestOpsCUDA::test_x_cuda_float32", "unverified"),
     ],
@@ -216,6 +218,8 @@ def test_what_is_said_above_an_entrys_own_reason(name, text, verdict):
         ("module: flaky-tests", "unverified"),
         ("skipped_windows", "unverified"),
         ("wontfix", "kept"),
+        ("manual", "kept"),
+        ("works as intended", "kept"),
     ],
 )
 def test_the_labels_of_a_skip_issue(label, verdict):
@@ -232,3 +236,28 @@ def test_the_labels_of_a_skip_issue(label, verdict):
     assert (
         skiplist.check(skips, results, complete=True).judgements[0].verdict == verdict
     )
+
+
+@pytest.mark.parametrize("ditto", ["Same as above", f"{ID}y"])
+def test_a_reason_is_not_pruned_from_under_an_entry_that_shares_it(ditto):
+    text = f"# Fails on Windows\n{ID}\n# {ditto}\n{OTHER}\n"
+    write("skips.txt", text)
+    junit("one.xml", {"test_a::test_x": "passed"})
+    output = cli("prune", "skips.txt", "-r", "windows=one.xml", "--complete").stdout
+    assert "line 4 takes its reason from it" in output
+    assert Path("skips.txt").read_text() == text
+    junit("both.xml", {"test_a::test_x": "passed", "test_a::test_other": "passed"})
+    cli("prune", "skips.txt", "-r", "windows=both.xml", "--complete")
+    assert Path("skips.txt").read_text() == ""
+
+
+@pytest.mark.parametrize(
+    "banner", ["# --- Failures ---", "### Crashes ###", "# Bugs \u2500\u2500\u2500"]
+)
+def test_a_banner_outlives_the_site_below_it(banner):
+    write(
+        "test_a.py",
+        f"import pytest\n{banner}\n@pytest.mark.skip('bug')\ndef test_x(): pass\n",
+    )
+    cli("remove", "--code", "test_a.py", "test_x")
+    assert f"{banner}\ndef" in Path("test_a.py").read_text(encoding="utf-8")

@@ -53,6 +53,7 @@ MEANINGS = {
         "Tests that require a server",
         "Tests that are too slow",
         "Tests that are deprecated",
+        "Tests that download large files",
         "Test that sends real e-mail",
         "Regression test that takes 20 minutes",
         "Checks that need network",

@@ -11,7 +11,6 @@ from msgspec.structs import replace
 
 from skiplist.errors import ResultsError
 from skiplist.judging.evidence import meaning
-from skiplist.model.ids import file_of
 from skiplist.model.results import FAILURES, Run
 from skiplist.project.list_matcher import ListMatcher
 from skiplist.project.lists import SkipList
@@ -19,7 +18,6 @@ from skiplist.project.selection import project_of
 from skiplist.results import artifacts
 from skiplist.results.collection import Results
 from skiplist.results.files import RERUN
-from skiplist.system import git
 from skiplist.wording import shown
 
 FOLDER = "skiplist-results"
@@ -78,24 +76,21 @@ class Memory:
             run.recorded_for = entries
         return list(results._given)
 
-    def recall(self, new: Sequence[Run] | None = None, root: Path = Path()) -> Results:
+    def recall(self, new: Sequence[Run] | None = None) -> Results:
         """Return results that carry what counts of the earlier runs.
 
         Of this platform, that is their failures, and their passes of the tests which have
         passed in the ``new`` runs too. Before there are any, all those passes count.
-        ``root`` is the folder that they ran in.
         """
         passing = None
         if new is not None:
             records = (record for run in new for record in run.records)
             passing = {x.test for x in records if meaning(x, "xfail") == "passed"}
         runs, sources = list[Run](), dict[str, None]()
-        rewritten = _Rewritten(new or (), root)
         for run in self._runs:
             if run.platform in ("", self._platform):
                 is_ours = run.platform == self._platform
-                gone = rewritten.since(run)
-                own = _part(run, passing if is_ours and not gone else (), gone)
+                own = _part(run, passing if is_ours else ())
                 if own.records:
                     runs.append(replace(own, platform=self._platform))
                     sources[
@@ -111,34 +106,12 @@ class Memory:
         return results
 
 
-class _Rewritten:
-    """The tests that have gone from their files, as when a wrong parameter is corrected."""
-
-    def __init__(self, new: Sequence[Run], root: Path) -> None:
-        self._tests = {record.test for run in new for record in run.records}
-        top = git.root(root) or root
-        self._edited: dict[str, float] = {}
-        for file in set(map(file_of, self._tests)):
-            with suppress(OSError):
-                self._edited[file] = (top / file).stat().st_mtime
-
-    def since(self, run: Run) -> set[str]:
-        """Return those that failed in a run. If a file is as it was, its tests may come back."""
-        failed = (x.test for x in run.records if meaning(x, "xfail") in FAILURES)
-        return {
-            test
-            for test in failed
-            if test not in self._tests and "::" in test
-            if run.written and self._edited.get(file_of(test), 0) > run.written
-        }
-
-
-def _part(run: Run, passing: Collection[str] | None, gone: Collection[str]) -> Run:
-    """Return a run with only the failures of tests that still exist, and some passes."""
+def _part(run: Run, passing: Collection[str] | None) -> Run:
+    """Return a run with only its failures, and some passes."""
     records = [
         x
         for x in run.records
-        if (meaning(x, "xfail") in FAILURES and x.test not in gone)
+        if meaning(x, "xfail") in FAILURES
         or (meaning(x, "xfail") == "passed" and (passing is None or x.test in passing))
     ]
     left = {record.test for record in records}

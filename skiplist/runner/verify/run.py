@@ -120,7 +120,7 @@ def verify(
     def weigh(writer: saved.Writer, lists: list[SkipList]) -> list[Ruling]:
         new = writer.so_far(shown(path))
         results = joined(
-            [earlier, remembered.recall(new, root), Results._of(new)]
+            [earlier, remembered.recall(new), Results._of(new)]
         )._recalled()
         return list(rulings_of(ListMatcher(lists, due), results, policy, issues))
 
@@ -177,7 +177,7 @@ def verify(
             Study(project, plan, settings, supervise, weigh).run(of_due, start)
     # Read as -r would, so that it is the same run as a copy that is recorded.
     new = artifacts.read(path.absolute().parent, among=[os.fspath(path)])
-    return new + remembered.recall(new._given, root)
+    return new + remembered.recall(new._given)
 
 
 def _deliberate(lists: list[SkipList], issues: IssueStates | None) -> set[Entry]:

@@ -64,7 +64,7 @@ def test_saved_results_know_their_system():
 
 
 @pytest.mark.parametrize("is_edited", [True, False])
-def test_the_failure_of_a_test_that_was_edited_away_is_forgotten(is_edited):
+def test_the_failure_of_a_test_that_is_not_collected_today_still_counts(is_edited):
     source = """
         import os, pytest
         @pytest.mark.parametrize("n", [1, 0] if os.path.exists("broken") else [1, 2])
@@ -74,7 +74,5 @@ def test_the_failure_of_a_test_that_was_edited_away_is_forgotten(is_edited):
     assert verified()["verdict"] == "partial"
     Path("broken").unlink()
     if is_edited:
-        write("test_a.py", source.replace("[1, 0]", "[1, 2]"))
-    assert verified(status=int(is_edited))["verdict"] == (
-        "stale" if is_edited else "partial"
-    )
+        write("test_a.py", source + "    # Something else\n")
+    assert verified()["verdict"] == "partial"

@@ -37,7 +37,7 @@ def remove(reader: Reader, indexes: Collection[int], path: Path) -> str:
     return imports.without_unused(text, names, path) if names else text
 
 
-_RULER = re.compile(r"([-=#*~_])\1{3}")
+_RULER = re.compile(r"([-=#*~_\u2500\u2501\u2550])\1{2}")
 
 
 class _Removal:
